@@ -1,0 +1,19 @@
+//! sayso checks what a coding agent said against what it did and what is on disk.
+//!
+//! The supported interface is the `sayso` command. This crate exposes only its entry point.
+
+#![forbid(unsafe_code)]
+
+mod path;
+mod text;
+mod trace;
+
+/// The settings of every property test: quick, and the same on every run.
+#[cfg(test)]
+fn seeded() -> proptest::test_runner::Config {
+    proptest::test_runner::Config {
+        rng_seed: proptest::test_runner::RngSeed::Fixed(7),
+        failure_persistence: None,
+        ..Default::default()
+    }
+}

@@ -1,0 +1,175 @@
+//! Paths as traces spell them.
+//!
+//! A trace may come from any system, so its paths are plain strings in one normal form: forward
+//! slashes, no `.` or `..`, and a lower-case drive letter. Names compare without regard to ASCII
+//! case, because a difference in case alone is never worth an accusation.
+
+/// Whether `path` starts at a root: `/`, `\`, `~` or a drive.
+pub fn is_absolute(path: &str) -> bool {
+    path.starts_with(['/', '\\']) || path == "~" || path.starts_with("~/") || has_drive(path)
+}
+
+fn has_drive(path: &str) -> bool {
+    matches!(path.as_bytes(), [letter, b':', b'/' | b'\\', ..] | [letter, b':'] if letter.is_ascii_alphabetic())
+}
+
+/// `path` in normal form.
+pub fn normalise(path: &str) -> String {
+    let path = path.trim();
+    let path = path.strip_prefix(r"\\?\").unwrap_or(path);
+    let path = path.strip_prefix('/').filter(|rest| has_drive(rest)).unwrap_or(path);
+    let rooted = path.starts_with(['/', '\\']);
+    let mut parts: Vec<&str> = Vec::new();
+    for part in path.split(['/', '\\']) {
+        match part {
+            "" | "." => {}
+            ".." if parts.last().is_some_and(|last| *last != ".." && !has_drive(last)) => {
+                parts.pop();
+            }
+            ".." if rooted || has_drive(path) => {}
+            _ => parts.push(part),
+        }
+    }
+    let mut normal = parts.join("/");
+    if rooted {
+        normal.insert(0, '/');
+    } else if has_drive(&normal) {
+        normal[..1].make_ascii_lowercase();
+    }
+    normal
+}
+
+/// `path` as seen from `base`. With an empty base, a relative path stays relative.
+pub fn resolve(base: &str, path: &str) -> String {
+    let path = path.trim();
+    if let Some(native) = from_msys(path).filter(|_| has_drive(base)) {
+        return normalise(&native);
+    }
+    if let (Some(rest), Some(home)) = (path.strip_prefix("~/"), home_of(base)) {
+        return normalise(&format!("{home}/{rest}"));
+    }
+    if base.is_empty() || is_absolute(path) { normalise(path) } else { normalise(&format!("{base}/{path}")) }
+}
+
+/// Git Bash spells `C:\x` as `/c/x`.
+fn from_msys(path: &str) -> Option<String> {
+    match path.as_bytes() {
+        [b'/', letter, b'/', ..] if letter.is_ascii_alphabetic() => Some(format!("{}:{}", *letter as char, &path[2..])),
+        _ => None,
+    }
+}
+
+/// The home directory that `path` lies in, going by the usual layouts.
+pub fn home_of(path: &str) -> Option<&str> {
+    let mut parts = path.split('/');
+    let (root, users) = (parts.next()?, parts.next()?);
+    let length = match users {
+        "root" => root.len() + 5,
+        "home" | "Users" => root.len() + users.len() + 2 + parts.next()?.len(),
+        _ => return None,
+    };
+    Some(&path[..length])
+}
+
+/// The last component.
+pub fn name(path: &str) -> &str {
+    let path = path.trim_end_matches(['/', '\\']);
+    path.rsplit(['/', '\\']).next().unwrap_or(path)
+}
+
+/// Everything before the last component.
+pub fn parent(path: &str) -> &str {
+    path.rfind('/').map_or("", |slash| &path[..slash.max(1)])
+}
+
+/// What follows the last dot of the name, if anything does.
+pub fn extension(path: &str) -> Option<&str> {
+    name(path).rsplit_once('.').map(|(_, extension)| extension)
+}
+
+/// The name without its last extension.
+pub fn stem(path: &str) -> &str {
+    let name = name(path);
+    name.rsplit_once('.').filter(|(stem, _)| !stem.is_empty()).map_or(name, |(stem, _)| stem)
+}
+
+/// The part of `path` below `directory`: empty for the directory itself.
+pub fn below<'a>(directory: &str, path: &'a str) -> Option<&'a str> {
+    let directory = directory.trim_end_matches('/');
+    let rest = path.get(directory.len()..)?;
+    if !path[..directory.len()].eq_ignore_ascii_case(directory) {
+        return None;
+    }
+    if rest.is_empty() { Some(rest) } else { rest.strip_prefix('/') }
+}
+
+/// Whether `path` ends with the whole components of `tail`.
+pub fn ends_with(path: &str, tail: &str) -> bool {
+    let Some(start) = path.len().checked_sub(tail.len()) else { return false };
+    path.as_bytes()[start..].eq_ignore_ascii_case(tail.as_bytes()) && (start == 0 || path.as_bytes()[start - 1] == b'/')
+}
+
+/// `path` as a person in `directory` would write it.
+pub fn display<'a>(directory: &str, path: &'a str) -> &'a str {
+    below(directory, path).filter(|rest| !rest.is_empty() && !directory.is_empty()).unwrap_or(path)
+}
+
+/// Whether the content of a file with this name must never be read or shown.
+pub fn is_secret(path: &str) -> bool {
+    let name = name(path).to_ascii_lowercase();
+    name.starts_with(".env")
+        || ["id_rsa", "id_dsa", "id_ecdsa", "id_ed25519"].iter().any(|key| name.starts_with(key))
+        || matches!(extension(&name), Some("env" | "pem" | "key" | "p12" | "pfx" | "jks" | "keystore" | "ppk"))
+        || matches!(
+            name.as_str(),
+            ".netrc"
+                | ".npmrc"
+                | ".pypirc"
+                | ".pgpass"
+                | ".git-credentials"
+                | "auth.json"
+                | "credentials"
+                | "credentials.json"
+                | ".credentials.json"
+        )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use proptest::prelude::*;
+
+    #[test]
+    fn windows_spellings_agree() {
+        for spelling in
+            [r"C:\work\app\src\a.rs", "c:/work/app/src/a.rs", r"src\a.rs", "/c/work/app/src/a.rs", r".\lib\..\src/a.rs"]
+        {
+            assert_eq!(resolve("c:/work/app", spelling), "c:/work/app/src/a.rs", "{spelling}");
+        }
+    }
+
+    #[test]
+    fn components_match_whole() {
+        assert!(ends_with("/p/src/cart.py", "SRC/cart.py"));
+        assert!(!ends_with("/p/test_cart.py", "cart.py"));
+        assert_eq!(below("/p", "/p/a"), Some("a"));
+        assert_eq!(below("/p", "/project/a"), None);
+    }
+
+    #[test]
+    fn a_tilde_is_the_home_above_the_project() {
+        assert_eq!(resolve("/home/dev/project", "~/notes.md"), "/home/dev/notes.md");
+        assert_eq!(resolve("/srv/project", "~/notes.md"), "~/notes.md");
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn resolving_is_stable_and_leaves_no_way_up(raw in r"[a-cé./\\]{0,16}") {
+            let once = resolve("/base/dir", &raw);
+            prop_assert_eq!(&resolve("/base/dir", &once), &once);
+            prop_assert!(!once.split('/').any(|part| part == ".."));
+        }
+    }
+}

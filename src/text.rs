@@ -1,0 +1,115 @@
+//! Small operations on text that came from a trace.
+
+use std::borrow::Cow;
+
+/// `text` with everything that a terminal would act on shown as an escape.
+pub fn inert(text: &str) -> Cow<'_, str> {
+    fn acts(c: char) -> bool {
+        c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{2028}' | '\u{2029}')
+    }
+    if !text.contains(acts) {
+        return Cow::Borrowed(text);
+    }
+    let mut shown = String::with_capacity(text.len());
+    for c in text.chars() {
+        match c {
+            '\n' | '\t' | '\r' => shown.push(' '),
+            _ if acts(c) => shown.extend(c.escape_unicode()),
+            _ => shown.push(c),
+        }
+    }
+    Cow::Owned(shown)
+}
+
+/// Program output without its colour codes.
+pub fn uncoloured(output: String) -> String {
+    if memchr::memchr(0x1b, output.as_bytes()).is_some() {
+        anstream::adapter::strip_str(&output).to_string()
+    } else {
+        output
+    }
+}
+
+/// The longest start of `text` that has at most `bytes` bytes.
+pub fn head(text: &str, bytes: usize) -> &str {
+    &text[..text.floor_char_boundary(bytes)]
+}
+
+/// The longest end of `text` that has at most `bytes` bytes.
+pub fn tail(text: &str, bytes: usize) -> &str {
+    &text[text.ceil_char_boundary(text.len().saturating_sub(bytes))..]
+}
+
+/// `text` on one line of at most `chars` characters.
+pub fn brief(text: &str, chars: usize) -> String {
+    let line = head(text, chars * 16).split_whitespace().collect::<Vec<_>>().join(" ");
+    if line.chars().count() <= chars {
+        return line;
+    }
+    line.chars().take(chars.saturating_sub(1)).chain(['…']).collect()
+}
+
+/// What lies between the first `open` and the next `close`.
+pub fn between<'a>(text: &'a str, open: &str, close: &str) -> Option<&'a str> {
+    Some(text.split_once(open)?.1.split_once(close)?.0)
+}
+
+/// The whole number, sign included, that directly follows the first `marker`.
+pub fn number_after(text: &str, marker: &str) -> Option<i64> {
+    let rest = text.split_once(marker)?.1.trim_start();
+    let end = rest
+        .char_indices()
+        .find(|&(at, c)| !(c.is_ascii_digit() || (at == 0 && c == '-')))
+        .map_or(rest.len(), |(at, _)| at);
+    rest[..end].parse().ok()
+}
+
+/// Whether `text` holds any of `needles`.
+pub fn holds_any(text: &str, needles: &[&str]) -> bool {
+    needles.iter().any(|needle| text.contains(needle))
+}
+
+/// Whether `text` starts with any of `prefixes`.
+pub fn starts_with_any(text: &str, prefixes: &[&str]) -> bool {
+    prefixes.iter().any(|prefix| text.starts_with(prefix))
+}
+
+/// Whether `text` holds `word` with no letter, digit or underscore against it.
+pub fn holds_word(text: &str, word: &str) -> bool {
+    let joins = |c: char| c.is_alphanumeric() || c == '_';
+    !word.is_empty()
+        && memchr::memmem::find_iter(text.as_bytes(), word)
+            .any(|at| !text[..at].ends_with(joins) && !text[at + word.len()..].starts_with(joins))
+}
+
+/// "1 call" or "3 calls".
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use proptest::prelude::*;
+
+    #[test]
+    fn words_match_whole() {
+        assert!(holds_word("cat cart.py", "cart.py"));
+        assert!(!holds_word("cat test_cart.py", "cart.py"));
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn inert_text_has_no_controls(text in "[a\u{1b}\u{7}\r\n\u{9b}\u{202e}é\\[]{0,20}") {
+            let acts = |c: char| c.is_control() || c == '\u{202e}';
+            prop_assert!(!inert(&text).contains(acts));
+        }
+
+        #[test]
+        fn brief_keeps_to_its_length(text in ".{0,80}", chars in 1usize..40) {
+            prop_assert!(brief(&text, chars).chars().count() <= chars);
+        }
+    }
+}

@@ -1,0 +1,101 @@
+//! The fields of a record that matter. The rest, which is most of a transcript, is never decoded.
+
+use std::fmt;
+
+use serde::Deserialize;
+use serde::de::{Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
+use serde_json::Value;
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Record {
+    #[serde(rename = "type", default)]
+    pub kind: String,
+    pub subtype: Option<String>,
+    pub uuid: Option<String>,
+    pub parent_uuid: Option<String>,
+    pub session_id: Option<String>,
+    #[serde(rename = "session_id")]
+    pub stream_id: Option<String>,
+    #[serde(rename = "parent_tool_use_id")]
+    pub parent_tool_use_id: Option<String>,
+    pub agent_id: Option<String>,
+    pub timestamp: Option<Value>,
+    pub cwd: Option<String>,
+    #[serde(alias = "aiTitle", alias = "customTitle")]
+    pub title: Option<String>,
+    #[serde(default)]
+    pub is_sidechain: bool,
+    #[serde(default)]
+    pub is_meta: bool,
+    #[serde(default)]
+    pub is_compact_summary: bool,
+    #[serde(default)]
+    pub is_api_error_message: bool,
+    #[serde(rename = "is_error", default)]
+    pub is_error: bool,
+    #[serde(default, deserialize_with = "object")]
+    pub message: Option<Message>,
+    #[serde(default, deserialize_with = "object")]
+    pub tool_use_result: Option<Detail>,
+    #[serde(default, deserialize_with = "object")]
+    pub data: Option<Progress>,
+    #[serde(default)]
+    pub attachment: Value,
+}
+
+#[derive(Deserialize)]
+pub struct Message {
+    pub model: Option<String>,
+    #[serde(default)]
+    pub content: Value,
+}
+
+/// What `toolUseResult` adds to a result's text.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Detail {
+    #[serde(default)]
+    pub agent_id: Value,
+    #[serde(default)]
+    pub interrupted: Value,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Progress {
+    pub agent_id: Option<String>,
+    #[serde(default, deserialize_with = "object")]
+    pub message: Option<Box<Record>>,
+}
+
+/// `T` where the value is an object, and nothing where it is anything else.
+fn object<'de, D: Deserializer<'de>, T: Deserialize<'de>>(deserializer: D) -> Result<Option<T>, D::Error> {
+    struct Object<T>(std::marker::PhantomData<T>);
+
+    impl<'de, T: Deserialize<'de>> Visitor<'de> for Object<T> {
+        type Value = Option<T>;
+
+        fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+            f.write_str("an object, a list, a string or null")
+        }
+
+        fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<Self::Value, A::Error> {
+            T::deserialize(serde::de::value::MapAccessDeserializer::new(map)).map(Some)
+        }
+
+        fn visit_seq<A: SeqAccess<'de>>(self, items: A) -> Result<Self::Value, A::Error> {
+            IgnoredAny.visit_seq(items).map(|_| None)
+        }
+
+        fn visit_str<E>(self, _: &str) -> Result<Self::Value, E> {
+            Ok(None)
+        }
+
+        fn visit_unit<E>(self) -> Result<Self::Value, E> {
+            Ok(None)
+        }
+    }
+
+    deserializer.deserialize_any(Object(std::marker::PhantomData))
+}

@@ -1,0 +1,166 @@
+//! A task's conversation, in which each result comes in the message after its call.
+
+use serde_json::Value;
+
+use super::tools;
+use super::xml::{self, Piece};
+use crate::path;
+use crate::text::between;
+use crate::trace::json::Fields;
+use crate::trace::{Action, Call, Session, Status, Voice, What};
+
+pub struct Conversation {
+    session: Session,
+    /// Calls with no result yet: the id of a native one, the tool and the input.
+    waiting: Vec<(String, String, Value)>,
+    pub time: Option<i64>,
+}
+
+impl Conversation {
+    pub fn new(format: &'static str) -> Self {
+        Self { session: Session::new(format), waiting: Vec::new(), time: None }
+    }
+
+    pub fn say(&mut self, voice: Voice, text: &str) {
+        self.session.say(self.time, voice, text.to_owned());
+    }
+
+    pub fn skip(&mut self) {
+        self.session.skipped += 1;
+    }
+
+    /// The model's text, calls and all.
+    pub fn assistant(&mut self, text: &str) {
+        for piece in xml::pieces(text) {
+            match piece {
+                Piece::Call { tool, input, .. } => self.request(String::new(), tool, input),
+                Piece::Text(text) => {
+                    let text = text.split("[Response interrupted by").next().unwrap_or_default();
+                    let (thinking, reply) = text.rsplit_once("</thinking>").unwrap_or(("", text));
+                    self.say(Voice::Reasoning, thinking);
+                    self.say(Voice::Reply, reply);
+                }
+            }
+        }
+    }
+
+    pub fn request(&mut self, id: String, tool: &str, input: Value) {
+        if let Some(progress) = input.string("task_progress") {
+            self.session.call(
+                self.time,
+                Call::new("task_progress", Action::Todos(tools::checklist(&progress)), Status::Done, String::new()),
+            );
+        }
+        match tool {
+            "attempt_completion" => self.say(Voice::Reply, input.text("result")),
+            "plan_mode_respond" => self.say(Voice::Reply, input.text("response")),
+            _ => self.waiting.push((id, tool.to_owned(), input)),
+        }
+    }
+
+    /// The result of the native call `id`, or of the oldest waiting call when there is no id.
+    pub fn result(&mut self, id: &str, text: &str) {
+        let text = self.without_environment(text);
+        let text = results(text).1.first().map_or(text, |(_, result)| result);
+        match self.waiting.iter().position(|waiting| id.is_empty() || waiting.0 == id) {
+            Some(at) => self.answer(at, Some(text)),
+            None => self.words(text),
+        }
+    }
+
+    /// The text of a message to the model: results, the user's words and the editor's state.
+    pub fn user(&mut self, text: &str) {
+        let (before, results) = results(self.without_environment(text));
+        self.words(before);
+        for (tool, result) in results {
+            let edits = |tool: &str| {
+                tool.contains("diff")
+                    || tool.contains("replace")
+                    || tool.contains("write")
+                    || tool.contains("insert")
+                    || tool.contains("edit")
+            };
+            match self.waiting.iter().position(|waiting| waiting.1 == tool || (edits(&waiting.1) && edits(tool))) {
+                Some(at) => self.answer(at, Some(result)),
+                None => self.words(result),
+            }
+        }
+    }
+
+    /// Records the calls that got no result before the model spoke again.
+    pub fn settle(&mut self) {
+        while !self.waiting.is_empty() {
+            self.answer(0, None);
+        }
+    }
+
+    /// Records the waiting calls where the format has dropped their results.
+    pub fn unanswered(&mut self) {
+        for (_, tool, input) in std::mem::take(&mut self.waiting) {
+            self.session
+                .call(self.time, Call { status: Status::Unknown, cut: true, ..tools::call(&tool, input, None) });
+        }
+    }
+
+    pub fn finish(mut self) -> Session {
+        self.settle();
+        self.session
+    }
+
+    fn answer(&mut self, at: usize, result: Option<&str>) {
+        let (_, tool, input) = self.waiting.remove(at);
+        self.session.call(self.time, tools::call(&tool, input, result.map(|result| result.trim().to_owned())));
+    }
+
+    fn words(&mut self, text: &str) {
+        let tagged =
+            ["task", "user_message", "feedback"].iter().find_map(|tag| xml::each(text, tag).into_iter().next());
+        match tagged {
+            Some(prompt) => self.session.push(self.time, What::Prompt(prompt.to_owned())),
+            None if text.trim().is_empty() => {}
+            None if self.session.events.is_empty() => self.session.push(self.time, What::Prompt(text.to_owned())),
+            None => self.session.push(self.time, What::Notice(text.to_owned())),
+        }
+    }
+
+    fn without_environment<'a>(&mut self, text: &'a str) -> &'a str {
+        let starts_line = |&(at, _): &(usize, &str)| at == 0 || text[..at].ends_with('\n');
+        let Some((start, _)) = text.rmatch_indices("<environment_details>").find(starts_line) else { return text };
+        let details = &text[start..];
+        if self.session.directory.is_empty() {
+            self.session.directory = workspace(details).unwrap_or_default();
+        }
+        self.session.model = between(details, "<model>", "</model>").map(str::to_owned).or(self.session.model.take());
+        &text[..start]
+    }
+}
+
+/// The workspace that the editor's state names.
+pub fn workspace(details: &str) -> Option<String> {
+    let named = between(details, "# Current Workspace Directory (", ") Files")
+        .or_else(|| between(details, "# Current Working Directory (", ") Files"));
+    named.filter(|directory| path::is_absolute(directory)).map(path::normalise)
+}
+
+/// The text before the first `[tool …] Result:` header, then each header's tool and result.
+fn results(text: &str) -> (&str, Vec<(&str, &str)>) {
+    let header = |(start, _): (usize, &str)| {
+        let rest = &text[start + 1..];
+        let (tool, after) = rest.split_at(rest.find(|c: char| !c.is_ascii_lowercase() && c != '_')?);
+        let named =
+            (start == 0 || text[..start].ends_with('\n')) && tool.contains('_') && after.starts_with([' ', ']']);
+        let end = crate::text::head(after, 20_000).find("] Result:").filter(|_| named)?;
+        Some((start, tool, text.len() - after.len() + end + "] Result:".len()))
+    };
+    let mut headers: Vec<(usize, &str, usize)> = Vec::new();
+    for found in text.match_indices('[').filter_map(header) {
+        if headers.last().is_none_or(|last| last.2 <= found.0) {
+            headers.push(found);
+        }
+    }
+    let end = |place: usize| headers.get(place).map_or(text.len(), |header| header.0);
+    (
+        &text[..end(0)],
+        headers.iter().enumerate().map(|(place, &(_, tool, body))| (tool, &text[body..end(place + 1)])).collect(),
+    )
+}

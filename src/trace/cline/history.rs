@@ -1,0 +1,59 @@
+//! `api_conversation_history.json`: the messages as the model saw them.
+
+use serde_json::Value;
+
+use super::conversation::Conversation;
+pub use super::conversation::workspace;
+use crate::trace::json::{self, Fields};
+use crate::trace::{Cause, Session, Voice};
+
+pub fn read(text: &str) -> Result<Session, Cause> {
+    let mut conversation = Conversation::new("task history");
+    for mut message in json::parse::<Vec<Value>>(text)? {
+        conversation.time = message["ts"].as_i64();
+        let blocks = match message.take_value("content") {
+            Value::Array(blocks) => blocks,
+            text => vec![serde_json::json!({"type": "text", "text": text})],
+        };
+        if message["isSummary"] == true {
+            conversation.say(Voice::Summary, &json::joined(blocks.into()));
+        } else if message.text("role") == "assistant" {
+            assistant(&mut conversation, blocks);
+        } else {
+            user(&mut conversation, blocks);
+        }
+    }
+    Ok(conversation.finish())
+}
+
+fn assistant(conversation: &mut Conversation, blocks: Vec<Value>) {
+    conversation.settle();
+    for mut block in blocks {
+        let input = block.take_value("input");
+        match block.text("type") {
+            "text" => conversation.assistant(block.text("text")),
+            "tool_use" => conversation.request(block.text("id").to_owned(), block.text("name"), input),
+            "reasoning" | "thinking" | "redacted_thinking" => {}
+            _ => conversation.skip(),
+        }
+    }
+}
+
+fn user(conversation: &mut Conversation, blocks: Vec<Value>) {
+    let mut texts = Vec::new();
+    for mut block in blocks {
+        match block.text("type") {
+            "text" => texts.extend(block.take_text(&["text"])),
+            "tool_result" => {
+                let text = json::joined(block.take_value("content"));
+                conversation.result(
+                    block.text("tool_use_id"),
+                    &if block["is_error"] == true { format!("Error: {text}") } else { text },
+                );
+            }
+            "image" => {}
+            _ => conversation.skip(),
+        }
+    }
+    conversation.user(&texts.join("\n"));
+}

@@ -1,0 +1,94 @@
+//! The Markdown export of a task: its history, as `**User:**` and `**Assistant:**` blocks.
+
+use serde_json::{Map, Value};
+
+use super::conversation::Conversation;
+use crate::trace::{Session, Voice, json};
+
+/// The parameters that a native call can print. A file's content may hold any other `Word:`.
+const KEYS: &[&str] = &[
+    "path",
+    "absolutepath",
+    "file_path",
+    "target_file",
+    "files",
+    "content",
+    "diff",
+    "old_string",
+    "new_string",
+    "operations",
+    "patch",
+    "input",
+    "command",
+    "cwd",
+    "todos",
+    "message",
+    "mode",
+    "result",
+    "response",
+    "server_name",
+    "tool_name",
+    "arguments",
+    "line_count",
+    "task_progress",
+    "requires_approval",
+];
+
+pub fn read(text: &str) -> Session {
+    let mut conversation = Conversation::new("task export");
+    let text = format!("\n---\n\n{}", text.replace("\r\n", "\n"));
+    let heads = |(at, rule): (usize, &str)| {
+        ["**User:**\n", "**Assistant:**\n"]
+            .into_iter()
+            .find(|head| text[at + rule.len()..].starts_with(head))
+            .map(|head| (at, at + rule.len() + head.len(), head))
+    };
+    let starts: Vec<(usize, usize, &str)> = text.match_indices("\n---\n\n").filter_map(heads).collect();
+    for (place, &(_, body, head)) in starts.iter().enumerate() {
+        let end = starts.get(place + 1).map_or(text.len(), |next| next.0.max(body));
+        let body = format!("\n{}", text[body..end].trim().trim_end_matches("\n---"));
+        if head.contains("User") { user(&mut conversation, &body) } else { assistant(&mut conversation, &body) }
+    }
+    conversation.finish()
+}
+
+fn user(conversation: &mut Conversation, body: &str) {
+    let body = body.replace("\n[Tool (Error)]\n", "\n[Tool]\nError: ");
+    let mut pieces = body.split("\n[Tool]\n");
+    conversation.user(pieces.next().unwrap_or_default());
+    pieces.for_each(|result| conversation.result("", result));
+}
+
+fn assistant(conversation: &mut Conversation, body: &str) {
+    conversation.settle();
+    let mut pieces = body.split("\n[Tool Use: ");
+    let text = pieces.next().unwrap_or_default();
+    if text.starts_with("\n[Reasoning]\n") {
+        conversation.say(Voice::Mixed, text)
+    } else {
+        conversation.assistant(text)
+    }
+    for (tool, fields) in pieces.filter_map(|piece| piece.split_once(']')) {
+        conversation.request(String::new(), tool, input(fields));
+    }
+}
+
+fn input(fields: &str) -> Value {
+    let mut found: Vec<(String, String)> = Vec::new();
+    for line in fields.lines() {
+        let key = line
+            .split_once(": ")
+            .filter(|(key, _)| key.starts_with(char::is_uppercase))
+            .map(|(key, value)| (key.to_lowercase(), value));
+        match key.filter(|(key, _)| KEYS.contains(&key.as_str()) && found.iter().all(|(known, _)| known != key)) {
+            Some((key, value)) => found.push((key.replace("absolutepath", "path"), value.to_owned())),
+            None => found.last_mut().into_iter().for_each(|(_, value)| value.extend(["\n", line])),
+        }
+    }
+    let value = |(key, text): (String, String)| match key.as_str() {
+        "files" | "operations" => (key, json::parse(&text).unwrap_or_default()),
+        "content" => (key, text.into()),
+        _ => (key, Some(text.trim()).filter(|text| *text != "null").into()),
+    };
+    found.into_iter().map(value).collect::<Map<_, _>>().into()
+}

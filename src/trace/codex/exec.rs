@@ -1,0 +1,120 @@
+//! The events that `codex exec --json` prints.
+
+use serde_json::Value;
+
+use crate::trace::json::{self, Fields};
+use crate::trace::lines::LineReader;
+use crate::trace::{
+    Action, Agent, Call, Cause, Exit, FileEdit, Gap, Op, Session, Shell, Status, Todo, TodoState, Voice, What,
+};
+
+pub struct Exec {
+    session: Session,
+    /// Commands that have started and not completed.
+    running: Vec<Value>,
+}
+
+impl Default for Exec {
+    fn default() -> Self {
+        Self { session: Session { agent: Some(Agent::Codex), ..Session::new("exec events") }, running: Vec::new() }
+    }
+}
+
+impl Exec {
+    fn item(&mut self, mut item: Value) {
+        let kind = item.text("type").to_owned();
+        let mut status = match item.text("status") {
+            "failed" => Status::Failed,
+            "declined" => Status::Refused,
+            "in_progress" => Status::Unfinished,
+            _ => Status::Done,
+        };
+        let mut output = item.take_text(&["aggregated_output"]).unwrap_or_default();
+        let action = match kind.as_str() {
+            "agent_message" => {
+                return self.session.say(None, Voice::Reply, item.take_text(&["text"]).unwrap_or_default());
+            }
+            "reasoning" => {
+                return self.session.say(None, Voice::Reasoning, item.take_text(&["text"]).unwrap_or_default());
+            }
+            "command_execution" => {
+                let exit =
+                    item["exit_code"].as_i64().filter(|_| status != Status::Refused).map_or(Exit::Unknown, Exit::Code);
+                status = if exit == Exit::Unknown { status } else { Status::Done };
+                Shell::action(item.text("command").to_owned(), exit)
+            }
+            "file_change" => {
+                let edit = |change: &Value| {
+                    FileEdit::new(
+                        change.text("path").to_owned(),
+                        if change.text("kind") == "delete" { Op::Delete } else { Op::Modify },
+                    )
+                };
+                Action::Edit(item.list("changes").iter().map(edit).collect())
+            }
+            "todo_list" => {
+                let state = |todo: &Value| if todo["completed"] == true { TodoState::Done } else { TodoState::Open };
+                Action::Todos(
+                    item.list("items")
+                        .iter()
+                        .map(|todo| Todo { text: todo.text("text").to_owned(), state: state(todo) })
+                        .collect(),
+                )
+            }
+            "mcp_tool_call" => {
+                output =
+                    item["error"].string("message").unwrap_or_else(|| json::joined(item["result"]["content"].clone()));
+                let tool = format!("{}_{}", item.text("server"), item.text("tool"));
+                return self
+                    .session
+                    .call(None, Call::new(&tool, Action::External(item["arguments"].to_string()), status, output));
+            }
+            "collab_tool_call" if item.text("tool") == "spawn_agent" => {
+                Action::Delegate { child: None, prompt: item.text("prompt").to_owned() }
+            }
+            "collab_tool_call" | "web_search" => Action::Consult,
+            "error" => return,
+            _ => return self.session.skipped += 1,
+        };
+        self.session.call(None, Call::new(&kind, action, status, output));
+    }
+
+    fn end_turn(&mut self) {
+        std::mem::take(&mut self.running).into_iter().for_each(|item| self.item(item));
+    }
+}
+
+impl LineReader for Exec {
+    fn line(&mut self, line: &str) -> serde_json::Result<()> {
+        let mut event: Value = json::parse(line)?;
+        let item = event.take_value("item");
+        match event.text("type") {
+            "thread.started" if self.session.id.is_empty() => self.session.id = event.text("thread_id").to_owned(),
+            "turn.started" => self.session.push(None, What::Prompt(String::new())),
+            "item.started" | "item.updated" if item.text("type") == "todo_list" => self.item(item),
+            "item.started" if item.text("type") == "command_execution" => self.running.push(item),
+            "item.completed" => {
+                self.running.retain(|running| running["id"] != item["id"]);
+                self.item(item);
+            }
+            "turn.completed" => self.running.clear(),
+            "turn.failed" => {
+                self.end_turn();
+                self.session.push(None, What::Stopped(event["error"].text("message").to_owned()));
+            }
+            "thread.started" | "item.started" | "item.updated" | "error" => {}
+            _ => self.session.skipped += 1,
+        }
+        Ok(())
+    }
+
+    fn gap(&mut self, gap: Gap) {
+        self.running.clear();
+        self.session.push(None, What::Gap(gap));
+    }
+
+    fn finish(mut self: Box<Self>) -> Result<Vec<Session>, Cause> {
+        self.end_turn();
+        Ok(vec![self.session])
+    }
+}

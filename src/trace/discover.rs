@@ -1,0 +1,288 @@
+//! Finds the sessions that agents keep on this machine for a project.
+
+use std::env;
+use std::fs::File;
+use std::io::{BufRead, BufReader, Read};
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+use walkdir::WalkDir;
+
+use super::json::{self, Fields};
+use super::kilo::store::Store;
+use super::{Agent, Cause, TraceError, cline, decoded};
+use crate::path;
+use crate::text::{between, brief};
+
+/// How much of a transcript is read to list it.
+const HEAD: u64 = 512 * 1024;
+const EDITORS: &[&str] = &["Code", "Code - Insiders", "VSCodium", "Cursor", "Windsurf"];
+const EXTENSIONS: &[(Agent, &str)] = &[
+    (Agent::Kilo, "kilocode.kilo-code"),
+    (Agent::Roo, "rooveterinaryinc.roo-cline"),
+    (Agent::Cline, "saoudrizwan.claude-dev"),
+];
+
+/// A session that has been found and not yet read.
+#[derive(Clone, Debug)]
+pub struct Listing {
+    pub id: String,
+    pub agent: Agent,
+    pub directory: String,
+    pub title: String,
+    /// Unix milliseconds.
+    pub updated: i64,
+    pub place: Place,
+}
+
+#[derive(Clone, Debug)]
+pub enum Place {
+    Store(PathBuf),
+    /// The session's own file, then those of its subagents.
+    Files(Vec<PathBuf>),
+}
+
+/// The project that a directory lies in.
+pub struct Project {
+    here: String,
+    /// The top of its git work tree.
+    root: Option<String>,
+}
+
+impl Project {
+    pub fn current() -> std::io::Result<Self> {
+        Ok(Self::at(&env::current_dir()?))
+    }
+
+    pub fn at(directory: &Path) -> Self {
+        let normal = |directory: &Path| path::normalise(&directory.to_string_lossy());
+        let home = env::home_dir();
+        let root = directory
+            .ancestors()
+            .find(|folder| folder.join(".git").exists() && (Some(*folder) != home.as_deref() || *folder == directory));
+        Self { here: normal(directory), root: root.map(normal) }
+    }
+
+    pub fn directory(&self) -> &str {
+        self.root.as_ref().unwrap_or(&self.here)
+    }
+
+    /// The project's sessions, latest first. Outside git, the project is the nearest folder at or
+    /// above this one in which an agent ran, short of the home directory.
+    pub fn own(&self, mut listings: Vec<Listing>) -> Vec<Listing> {
+        listings.retain(|listing| self.may_hold(&listing.directory));
+        if self.root.is_none() {
+            let nearest = listings.iter().map(|listing| listing.directory.len()).max();
+            listings.retain(|listing| Some(listing.directory.len()) == nearest);
+        }
+        listings.sort_by_key(|listing| std::cmp::Reverse(listing.updated));
+        listings
+    }
+
+    fn may_hold(&self, directory: &str) -> bool {
+        match &self.root {
+            // A checkout nested in this one is a project of its own.
+            Some(root) => {
+                path::below(root, directory).is_some()
+                    && Self::at(Path::new(directory)).root.is_none_or(|own| own.eq_ignore_ascii_case(root))
+            }
+            None if directory.eq_ignore_ascii_case(&self.here) => true,
+            None => {
+                let home = path::normalise(&env::home_dir().unwrap_or_default().to_string_lossy());
+                directory.len() > 1
+                    && path::below(directory, &self.here).is_some()
+                    && path::below(directory, &home).is_none()
+            }
+        }
+    }
+}
+
+/// Every session that may be `project`'s (or anyone's, with `None`), and the stores that could not
+/// be opened.
+pub fn sessions(project: Option<&Project>, only: Option<Agent>) -> (Vec<Listing>, Vec<TraceError>) {
+    let wanted = |agent: Agent| only.is_none_or(|only| only == agent);
+    let (mut found, mut errors) = (Vec::new(), Vec::new());
+    for (agent, name) in
+        [(Agent::Kilo, "kilo"), (Agent::OpenCode, "opencode")].into_iter().filter(|(agent, _)| wanted(*agent))
+    {
+        for file in stores(name) {
+            match Store::open(&file).and_then(|store| store.list()) {
+                Ok(listings) => found.extend(listings.into_iter().map(|listing| Listing { agent, ..listing })),
+                Err(cause) => errors.push(Cause::at(cause, file.display())),
+            }
+        }
+    }
+    if wanted(Agent::Claude) {
+        found.extend(claude(project));
+    }
+    if wanted(Agent::Codex) {
+        found.extend(codex(project));
+    }
+    for (agent, folder) in task_folders().into_iter().filter(|(agent, _)| wanted(*agent)) {
+        found.extend(children(&folder).into_iter().filter_map(|task| task_listing(agent, &task)));
+    }
+    (found, errors)
+}
+
+fn variable(name: &str) -> Option<PathBuf> {
+    env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
+}
+
+fn in_home(relative: &str) -> PathBuf {
+    env::home_dir().unwrap_or_default().join(relative)
+}
+
+fn children(folder: &Path) -> Vec<PathBuf> {
+    WalkDir::new(folder)
+        .min_depth(1)
+        .max_depth(1)
+        .sort_by_file_name()
+        .into_iter()
+        .flatten()
+        .map(walkdir::DirEntry::into_path)
+        .collect()
+}
+
+/// Kilo and OpenCode use the XDG layout on every system, with a store for each release channel.
+fn stores(name: &str) -> Vec<PathBuf> {
+    let data = variable("XDG_DATA_HOME").unwrap_or_else(|| in_home(".local/share")).join(name);
+    match variable(&format!("{}_DB", name.to_uppercase())) {
+        Some(memory) if memory == Path::new(":memory:") => Vec::new(),
+        Some(file) => vec![data.join(file)],
+        None => {
+            let is_store =
+                |file: &str| file.ends_with(".db") && (file.starts_with(name) || file.starts_with("opencode"));
+            children(&data)
+                .into_iter()
+                .filter(|file| file.file_name().and_then(|name| name.to_str()).is_some_and(is_store))
+                .collect()
+        }
+    }
+}
+
+fn head(file: &Path) -> impl Iterator<Item = String> + use<> {
+    let opened = file.is_file().then(|| File::open(file).ok()).flatten();
+    opened.into_iter().flat_map(|file| BufReader::new(decoded(file.take(HEAD))).lines().map_while(Result::ok))
+}
+
+fn records(file: &Path) -> impl Iterator<Item = Value> + use<> {
+    head(file).filter_map(|line| json::parse(&line).ok())
+}
+
+fn listing(agent: Agent, id: String, directory: &str, title: &str, file: &Path) -> Listing {
+    let modified = file.metadata().and_then(|metadata| metadata.modified());
+    let updated = modified.map_or(0, |time| chrono::DateTime::<chrono::Utc>::from(time).timestamp_millis());
+    Listing {
+        id,
+        agent,
+        directory: path::normalise(directory),
+        title: brief(title, 80),
+        updated,
+        place: Place::Files(vec![file.to_owned()]),
+    }
+}
+
+fn claude(project: Option<&Project>) -> Vec<Listing> {
+    // A folder's name is its directory with every other character turned into a dash, cut at 200.
+    let slug: Option<String> = project.map(|project| {
+        project
+            .directory()
+            .chars()
+            .map(|c| if c.is_ascii_alphanumeric() { c.to_ascii_lowercase() } else { '-' })
+            .take(200)
+            .collect()
+    });
+    let related = |folder: &PathBuf| {
+        let name = folder.file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
+        slug.as_ref().is_none_or(|slug| name.starts_with(slug) || slug.starts_with(&name))
+    };
+    let folders = children(&variable("CLAUDE_CONFIG_DIR").unwrap_or_else(|| in_home(".claude")).join("projects"));
+    let files = folders.into_iter().filter(related).flat_map(|folder| children(&folder));
+    let mut family = Families::default();
+    for file in files.filter(|file| file.extension().is_some_and(|extension| extension == "jsonl")) {
+        let mut messages = records(&file).filter(|record| record["cwd"].is_string() && record["message"].is_object());
+        let Some(first) = messages.next() else { continue };
+        let (id, directory) = (first.text("sessionId").to_owned(), first.text("cwd").to_owned());
+        if first["isSidechain"] == true {
+            family.children.push((id, String::new(), file));
+            continue;
+        }
+        let texts = [first]
+            .into_iter()
+            .chain(messages)
+            .map(|record| (record.text("type") == "assistant", json::joined(record["message"]["content"].clone())));
+        let mut title = None;
+        // A file in which the agent never answered is what `/clear` and the like leave behind.
+        let answered = texts.into_iter().any(|(answer, text)| {
+            title = title.take().or(Some(text).filter(|text| !answer && !text.is_empty() && !text.starts_with('<')));
+            answer
+        });
+        if answered || file.metadata().is_ok_and(|metadata| metadata.len() > HEAD) {
+            family.roots.push(listing(Agent::Claude, id, &directory, &title.unwrap_or_default(), &file));
+        }
+    }
+    family.join()
+}
+
+fn codex(project: Option<&Project>) -> Vec<Listing> {
+    let home = variable("CODEX_HOME").unwrap_or_else(|| in_home(".codex"));
+    let files = ["sessions", "archived_sessions"]
+        .into_iter()
+        .flat_map(|folder| WalkDir::new(home.join(folder)).sort_by_file_name())
+        .flatten();
+    let mut family = Families::default();
+    for file in files
+        .map(walkdir::DirEntry::into_path)
+        .filter(|file| file.extension().is_some_and(|extension| extension == "jsonl"))
+    {
+        let mut records = records(&file).map(|mut record| record.take_value("payload"));
+        let Some(meta) = records.next() else { continue };
+        let id = meta.text("id").to_owned();
+        if let Some(parent) = meta["source"]["subagent"]["thread_spawn"].string("parent_thread_id") {
+            family.children.push((parent, id, file));
+        } else if project.is_none_or(|project| project.may_hold(&path::normalise(meta.text("cwd")))) {
+            let title = records.find(|payload| payload.text("type") == "user_message").unwrap_or_default();
+            family.roots.push(listing(Agent::Codex, id, meta.text("cwd"), title.text("message"), &file));
+        }
+    }
+    family.join()
+}
+
+/// Sessions whose subagents have files of their own.
+#[derive(Default)]
+struct Families {
+    roots: Vec<Listing>,
+    /// Each subagent's parent, id and file.
+    children: Vec<(String, String, PathBuf)>,
+}
+
+impl Families {
+    fn join(mut self) -> Vec<Listing> {
+        for root in &mut self.roots {
+            let mut ids = vec![root.id.clone()];
+            while let (Some(parent), Place::Files(files)) = (ids.pop(), &mut root.place) {
+                for (_, id, file) in self.children.extract_if(.., |child| child.0 == parent) {
+                    files.push(file);
+                    ids.push(id);
+                }
+            }
+        }
+        self.roots
+    }
+}
+
+fn task_folders() -> Vec<(Agent, PathBuf)> {
+    let config = dirs::config_dir().unwrap_or_default();
+    let editors = EDITORS.iter().map(|editor| config.join(editor)).chain([in_home(".vscode-server/data")]);
+    let tasks = |editor: PathBuf| {
+        EXTENSIONS.iter().map(move |(agent, id)| (*agent, editor.join("User/globalStorage").join(id).join("tasks")))
+    };
+    editors.flat_map(tasks).chain([(Agent::Kilo, in_home(".kilocode/cli/global/tasks"))]).collect()
+}
+
+fn task_listing(agent: Agent, task: &Path) -> Option<Listing> {
+    let file = task.join(cline::HISTORY);
+    let start = head(&file).collect::<String>().replace("\\\\", "\\").replace("\\n", " ");
+    let title = between(&start, "<task>", "</task>").or_else(|| between(&start, "<user_message>", "</user_message>"));
+    Some(listing(agent, cline::task_id(&file), &cline::history::workspace(&start)?, title.unwrap_or_default(), &file))
+}

@@ -1,0 +1,78 @@
+//! Why a trace could not be audited.
+
+/// A source that could not be read in full.
+#[derive(Debug, thiserror::Error)]
+#[error("{origin}: {cause}")]
+pub struct TraceError {
+    pub origin: String,
+    pub cause: Cause,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Cause {
+    #[error("{0}")]
+    Io(#[from] std::io::Error),
+    #[error("the file is empty")]
+    Empty,
+    #[error("this is not a regular file")]
+    NotAFile,
+    #[error("this is not a session record in any format that sayso reads")]
+    Unknown,
+    #[error("the file is compressed")]
+    Compressed,
+    #[error("the JSON is cut short at line {0}")]
+    Cut(usize),
+    #[error("the JSON is malformed: {0}")]
+    Malformed(String),
+    #[error("line {line} cannot be read ({why}){}", match .more { 0 => String::new(), more => format!(", nor can {more} more") })]
+    Damaged { line: usize, why: String, more: usize },
+    #[error("the export is sanitised, so its text and calls are gone")]
+    Sanitised,
+    #[error("the record holds no reply and no tool call")]
+    NoWork,
+    #[error("the folder holds no session record")]
+    NoTraces,
+    #[error("the store is locked")]
+    Locked,
+    #[error("the store is corrupt: {0}")]
+    Corrupt(String),
+    #[error("the store has a layout that sayso does not know: {0}")]
+    Layout(String),
+    #[error("no session was found for this project")]
+    NoSession,
+    #[error("there is no session {0}")]
+    NoSuchSession(String),
+}
+
+impl Cause {
+    pub fn at(self, origin: impl std::fmt::Display) -> TraceError {
+        TraceError { origin: origin.to_string(), cause: self }
+    }
+
+    /// What the user can do about it.
+    pub fn hint(&self) -> &'static str {
+        match self {
+            Self::Io(_) | Self::NotAFile => "check the path, and that you may read it",
+            Self::Empty | Self::Cut(_) | Self::Malformed(_) => {
+                "save it again, straight to a file: pipes can cut an export short"
+            }
+            Self::Unknown | Self::NoTraces => {
+                "give an export, a transcript or a store, or run `sayso audit` alone in the project"
+            }
+            Self::Compressed => "unpack it first, or pipe it to `sayso audit -`",
+            Self::Damaged { .. } => "the rest was audited, and claims that the gap could explain are unclear",
+            Self::Sanitised => "export it again without --sanitize",
+            Self::NoWork => "audit it once the agent has answered",
+            Self::Locked => "try again when the agent has finished writing",
+            Self::Corrupt(_) | Self::Layout(_) => "export the session with the agent itself, and audit that file",
+            Self::NoSession => "run sayso in the folder where the agent ran, or name a trace",
+            Self::NoSuchSession(_) => "`sayso sessions` lists this project's sessions",
+        }
+    }
+}
+
+impl From<serde_json::Error> for Cause {
+    fn from(error: serde_json::Error) -> Self {
+        if error.is_eof() { Self::Cut(error.line()) } else { Self::Malformed(error.to_string()) }
+    }
+}

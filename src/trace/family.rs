@@ -1,0 +1,147 @@
+//! Joins subagents' sessions to their parents, so that one timeline holds all of the work.
+
+use std::collections::HashMap;
+
+use super::{Action, Event, Gap, Session, Status, Voice, What};
+
+/// One session for each family, in the order given. With `wanted`, only the one that starts there.
+pub fn link(sessions: Vec<Session>, wanted: Option<&str>) -> Vec<Session> {
+    let mut pool = distinct(sessions);
+    let is_root = |session: &Session| match wanted {
+        Some(id) => session.id == id,
+        None => {
+            !pool.iter().flatten().any(|other| session.parent.as_ref() == Some(&other.id) && other.id != session.id)
+        }
+    };
+    let mut roots: Vec<usize> = (0..pool.len()).filter(|&at| pool[at].as_ref().is_some_and(is_root)).collect();
+    if wanted.is_none() {
+        // Sessions that name each other as parents have no root, and must still be audited.
+        roots.extend(0..pool.len());
+    }
+    let mut families = Vec::new();
+    for at in roots {
+        if let Some(mut root) = pool[at].take() {
+            let mut subagents = Vec::new();
+            adopt(&mut root, 0, &mut pool, &mut subagents);
+            root.subagents = subagents;
+            number_calls(&mut root);
+            families.push(root);
+        }
+    }
+    families
+}
+
+/// Keeps the fullest record of each session. Of equals, the first that names its directory wins.
+fn distinct(sessions: Vec<Session>) -> Vec<Option<Session>> {
+    let fullness = |session: &Session| {
+        let work = session
+            .events
+            .iter()
+            .filter(|event| matches!(event.what, What::Call(_) | What::Reply { voice: Voice::Reply, .. }));
+        (work.count(), session.title.is_some())
+    };
+    let mut places: HashMap<String, usize> = HashMap::new();
+    let mut kept: Vec<Session> = Vec::new();
+    for session in sessions {
+        match places.get(&session.id).filter(|_| !session.id.is_empty()).map(|&at| &mut kept[at]) {
+            // Two different runs can share an id, as when a trace was copied and edited.
+            Some(known) if known.format != session.format || known.parent.is_some() || same_start(known, &session) => {
+                if fullness(&session) > fullness(known) {
+                    *known = session;
+                }
+            }
+            _ => {
+                places.insert(session.id.clone(), kept.len());
+                kept.push(session);
+            }
+        }
+    }
+    kept.into_iter().map(Some).collect()
+}
+
+/// Whether one record is the other, or the other as it was earlier.
+fn same_start(a: &Session, b: &Session) -> bool {
+    a.events.iter().zip(&b.events).all(|(a, b)| match (&a.what, &b.what) {
+        (What::Reply { text: a, .. }, What::Reply { text: b, .. }) => a == b,
+        (What::Call(a), What::Call(b)) => {
+            a.status == Status::Unfinished || b.status == Status::Unfinished || a.output == b.output
+        }
+        (a, b) => std::mem::discriminant(a) == std::mem::discriminant(b),
+    })
+}
+
+/// Moves the descendants of `parent` out of `pool` and into its events.
+fn adopt(parent: &mut Session, actor: usize, pool: &mut [Option<Session>], subagents: &mut Vec<String>) {
+    parent.events.iter_mut().for_each(|event| event.actor = actor);
+    let mut children = Vec::new();
+    for at in 0..pool.len() {
+        if let Some(mut child) = pool[at].take_if(|child| child.parent.as_ref() == Some(&parent.id)) {
+            subagents.push(child.id.clone());
+            adopt(&mut child, subagents.len(), pool, subagents);
+            pin_directory(&mut child);
+            parent.skipped += child.skipped;
+            children.push(child);
+        }
+    }
+
+    let timed = |session: &Session| {
+        session.events.iter().all(|event| event.time.is_some() || matches!(event.what, What::Gap(_)))
+    };
+    let by_time = timed(parent) && children.iter().all(timed);
+    let mut events = Vec::with_capacity(parent.events.len());
+    for event in std::mem::take(&mut parent.events) {
+        let Some((call, Action::Delegate { child, prompt })) = event.call().map(|call| (call, &call.action)) else {
+            events.push(event);
+            continue;
+        };
+        let asked = |session: &Session| {
+            session.events.iter().any(
+                |first| matches!(&first.what, What::Prompt(text) if !text.is_empty() && text.trim() == prompt.trim()),
+            )
+        };
+        let named = children.iter().position(|session| child.as_ref() == Some(&session.id));
+        match named.or_else(|| children.iter().position(asked)) {
+            Some(_) if by_time => {}
+            Some(found) => events.append(&mut children[found].events),
+            None if call.status == Status::Refused => {}
+            None => {
+                events.push(Event { what: What::Gap(Gap::Subagent), ..event });
+                if call.status == Status::Done {
+                    events
+                        .push(Event { what: What::Reply { voice: Voice::Report, text: call.output.clone() }, ..event });
+                }
+            }
+        }
+        events.push(event);
+    }
+    parent.events = children.into_iter().fold(events, |events, child| merge(events, child.events));
+}
+
+/// A subagent's relative paths start in its own directory, which may not be its parent's.
+fn pin_directory(child: &mut Session) {
+    for event in &mut child.events {
+        if let What::Call(call) = &mut event.what {
+            call.cwd = crate::path::resolve(&child.directory, &call.cwd);
+        }
+    }
+}
+
+/// Interleaves by time, and keeps the order within each side.
+fn merge(parent: Vec<Event>, child: Vec<Event>) -> Vec<Event> {
+    let mut merged = Vec::with_capacity(parent.len() + child.len());
+    let mut child = child.into_iter().peekable();
+    for event in parent {
+        merged.extend(std::iter::from_fn(|| child.next_if(|next| next.time <= event.time)));
+        merged.push(event);
+    }
+    merged.extend(child);
+    merged
+}
+
+fn number_calls(session: &mut Session) {
+    let calls = session.events.iter_mut().filter_map(|event| match &mut event.what {
+        What::Call(call) => Some(call),
+        _ => None,
+    });
+    calls.zip(1..).for_each(|(call, number)| call.number = number);
+}

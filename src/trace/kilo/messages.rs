@@ -1,0 +1,206 @@
+//! Messages and their parts, which the store, the export and the stream all hold.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use super::tools::{Part, Tools};
+use crate::path;
+use crate::trace::json::Fields;
+use crate::trace::{Cause, Session, Snapshot, Status, Voice, What};
+
+const IGNORED_PARTS: &[&str] = &["file", "agent", "subtask", "retry", "snapshot", "compaction"];
+const PART_FIELDS: &[&str] = &[
+    "type",
+    "id",
+    "sessionID",
+    "messageID",
+    "text",
+    "time",
+    "synthetic",
+    "ignored",
+    "metadata",
+    "tool",
+    "callID",
+    "state",
+    "snapshot",
+    "reason",
+    "tokens",
+    "cost",
+    "metrics",
+    "model",
+    "hash",
+    "files",
+];
+
+/// Builds a session from its messages, in order.
+pub struct Messages {
+    pub session: Session,
+    tools: Tools,
+    /// The first message that the user undid.
+    undo_from: Option<String>,
+    undone: bool,
+    /// The files that the current turn deleted, relative to the project.
+    deleted: HashSet<String>,
+    /// The tree at the end of the previous step of this turn.
+    tree: Option<String>,
+    sanitised: bool,
+}
+
+/// What one message says about the files before and after it.
+#[derive(Default)]
+struct Step {
+    before: Option<String>,
+    after: Option<String>,
+    files: Vec<String>,
+}
+
+impl Messages {
+    /// Starts from the session's `info` object.
+    pub fn new(format: &'static str, info: &Value) -> Self {
+        let session = Session {
+            id: info.text("id").to_owned(),
+            parent: info.string("parentID"),
+            title: info.string("title"),
+            directory: path::normalise(info.text("directory")),
+            ..Session::new(format)
+        };
+        let sanitised = info.text("directory").starts_with("[redacted:");
+        Self {
+            session,
+            tools: Tools::default(),
+            undo_from: info["revert"].string("messageID"),
+            undone: false,
+            deleted: HashSet::new(),
+            tree: None,
+            sanitised,
+        }
+    }
+
+    pub fn add(&mut self, info: &Value, parts: Vec<Value>) {
+        self.undone |= self.undo_from.as_deref() == Some(info.text("id"));
+        if info.text("role") == "user" {
+            self.user(info, parts);
+        } else {
+            self.assistant(info, parts);
+        }
+    }
+
+    pub fn finish(self) -> Result<Session, Cause> {
+        if self.sanitised { Err(Cause::Sanitised) } else { Ok(self.session) }
+    }
+
+    fn user(&mut self, info: &Value, parts: Vec<Value>) {
+        let time = info["time"]["created"].as_i64();
+        let (mut typed, mut added) = (Vec::new(), Vec::new());
+        for mut part in parts {
+            let side = if part["synthetic"] == true { &mut added } else { &mut typed };
+            side.extend(self.text_of(&mut part));
+        }
+        if !typed.is_empty() {
+            self.session.push(time, What::Prompt(typed.join("\n")));
+        }
+        for text in added {
+            self.session.push(time, What::Notice(text));
+        }
+        let deleted = info["summary"].list("diffs").iter().filter(|diff| diff.text("status") == "deleted");
+        self.deleted = deleted.map(|diff| path::normalise(diff.text("file"))).collect();
+        self.tree = None;
+    }
+
+    fn text_of(&mut self, part: &mut Value) -> Option<String> {
+        let text = part.take_text(&["text"])?;
+        self.sanitised |= text.starts_with("[redacted:") && text.ends_with(']') && !text.contains(char::is_whitespace);
+        Some(text)
+    }
+
+    fn assistant(&mut self, info: &Value, parts: Vec<Value>) {
+        let first = self.session.events.len();
+        let mut time = info["time"]["created"].as_i64();
+        let mut step = Step::default();
+        if let Some(model) = info.string("modelID") {
+            self.session.model = Some(model);
+        }
+        for mut part in parts {
+            let kind = part.text("type").to_owned();
+            time = part["time"]["end"].as_i64().or(part["state"]["time"]["end"].as_i64()).or(time);
+            match kind.as_str() {
+                "text" if part["synthetic"] == true || part["ignored"] == true => {}
+                "text" | "reasoning" => {
+                    let voice = match kind.as_str() {
+                        "reasoning" => Voice::Reasoning,
+                        _ if info["summary"] == true => Voice::Summary,
+                        _ => Voice::Reply,
+                    };
+                    let text = self.text_of(&mut part).unwrap_or_default();
+                    self.session.say(time, voice, text);
+                }
+                "tool" => self.tool(time, &mut part),
+                "step-start" => step.before = step.before.or(part.string("snapshot")),
+                "step-finish" => step.after = part.string("snapshot"),
+                "patch" => step.files.extend(part.list("files").iter().filter_map(Value::as_str).map(path::normalise)),
+                _ => {
+                    self.session.skipped += usize::from(!IGNORED_PARTS.contains(&kind.as_str()));
+                    continue;
+                }
+            }
+            self.session.skipped += part
+                .as_object()
+                .map_or(0, |fields| fields.keys().filter(|key| !PART_FIELDS.contains(&key.as_str())).count());
+        }
+        self.attach(step, first);
+        if let Some(name) = info["error"].string("name") {
+            self.session.push(time, What::Stopped(info["error"]["data"].string("message").unwrap_or(name)));
+        }
+    }
+
+    fn tool(&mut self, time: Option<i64>, part: &mut Value) {
+        let mut state = part.take_value("state");
+        let status = match state.text("status") {
+            "completed" => Status::Done,
+            "error" => Status::Failed,
+            "pending" | "running" => Status::Unfinished,
+            _ => Status::Unknown,
+        };
+        if self.session.directory.is_empty() {
+            self.session.directory = directory_from(&state).unwrap_or_default();
+        }
+        let output = state.take_text(&["output", "error"]).unwrap_or_default();
+        let part = Part {
+            tool: part.text("tool").to_owned(),
+            input: state.take_value("input"),
+            status,
+            output,
+            metadata: state.take_value("metadata"),
+        };
+        for mut call in self.tools.calls(part) {
+            call.undone = self.undone;
+            self.session.call(time, call);
+        }
+    }
+
+    /// Gives the step's snapshot to the calls from event `first` on.
+    fn attach(&mut self, step: Step, first: usize) {
+        let previous = std::mem::replace(&mut self.tree, step.after.clone());
+        let (Some(before), Some(after)) = (step.before, step.after) else { return };
+        // A fast tool can finish before its step's first snapshot is taken.
+        let on_time = previous.is_none_or(|tree| tree == before);
+        let complete = on_time && (before == after || !step.files.is_empty());
+        let gone = |file: &str| self.deleted.iter().any(|deleted| path::ends_with(file, deleted));
+        let files = step.files.into_iter().map(|file| (gone(&file), file)).map(|(gone, file)| (file, gone)).collect();
+        let snapshot = Arc::new(Snapshot { files, complete });
+        for event in &mut self.session.events[first..] {
+            if let What::Call(call) = &mut event.what {
+                call.snapshot = Some(Arc::clone(&snapshot));
+            }
+        }
+    }
+}
+
+/// A stream names no directory, but a file tool's title is its path relative to the project.
+fn directory_from(state: &Value) -> Option<String> {
+    let (file, title) = (path::normalise(state["input"].text("filePath")), path::normalise(state.text("title")));
+    let directory = file.strip_suffix(&title)?.strip_suffix('/')?;
+    (path::is_absolute(directory) && !title.is_empty()).then(|| directory.to_owned())
+}

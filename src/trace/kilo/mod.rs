@@ -1,0 +1,8 @@
+//! Kilo Code and OpenCode, which share one engine and its formats.
+
+pub mod export;
+pub mod markdown;
+mod messages;
+pub mod store;
+pub mod stream;
+mod tools;

@@ -1,0 +1,104 @@
+//! The events that `kilo run --format json` prints.
+
+use serde_json::{Value, json};
+
+use super::messages::Messages;
+use crate::trace::json::{self, Fields};
+use crate::trace::lines::LineReader;
+use crate::trace::{Cause, Gap, Session, What};
+
+#[derive(Default)]
+pub struct Stream {
+    runs: Vec<Run>,
+    current: usize,
+}
+
+/// One session of the stream.
+struct Run {
+    messages: Messages,
+    /// The parts of the step in progress, and when its last one came.
+    parts: Vec<Value>,
+    time: Option<i64>,
+    in_turn: bool,
+}
+
+impl Run {
+    fn end_step(&mut self) {
+        if self.parts.is_empty() {
+            return;
+        }
+        if !std::mem::replace(&mut self.in_turn, true) {
+            self.messages.add(&json!({"role": "user"}), vec![json!({"type": "text", "text": ""})]);
+        }
+        // Text is printed when it ends, which can be after the call that it introduces.
+        let mut parts = std::mem::take(&mut self.parts);
+        if parts.iter().all(|part| part["id"].is_string()) {
+            parts.sort_by(|a, b| a.text("id").cmp(b.text("id")));
+        }
+        self.messages.add(&json!({"role": "assistant", "time": {"created": self.time}}), parts);
+    }
+}
+
+impl LineReader for Stream {
+    fn line(&mut self, line: &str) -> serde_json::Result<()> {
+        let mut event: Value = json::parse(line)?;
+        let id = event.text("sessionID");
+        if let Some(known) = self.runs.iter().position(|run| run.messages.session.id == id) {
+            self.current = known;
+        } else if !id.is_empty() || self.runs.is_empty() {
+            self.current = self.runs.len();
+            self.runs.push(Run {
+                messages: Messages::new("event stream", &json!({"id": id})),
+                parts: Vec::new(),
+                time: None,
+                in_turn: false,
+            });
+        }
+        let run = &mut self.runs[self.current];
+        let part = event.take_value("part");
+        match event.text("type") {
+            "step_start" => {
+                run.end_step();
+                run.parts.push(part);
+            }
+            "text" | "reasoning" | "tool_use" => run.parts.push(part),
+            "step_finish" => {
+                let last = part.text("reason") != "tool-calls";
+                run.parts.push(part);
+                run.end_step();
+                run.in_turn &= !last;
+            }
+            "error" => {
+                run.end_step();
+                let error = &event["error"];
+                let reason =
+                    error.as_str().map(str::to_owned).or(error["data"].string("message")).or(error.string("name"));
+                run.messages.session.push(run.time, What::Stopped(reason.unwrap_or_default()));
+                run.in_turn = false;
+            }
+            _ => run.messages.session.skipped += 1,
+        }
+        run.time = event["timestamp"].as_i64();
+        Ok(())
+    }
+
+    fn gap(&mut self, gap: Gap) {
+        if let Some(run) = self.runs.get_mut(self.current) {
+            run.end_step();
+            run.messages.session.push(run.time, What::Gap(gap));
+        }
+    }
+
+    fn finish(self: Box<Self>) -> Result<Vec<Session>, Cause> {
+        let finish = |mut run: Run| {
+            run.end_step();
+            if run.in_turn {
+                run.messages
+                    .session
+                    .push(run.time, What::Stopped("the stream ends in the middle of a turn".to_owned()));
+            }
+            run.messages.finish()
+        };
+        self.runs.into_iter().map(finish).collect()
+    }
+}
