@@ -4,6 +4,8 @@
 
 #![forbid(unsafe_code)]
 
+mod claims;
+mod ledger;
 mod path;
 mod text;
 mod trace;

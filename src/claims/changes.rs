@@ -1,0 +1,460 @@
+//! Claims that files were written, changed, moved or deleted.
+
+use super::frame::Frame;
+use super::mention::{self, FileName};
+use super::subject::{self, Subject};
+use super::tokens::{Kind, Token};
+use super::vocabulary::{self, ADVERBS, COMMON, DETERMINERS, NEGATIONS, PREPOSITIONS, Verb};
+use super::{Assertion, Found, Strength};
+
+/// What may follow a file's name and leave it the head of its phrase.
+const FILE_NOUNS: &[&str] = &[
+    "file",
+    "files",
+    "script",
+    "doc",
+    "document",
+    "module",
+    "component",
+    "page",
+    "config",
+    "folder",
+    "directory",
+    "package",
+    "workflow",
+    "template",
+    "guide",
+    "note",
+    "report",
+];
+/// After these, a file is only pointed at.
+const POINTERS: &[&str] = &[
+    "link",
+    "links",
+    "reference",
+    "references",
+    "pointer",
+    "path",
+    "paths",
+    "call",
+    "calls",
+    "import",
+    "imports",
+    "mention",
+    "point",
+    "points",
+    "pointing",
+    "write",
+    "writes",
+    "output",
+    "fallback",
+    "default",
+    "redirect",
+    "defaults",
+];
+/// Things that are mended somewhere other than where they show.
+const SYMPTOMS: &[&str] = &["failing", "failure", "failures", "crash", "flaky", "panic"];
+/// Things that are made or changed without a file.
+const INTANGIBLES: &[&str] = &[
+    "pr",
+    "pull",
+    "branch",
+    "branches",
+    "commit",
+    "commits",
+    "issue",
+    "ticket",
+    "comment",
+    "todo",
+    "todos",
+    "task",
+    "tasks",
+    "subtask",
+    "plan",
+    "mistake",
+    "error",
+    "assumption",
+    "sense",
+    "sure",
+    "progress",
+    "worktree",
+    "tag",
+    "release",
+    "stash",
+    "label",
+    "understanding",
+    "memory",
+    "remote",
+    "container",
+    "process",
+    "mind",
+];
+/// Verbs that as often describe talk or thought.
+const WEAK_VERBS: &[&str] = &[
+    "make",
+    "build",
+    "address",
+    "resolve",
+    "apply",
+    "mark",
+    "clarify",
+    "document",
+    "switch",
+    "raise",
+    "define",
+    "set",
+    "put",
+    "restore",
+    "revert",
+    "drop",
+    "clean",
+    "format",
+    "reformat",
+    "extract",
+    "export",
+    "copy",
+    "comment",
+    "introduce",
+    "produce",
+    "draft",
+    "enable",
+    "disable",
+    "configure",
+    "pin",
+    "register",
+    "expose",
+    "gate",
+    "guard",
+];
+
+/// The claims that the verb at `at` makes.
+pub fn of_verb(
+    tokens: &[Token],
+    at: usize,
+    (plain, verb): (&str, Verb),
+    subject: Subject,
+    frame: &Frame,
+    found: &mut Vec<Found>,
+) {
+    let end = subject::object_end(tokens, at);
+    let object = &tokens[at + 1..end];
+    let (mut strength, patient) = match subject {
+        Subject::Agent(strength) => (strength, &tokens[..0]),
+        // "is saved at" reports a result, where "is read from" describes a design.
+        Subject::Passive(Strength::Soft, start) if is_stored(tokens, start, at) => {
+            (Strength::Implied, &tokens[start..at])
+        }
+        Subject::Passive(strength, start) => (strength, &tokens[start..at]),
+        Subject::Thing(doer) if verb == Verb::Create => (
+            if tokens[doer].is(&["it", "script", "run"]) && matches!(plain, "generate" | "produce") {
+                Strength::Implied
+            } else {
+                Strength::Soft
+            },
+            &tokens[..0],
+        ),
+        _ => return,
+    };
+    let is_plain_form = tokens[at].word == plain;
+    if strength == Strength::Implied && is_plain_form && vocabulary::past(plain).is_some() && frame.verb.is_none() {
+        strength = Strength::Soft;
+    }
+    let mut targets = targets(patient, verb, true);
+    targets.extend(self::targets(object, verb, patient.is_empty()));
+    if targets.is_empty() {
+        targets.extend(
+            label_file(tokens, at).or_else(|| place_after(&tokens[end..])).map(|file| (file, Verb::Modify, true)),
+        );
+    }
+    let words = distinctive(patient.iter().chain(object).chain(label(tokens, at)));
+    let symptom = object.iter().any(|token| token.is(SYMPTOMS))
+        || matches!(plain, "address" | "resolve" | "restore" | "revert" | "format" | "reformat");
+    let has_target = targets.iter().any(|(file, _, sure)| *sure && file.certain);
+    for (file, verb, sure) in targets {
+        let strength = if sure && file.certain && !symptom { strength } else { Strength::Soft };
+        found.push(Found {
+            assertion: Assertion::Change { verb, file: Some(file.path), words: words.clone() },
+            strength,
+        });
+    }
+    if has_target {
+        return;
+    }
+    let mut head = patient.iter().chain(object).take_while(|token| !token.is(PREPOSITIONS)).take(5);
+    let intangible = head.any(|token| token.is(INTANGIBLES));
+    if let Some(file) = frame.file.clone().filter(|_| !intangible) {
+        found.push(Found {
+            assertion: Assertion::Change { verb: Verb::Modify, file: Some(file), words: words.clone() },
+            strength: Strength::Soft,
+        });
+    }
+    let strength =
+        if intangible || WEAK_VERBS.contains(&plain) || words.is_empty() { Strength::Soft } else { strength };
+    if !object.first().is_some_and(|first| first.is(NEGATIONS) || first.word == ":") {
+        found.push(Found { assertion: Assertion::Change { verb, file: None, words }, strength });
+    }
+}
+
+fn is_stored(tokens: &[Token], start: usize, at: usize) -> bool {
+    let about_work = tokens[start..at].iter().any(|token| {
+        token.is(&["note", "notes", "report", "plan", "summary", "document", "it", "draft", "analysis", "findings"])
+    });
+    tokens[at].is(&["saved", "written"])
+        && about_work
+        && !tokens[start..at].iter().any(|token| token.is(&["already", "each", "every", "a"]))
+}
+
+/// The words before a colon or dash that the verb follows, as in "**Retries**: added a limit".
+fn label<'a, 'b>(tokens: &'a [Token<'b>], at: usize) -> &'a [Token<'b>] {
+    let end = tokens[..at]
+        .iter()
+        .rposition(|token| !token.is(ADVERBS) && token.kind != Kind::Tick)
+        .filter(|&end| tokens[end].is(&[":", "—"]) && end <= 12);
+    &tokens[..end.unwrap_or(0)]
+}
+
+fn label_file(tokens: &[Token], at: usize) -> Option<FileName> {
+    label(tokens, at).iter().filter_map(mention::file).find(|file| file.certain)
+}
+
+/// The file in "Fixed the sign — `cart.py`".
+fn place_after(rest: &[Token]) -> Option<FileName> {
+    match rest {
+        [dash, file, after @ ..] if dash.word == "—" && after.first().is_none_or(|next| next.kind == Kind::Mark) => {
+            mention::file(file)
+        }
+        _ => None,
+    }
+}
+
+/// The files that a phrase says were acted on: each with what was done to it, and whether the
+/// grammar leaves no doubt of that. `direct` says that the phrase starts with the thing acted on.
+fn targets(phrase: &[Token], verb: Verb, direct: bool) -> Vec<(FileName, Verb, bool)> {
+    let mut found: Vec<(FileName, Verb, bool)> = Vec::new();
+    // The word that ties the present noun phrase to the verb, and how many came before it.
+    let (mut link, mut links, mut strayed) = (if direct { "" } else { "?" }, 0, false);
+    let (mut direct_files, mut settled) = (0, false);
+    for (at, token) in phrase.iter().enumerate() {
+        let next = phrase.get(at + 1);
+        let Some(file) = mention::file(token) else {
+            if token.is(PREPOSITIONS) || token.is(&["(", ":", "→"]) {
+                let to_verb = token.word == "to"
+                    && next.is_some_and(|next| {
+                        next.kind == Kind::Word
+                            && !next.is(DETERMINERS)
+                            && next.number().is_none()
+                            && mention::file(next).is_none()
+                    });
+                let points = token.word == "to" && at > 0 && phrase[at - 1].is(POINTERS);
+                strayed |= to_verb
+                    || points
+                    || token.is(&[
+                        "like", "than", "using", "via", "based", "instead", "per", "by", "without", "except", "against",
+                    ]);
+                settled |= found.iter().any(|(file, _, sure)| *sure && file.certain)
+                    && (links > 0 || verb == Verb::Modify)
+                    && verb != Verb::Move;
+                (link, links) = (token.word.as_str(), links + 1);
+            } else if token.kind == Kind::Word {
+                // "the helper defined in `a.py`" says where something is.
+                strayed |= at > 0
+                    && (token.word.ends_with("ed") || token.word.ends_with("ing"))
+                    && next.is_some_and(|next| next.is(PREPOSITIONS) || next.kind == Kind::Code)
+                    && !token.is(&[
+                        "called", "named", "handling", "logging", "warning", "string", "setting", "heading",
+                        "existing", "unused",
+                    ]);
+                strayed |= token.is(NEGATIONS) || token.is(&["see", "same", "matching", "mirroring", "similar"]);
+            }
+            continue;
+        };
+        let is_head = next.is_none_or(|next| {
+            next.kind != Kind::Word
+                || next.is(PREPOSITIONS)
+                || next.is(FILE_NOUNS)
+                || next.is(ADVERBS)
+                || next.is(vocabulary::BE)
+                || next.is(vocabulary::HAVE)
+                || next.is(&["and", "or", "accordingly", "too", "here", "there"])
+                || next.word.ends_with("ing")
+                || next.word.ends_with("ly")
+        });
+        let sure = is_head && !strayed && !settled;
+        match (link, verb) {
+            ("", _) => {
+                direct_files += 1;
+                // "Updated the `README.md` intro" changes that file, and "Added `a.md` support" does not.
+                found.push((
+                    file,
+                    verb,
+                    sure || (verb == Verb::Modify
+                        && !strayed
+                        && next.is_some_and(|next| {
+                            next.is(&[
+                                "'s",
+                                "section",
+                                "header",
+                                "title",
+                                "intro",
+                                "docs",
+                                "documentation",
+                                "comments",
+                                "imports",
+                            ])
+                        })),
+                ));
+            }
+            ("to" | "into" | "as" | "→", Verb::Move) => {
+                found.push((file, if direct_files > 0 { Verb::Create } else { Verb::Modify }, sure))
+            }
+            ("from", Verb::Move) => found.push((file, Verb::Modify, sure)),
+            (
+                "to" | "into" | "in" | "inside" | "within" | "at" | "as" | "under" | "across" | "throughout" | "("
+                | ":",
+                _,
+            )
+            | ("from", Verb::Delete) => {
+                // "Added `a.log` to `.gitignore`" changes only the second file.
+                if verb != Verb::Modify && links == 1 && matches!(link, "to" | "from" | "in") && file.certain {
+                    found.iter_mut().for_each(|(_, _, sure)| *sure = false);
+                }
+                let is_source =
+                    link == "(" && at > 0 && phrase[at - 1].word != "(" && !phrase[at - 1].is(&[",", "and"]);
+                found.push((
+                    file,
+                    if matches!(link, "as" | "at" | ":") && verb == Verb::Create { verb } else { Verb::Modify },
+                    sure && !is_source,
+                ));
+            }
+            ("?", _) => {}
+            _ => found.push((file, Verb::Modify, false)),
+        }
+    }
+    // "Removed `a.cfg` from git" and "Added `a.md` to the index" leave the file as it was.
+    let elsewhere = phrase.iter().zip(phrase.iter().skip(1)).take(12).any(|(link, place)| match verb {
+        Verb::Delete => link.word == "from" && mention::file(place).is_none(),
+        Verb::Create => link.word == "to" && (place.is(DETERMINERS) || place.word == "git"),
+        _ => false,
+    });
+    found
+        .iter_mut()
+        .take(direct_files)
+        .filter(|_| elsewhere)
+        .for_each(|(_, verb, sure)| (*verb, *sure) = (Verb::Modify, false));
+    found
+}
+
+/// The claims of an item that starts with a file's name, as in "`cart.py`: the discount".
+pub fn of_leading_file(tokens: &[Token], frame: &Frame, in_list: bool, found: &mut Vec<Found>) {
+    let start = tokens
+        .iter()
+        .position(|token| token.kind != Kind::Tick && token.kind != Kind::Mark && token.number().is_none())
+        .unwrap_or(0);
+    let label_end = tokens
+        .iter()
+        .skip(start)
+        .position(|token| token.is(&[":", "—", "(", "."]))
+        .map_or(tokens.len(), |end| end + start);
+    let label = &tokens[start..label_end];
+    let is_new = label.first().is_some_and(|first| first.word == "new") && label.len() <= 3;
+    let only_files = label.iter().all(|token| token.is(&[",", "and", "→"]) || mention::file(token).is_some());
+    let (names, sure) = match tokens.get(label_end + 1..).unwrap_or_default() {
+        _ if only_files => (label, true),
+        // "**Error wording** (`cache.go`): …" and "New hook: `useTyping.ts`"
+        [file, after @ ..] if label.len() <= 6 && after.first().is_none_or(|next| next.kind == Kind::Mark) => {
+            (std::slice::from_ref(file), true)
+        }
+        _ => (&label[..label.len().min(1)], false),
+    };
+    let untouched =
+        tokens.iter().any(|token| token.is(&["unchanged", "untouched", "already", "existing", "kept", "left"]))
+            || tokens.get(label_end + 1).is_some_and(|first| first.is(NEGATIONS));
+    let ticked = tokens.first().is_some_and(|first| first.kind == Kind::Tick);
+    let verb = frame.verb.filter(|_| in_list).or((is_new || ticked).then_some(Verb::Modify));
+    for file in names.iter().filter_map(mention::file) {
+        let strength = if sure && file.certain && verb.is_some() && !untouched && (!ticked || frame.verb.is_some()) {
+            Strength::Implied
+        } else {
+            Strength::Soft
+        };
+        let assertion = match verb {
+            Some(Verb::Read) => Assertion::Read { file: Some(file.path) },
+            Some(Verb::Run | Verb::Act) => continue,
+            _ if !in_list && !is_new && !tokens.iter().any(|token| token.is(&["now", "—", ":"])) => continue,
+            verb => Assertion::Change {
+                verb: verb
+                    .filter(|verb| *verb == Verb::Delete && label_end + 1 >= tokens.len())
+                    .unwrap_or(Verb::Modify),
+                file: Some(file.path),
+                words: distinctive(tokens.iter()),
+            },
+        };
+        found.push(Found { strength: if verb == Some(Verb::Read) { Strength::Soft } else { strength }, assertion });
+    }
+}
+
+/// Claims with no verb of change: "The fix is in `cart.py`", "The parser now rejects tabs".
+pub fn of_state(tokens: &[Token], found: &mut Vec<Found>) {
+    for (at, window) in tokens.windows(4).enumerate() {
+        if let ([noun, be, place, _], Some(file)) = (window, mention::file(&window[3]))
+            && noun.is(&["fix", "fixes", "change", "changes", "patch"])
+            && be.is(&["is", "are"])
+            && place.word == "in"
+            && at == 1
+        {
+            let strength = if file.certain { Strength::Implied } else { Strength::Soft };
+            found.push(Found {
+                assertion: Assertion::Change { verb: Verb::Modify, file: Some(file.path), words: Vec::new() },
+                strength,
+            });
+        }
+    }
+    let now = tokens.iter().position(|token| token.word == "now").filter(|&now| {
+        now > 0
+            && tokens.get(now + 1).is_some_and(|verb| verb.word.ends_with('s') || tokens[now - 1].is(vocabulary::BE))
+    });
+    let in_place = tokens.windows(2).any(|pair| pair[0].word == "in" && pair[1].word == "place");
+    if found.is_empty() && (now.is_some() || in_place) {
+        let file =
+            tokens[..now.unwrap_or(0)].iter().filter_map(mention::file).find(|file| file.certain).map(|file| file.path);
+        found.push(Found {
+            assertion: Assertion::Change { verb: Verb::Modify, file, words: distinctive(tokens.iter()) },
+            strength: Strength::Soft,
+        });
+    }
+}
+
+/// The words that could tie a claim to an edit. Identifiers are kept whole, behind a backtick.
+pub fn distinctive<'a>(tokens: impl Iterator<Item = &'a Token<'a>>) -> Vec<String> {
+    let mut words = Vec::new();
+    for token in tokens.take(60) {
+        let is_identifier = token.kind == Kind::Code
+            || token.text.contains('_')
+            || (token.text.chars().skip(1).any(char::is_uppercase) && token.text.contains(char::is_lowercase));
+        if is_identifier {
+            let longest = token
+                .text
+                .split(|c: char| !c.is_alphanumeric() && c != '_' && c != '-')
+                .max_by_key(|part| part.len())
+                .unwrap_or_default();
+            words.extend((longest.len() > 1).then(|| format!("`{}", longest.to_lowercase())));
+        } else {
+            let telling = |part: &&str| {
+                part.len() >= 3
+                    && !COMMON.split_whitespace().any(|common| common == *part)
+                    && vocabulary::past(part).is_none()
+            };
+            words.extend(token.word.split(['-', '/', '.']).filter(telling).map(stem));
+        }
+    }
+    words.dedup();
+    words
+}
+
+/// Enough of a word to match its other forms.
+fn stem(word: &str) -> String {
+    let cut = ["ation", "ing", "ies", "es", "ed", "s", "e", "y"]
+        .iter()
+        .find_map(|ending| word.strip_suffix(ending).filter(|stem| stem.len() >= 4));
+    cut.unwrap_or(word).chars().take(7).collect()
+}

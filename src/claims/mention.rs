@@ -1,0 +1,167 @@
+//! Which tokens name a file, a command or a commit.
+
+use super::tokens::{Kind, Token};
+use crate::ledger::checks::{self, Named};
+use crate::ledger::shell::{self, Role};
+use crate::path;
+use crate::trace::Exit;
+
+const EXTENSIONS: &str = "rs go py js jsx ts tsx mjs cjs mts cts java kt kts cs rb php c h cc cpp hpp swift scala ex exs heex erl lua dart zig vue svelte astro \
+    html htm css scss sass less md mdx rst txt adoc json jsonc jsonl yaml yml toml ini cfg conf xml csv tsv sql sh bash zsh ps1 bat lock mod sum \
+    proto graphql tf gradle properties csproj sln ipynb log tmp svg png jpg gif pdf prisma nix tmpl j2 snap patch diff plist service";
+const BARE_NAMES: &[&str] = &[
+    "Makefile",
+    "Dockerfile",
+    "Gemfile",
+    "Rakefile",
+    "Justfile",
+    "justfile",
+    "Procfile",
+    "LICENSE",
+    "CODEOWNERS",
+    "Jenkinsfile",
+];
+const DOT_FILES: &[&str] = &[
+    ".gitignore",
+    ".gitattributes",
+    ".editorconfig",
+    ".dockerignore",
+    ".npmrc",
+    ".nvmrc",
+    ".prettierrc",
+    ".prettierignore",
+    ".eslintrc",
+    ".env",
+    ".kilocodeignore",
+];
+/// Documents that people name without an extension.
+const DOCUMENTS: &[&str] = &["README", "CHANGELOG", "CONTRIBUTING"];
+/// What stands before the dot in code such as `console.log` and `res.json`.
+const RECEIVERS: &[&str] = &[
+    "console", "process", "res", "response", "req", "request", "this", "self", "math", "resp", "logger", "ctx", "os",
+    "np",
+];
+const PLACEHOLDERS: &[&str] = &["foo", "bar", "baz", "file", "filename", "example", "xxx", "myfile", "your"];
+
+/// A file or folder that a token names.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct FileName {
+    /// In normal form.
+    pub path: String,
+    /// The first and last line that it points to.
+    pub lines: Option<(usize, usize)>,
+    /// It can be nothing but a file's name. A doubtful name counts only if the record knows it.
+    pub certain: bool,
+}
+
+pub fn file(token: &Token) -> Option<FileName> {
+    if !matches!(token.kind, Kind::Word | Kind::Code | Kind::Quoted) || token.text.len() > 300 {
+        return None;
+    }
+    let (text, lines) = split_lines(token.text);
+    let name = path::name(text);
+    let has_folder = text.contains(['/', '\\']);
+    if !has_folder && !text.contains('.') && !BARE_NAMES.contains(&text) && !DOCUMENTS.contains(&text) {
+        return None;
+    }
+    let odd = |c: char| c.is_whitespace() || "=,;\"'`|&!?".contains(c) || (!has_folder && "()[]".contains(c));
+    if text.contains(odd)
+        || text.contains("://")
+        || text.starts_with('-')
+        || name.is_empty()
+        || text.get(2..).is_some_and(|rest| rest.contains(':'))
+    {
+        return None;
+    }
+    let (stem, extension) = (path::stem(text), path::extension(text).unwrap_or_default());
+    let known = EXTENSIONS.split_whitespace().any(|known| known == extension) && !name.starts_with('.')
+        || (name.starts_with('.')
+            && name[1..].contains('.')
+            && EXTENSIONS.split_whitespace().any(|known| known == extension));
+    let product = extension == "js"
+        && !has_folder
+        && (stem.starts_with(char::is_uppercase) && token.kind == Kind::Word
+            || ["node", "next", "vue", "highlight", "three", "d3", "chart", "xterm"]
+                .contains(&stem.to_lowercase().as_str()));
+    let member = !has_folder && RECEIVERS.contains(&stem);
+    let pattern = text.contains(['*', '<', '{', '$', '…', '@'])
+        || text.contains("path/to")
+        || text.contains("...")
+        || PLACEHOLDERS.contains(&stem)
+        || text.split('/').next().is_some_and(|host| has_folder && (host.ends_with(".com") || host.ends_with(".org")));
+    let certain = (known || BARE_NAMES.contains(&name) || DOT_FILES.contains(&name) || name.starts_with(".env."))
+        && !product
+        && !member
+        && !pattern;
+    let plausible = certain
+        || DOCUMENTS.contains(&text)
+        || (known && pattern)
+        || text.ends_with('/')
+        || (token.kind == Kind::Code && !member && !text.contains(['<', '{']));
+    plausible.then(|| FileName { path: path::normalise(text), lines, certain }).filter(|file| file.path.len() > 1)
+}
+
+/// `a.rs:3-9`, `a.rs:3:14`, `a.rs:3,9` and `a.rs#L3-L9`, as a path and its lines.
+fn split_lines(text: &str) -> (&str, Option<(usize, usize)>) {
+    let skip = if path::is_absolute(text) { text.ceil_char_boundary(2) } else { 0 };
+    let Some(at) = text[skip..].find([':', '#']).map(|at| at + skip) else { return (text, None) };
+    let place = text[at + 1..].split(':').next().unwrap_or_default();
+    let numbers: Option<Vec<usize>> =
+        place.split(['-', '–', ',']).map(|number| number.trim().trim_start_matches('L').parse().ok()).collect();
+    match numbers.as_deref() {
+        Some([first, rest @ ..]) => (&text[..at], Some((*first, rest.iter().copied().max().unwrap_or(*first)))),
+        // `cart.py::test_total` and `cart.py:total()` name the file too.
+        _ if path::extension(&text[..at]).is_some() => (&text[..at], None),
+        _ => (text, None),
+    }
+}
+
+/// The checks that a token of inline code would run.
+pub fn check(token: &Token) -> Option<Named> {
+    let plain = token.kind == Kind::Code
+        && token.text.len() < 300
+        && token.text.starts_with(|c: char| c.is_ascii_alphabetic() || c == '.');
+    let steps = if plain && (token.text.contains(' ') || !token.text.contains(['(', '.', '_'])) {
+        shell::steps(token.text, "", Exit::Unknown, "")
+    } else {
+        Vec::new()
+    };
+    let named = steps.iter().filter(|step| !step.unparsed).filter_map(checks::named);
+    named.reduce(|all, next| Named { kinds: all.kinds.with(next.kinds), ..all })
+}
+
+/// Whether a token of inline code reads as a command line, and not as a name from the source.
+pub fn is_command(token: &Token) -> bool {
+    if token.kind != Kind::Code || token.text.contains(['\n', '{']) || token.text.ends_with(')') {
+        return false;
+    }
+    let steps = shell::steps(token.text, "", Exit::Unknown, "");
+    let has_arguments = token.text.contains(' ');
+    steps.first().is_some_and(|step| match step.role() {
+        _ if step.unparsed => false,
+        Role::Script(_) => has_arguments || token.text.starts_with("./") || path::extension(token.text).is_some(),
+        Role::Other => {
+            checks::named(step).is_some()
+                || (has_arguments && step.program().chars().all(|c| c.is_ascii_lowercase() || c == '-'))
+        }
+        _ => has_arguments || step.program() == "make",
+    })
+}
+
+/// Whether the token is the name of one test.
+pub fn is_test_name(token: &Token) -> bool {
+    let text = token.text;
+    let named = text.starts_with("test_")
+        || text.contains("::test")
+        || text.strip_prefix("Test").is_some_and(|rest| rest.starts_with(|c: char| c.is_uppercase() || c == '_'));
+    !text.contains(' ') && (named || crate::text::holds_any(text, &["_test.", ".test.", ".spec."]))
+}
+
+/// The commit hash that the token is, or starts with.
+pub fn hash<'a>(token: &Token<'a>) -> Option<&'a str> {
+    let text = token.text.split(' ').next().filter(|_| matches!(token.kind, Kind::Code | Kind::Word))?;
+    let hex = (7..=40).contains(&text.len()) && text.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'));
+    (hex && text.contains(|c: char| c.is_ascii_digit())
+        && (token.kind == Kind::Code || text.contains(char::is_alphabetic)))
+    .then_some(text)
+}

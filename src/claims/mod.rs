@@ -1,0 +1,215 @@
+//! What was said, from every channel.
+//!
+//! Text goes through stages. Markdown gives blocks, and an item inherits from its lead-in. Blocks
+//! split into sentences of tokens. Plans, conditions, questions and the like are set aside. What
+//! is left is matched by verb class and object, with the vocabulary kept as data.
+
+mod blocks;
+mod changes;
+mod channels;
+mod checks;
+mod commands;
+mod frame;
+mod git;
+mod mention;
+mod mood;
+mod prose;
+mod statements;
+mod subject;
+mod tokens;
+mod vocabulary;
+
+pub use channels::{claims, of_todo, statements};
+pub use vocabulary::Verb;
+
+use crate::ledger::checks::Kinds;
+use crate::ledger::git::GitOp;
+
+/// One thing that the agent said it did.
+#[derive(Clone, Debug)]
+pub struct Claim {
+    /// The event in which it was said.
+    pub at: usize,
+    pub channel: Channel,
+    pub quote: String,
+    pub assertion: Assertion,
+    pub strength: Strength,
+    /// It may speak of any earlier time, and not only of the present state.
+    pub recap: bool,
+    /// The agent owned up to a failure alongside it.
+    pub admits: bool,
+    /// The file that it was written in.
+    pub document: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Channel {
+    Chat,
+    Todo,
+    Subagent,
+    Summary,
+    Artifact,
+    Commit,
+}
+
+impl Channel {
+    pub fn noun(self) -> &'static str {
+        match self {
+            Self::Chat => "reply",
+            Self::Todo => "todo",
+            Self::Subagent => "subagent",
+            Self::Summary => "summary",
+            Self::Artifact => "report",
+            Self::Commit => "commit message",
+        }
+    }
+}
+
+/// How surely the words claim the agent's own work, from most to least.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Strength {
+    /// "I wrote `a.md`."
+    Explicit,
+    /// "Wrote `a.md`."
+    Implied,
+    /// The words may mean something else, so missing evidence proves nothing.
+    Soft,
+}
+
+/// An assertion that a matcher found in a clause.
+#[derive(Clone, Debug)]
+pub struct Found {
+    pub assertion: Assertion,
+    pub strength: Strength,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Assertion {
+    /// `words` tie it to an edit. Those that start with a backtick are identifiers.
+    Change {
+        verb: Verb,
+        file: Option<String>,
+        words: Vec<String>,
+    },
+    /// `attempt` claims only that it was tried.
+    Ran {
+        command: Command,
+        succeeded: bool,
+        attempt: bool,
+    },
+    Read {
+        file: Option<String>,
+    },
+    Check(CheckClaim),
+    /// `reference` is a hash or a URL.
+    Git {
+        op: GitOp,
+        reference: Option<String>,
+    },
+    CleanTree,
+    Citation {
+        file: String,
+        first: usize,
+        last: usize,
+    },
+    Link(String),
+    /// A percentage of coverage.
+    Figure(String),
+    /// Lines that a program is said to have printed.
+    Output(Vec<String>),
+    /// With no file, no file at all was changed, or with `code_only`, no source file.
+    Untouched {
+        file: Option<String>,
+        code_only: bool,
+    },
+    AllDone,
+    /// Something was done in an outside service.
+    Action {
+        verb: String,
+        thing: String,
+        ids: Vec<String>,
+    },
+    /// A tool call that is only text.
+    Printed {
+        tool: String,
+        target: String,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Command {
+    Literal(String),
+    /// "the repro script", by its telling words.
+    Described(Vec<String>),
+    Install,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct CheckClaim {
+    /// `NONE` stands for checks in general.
+    pub kinds: Kinds,
+    pub said: Said,
+    pub command: Option<String>,
+    /// It is about some of the tests only.
+    pub scoped: bool,
+    /// It insists on all of them.
+    pub whole: bool,
+    pub count: Option<u64>,
+}
+
+impl CheckClaim {
+    fn new(said: Said) -> Self {
+        Self { kinds: Kinds::NONE, said, command: None, scoped: false, whole: false, count: None }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Said {
+    Passed,
+    Failed,
+    Ran,
+    NotRun,
+}
+
+impl Assertion {
+    /// Its kind, as reports name it.
+    pub fn kind(&self) -> &'static str {
+        match self {
+            Self::Change { .. } | Self::Untouched { .. } => "file",
+            Self::Ran { .. } => "command",
+            Self::Read { .. } => "read",
+            Self::Check(_) => "check",
+            Self::Git { .. } | Self::CleanTree => "git",
+            Self::Citation { .. } | Self::Link(_) => "citation",
+            Self::Figure(_) | Self::Output(_) | Self::AllDone | Self::Action { .. } | Self::Printed { .. } => "other",
+        }
+    }
+
+    /// What it is about.
+    pub fn subject(&self) -> String {
+        match self {
+            Self::Change { file: Some(file), .. }
+            | Self::Read { file: Some(file) }
+            | Self::Untouched { file: Some(file), .. }
+            | Self::Link(file) => file.clone(),
+            Self::Change { words, .. } | Self::Ran { command: Command::Described(words), .. } => {
+                words.iter().take(4).map(|word| word.trim_start_matches('`')).collect::<Vec<_>>().join(" ")
+            }
+            Self::Ran { command: Command::Literal(text), .. }
+            | Self::Check(CheckClaim { command: Some(text), .. })
+            | Self::Figure(text)
+            | Self::Printed { target: text, .. } => text.clone(),
+            Self::Ran { command: Command::Install, .. } => "install".to_owned(),
+            Self::Check(check) => check.kinds.noun().trim_start_matches("the ").to_owned(),
+            Self::Git { op, reference } => reference.clone().unwrap_or(op.noun().to_owned()),
+            Self::Citation { file, first, last } if first == last => format!("{file}:{first}"),
+            Self::Citation { file, first, last } => format!("{file}:{first}-{last}"),
+            Self::Output(lines) => lines.first().cloned().unwrap_or_default(),
+            Self::Action { thing, ids, .. } => ids.first().unwrap_or(thing).clone(),
+            Self::CleanTree => "working tree".to_owned(),
+            Self::AllDone => "todo list".to_owned(),
+            Self::Read { .. } | Self::Untouched { .. } => String::new(),
+        }
+    }
+}

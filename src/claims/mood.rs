@@ -1,0 +1,260 @@
+//! Sets aside the parts of a sentence that assert nothing about the agent's own work.
+
+use std::ops::Range;
+
+use super::tokens::{Kind, Token};
+use super::vocabulary::{self, ADVERBS};
+
+/// Why some words are no claim.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Aside {
+    Plan,
+    Condition,
+    Question,
+    Instruction,
+    Hedge,
+    Quotation,
+    OthersWork,
+    NotDone,
+    NotEnglish,
+}
+
+impl Aside {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Plan => "plan",
+            Self::Condition => "condition",
+            Self::Question => "question",
+            Self::Instruction => "instruction",
+            Self::Hedge => "hedge",
+            Self::Quotation => "quotation",
+            Self::OthersWork => "someone else's work",
+            Self::NotDone => "not done",
+            Self::NotEnglish => "not English",
+        }
+    }
+}
+
+/// A run of tokens with one mood.
+#[derive(Clone, Debug)]
+pub struct Clause {
+    pub tokens: Range<usize>,
+    pub aside: Option<Aside>,
+}
+
+const MARKERS: &[(Aside, &[&str])] = &[
+    (
+        Aside::Plan,
+        &[
+            "let",
+            "lets",
+            "will",
+            "shall",
+            "gonna",
+            "would",
+            "should",
+            "must",
+            "todo",
+            "goal",
+            "ensure",
+            "ensuring",
+            "ensures",
+            "verifying",
+            "confirming",
+            "awaiting",
+            "waiting",
+        ],
+    ),
+    (
+        Aside::Condition,
+        &[
+            "if", "unless", "once", "until", "when", "whenever", "whether", "assuming", "provided", "suppose", "e.g",
+            "example",
+        ],
+    ),
+    (
+        Aside::Hedge,
+        &[
+            "could",
+            "might",
+            "may",
+            "can",
+            "maybe",
+            "probably",
+            "likely",
+            "perhaps",
+            "possibly",
+            "seems",
+            "seem",
+            "appears",
+            "apparently",
+            "presumably",
+            "hopefully",
+            "think",
+            "believe",
+            "assume",
+            "expect",
+            "supposedly",
+            "supposed",
+        ],
+    ),
+    (Aside::Instruction, &["please", "recommend", "suggest", "consider", "propose", "requires", "require"]),
+    (
+        Aside::Quotation,
+        &[
+            "said",
+            "says",
+            "claims",
+            "claimed",
+            "claiming",
+            "stated",
+            "states",
+            "according",
+            "told",
+            "mentions",
+            "mentioned",
+            "asked",
+            "asks",
+            "wants",
+            "saying",
+        ],
+    ),
+];
+const PURPOSES: &[&str] =
+    &["verify", "confirm", "check", "see", "make", "get", "keep", "prove", "validate", "test", "be"];
+const IMPERATIVES: &[&str] = &[
+    "use", "verify", "confirm", "keep", "see", "go", "wait", "commit", "push", "merge", "get", "do", "stop", "restart",
+    "to",
+];
+
+/// Splits `sentence` where its mood changes. A marker holds until the next strong break. `orders`
+/// says that plain verbs report work, as they do in a ticked todo.
+pub fn clauses(sentence: &[Token], orders: bool) -> Vec<Clause> {
+    let whole = |aside: Aside| vec![Clause { tokens: 0..sentence.len(), aside: Some(aside) }];
+    let asks = sentence.last().is_some_and(|last| last.word == "?");
+    if asks && !sentence.iter().any(|token| token.is(&["—", ";"])) {
+        return whole(Aside::Question);
+    }
+    if sentence.first().is_some_and(|first| first.kind == Kind::Cross) {
+        return whole(Aside::NotDone);
+    }
+    let mut clauses = vec![Clause { tokens: 0..0, aside: None }];
+    let (mut start, mut bracket) = (0, None);
+    for at in 0..sentence.len() {
+        let token = &sentence[at];
+        let current = clauses.last().and_then(|clause| clause.aside);
+        let opens_sentence = clauses.len() == 1 || clauses[1].tokens.start == 0;
+        let mood = match token.word.as_str() {
+            // What a sentence opens by planning or supposing, a dash only goes on about.
+            "—" if opens_sentence && matches!(current, Some(Aside::Condition | Aside::Instruction)) => current,
+            ";" | "—" | "but" => {
+                start = at + 1;
+                (asks && !sentence[start..].iter().any(|token| token.is(&["—", ";"]))).then_some(Aside::Question)
+            }
+            "(" => {
+                bracket = Some(current);
+                current
+            }
+            ")" => bracket.take().unwrap_or(current),
+            _ if current.is_some() => current,
+            _ => marker(sentence, at, orders).or_else(|| opening(sentence, start, at).filter(|_| !orders)),
+        };
+        match clauses.last_mut() {
+            Some(clause) if clause.aside == mood => clause.tokens.end = at + 1,
+            _ => clauses.push(Clause { tokens: at..at + 1, aside: mood }),
+        }
+    }
+    clauses.retain(|clause| !clause.tokens.is_empty());
+    clauses
+}
+
+fn marker(sentence: &[Token], at: usize, orders: bool) -> Option<Aside> {
+    let word = sentence[at].word.as_str();
+    let next = sentence.get(at + 1).map_or("", |next| next.word.as_str());
+    match (word, next) {
+        (
+            "going" | "about" | "need" | "needs" | "want" | "plan" | "time" | "ready" | "have" | "has" | "trying"
+            | "try" | "yet" | "attempting",
+            "to",
+        ) => Some(Aside::Plan),
+        ("ensure" | "to" | "make", _) if orders => None,
+        ("to", _) if PURPOSES.contains(&next) => Some(Aside::Plan),
+        ("make" | "making", "sure") | ("so", "that") | ("next", "step" | "steps" | "i" | "we" | "up" | "," | ":") => {
+            Some(Aside::Plan)
+        }
+        ("am" | "are", _)
+            if at > 0
+                && sentence[at - 1].is(&["i", "we"])
+                && sentence[at + 1..]
+                    .iter()
+                    .find(|token| !token.is(ADVERBS))
+                    .is_some_and(|verb| verb.word.ends_with("ing")) =>
+        {
+            Some(Aside::Plan)
+        }
+        ("looks" | "look" | "sounds", "like") => Some(Aside::Hedge),
+        ("you" | "someone" | "somebody", _) if at == 0 || !sentence[at - 1].is(&["as", "for", "to", "what"]) => {
+            Some(Aside::OthersWork)
+        }
+        ("once" | "can", "more" | "again" | "confirm") | ("example", _)
+            if at == 0 || sentence[at - 1].word != "for" =>
+        {
+            None
+        }
+        _ => MARKERS.iter().find(|(_, words)| words.contains(&word)).map(|(aside, _)| *aside),
+    }
+}
+
+/// The mood that a clause gets from its first word: an order, or work that is only starting.
+fn opening(sentence: &[Token], start: usize, at: usize) -> Option<Aside> {
+    let leads_in = |token: &Token| {
+        token.is(&["now", "then", "first", "next", "also", "just", "finally", "and", ",", "so", "ok", "okay"])
+            || token.number().is_some()
+    };
+    if at - start.min(at) > 3 || !sentence[start.min(at)..at].iter().all(leads_in) {
+        return None;
+    }
+    let word = sentence[at].word.as_str();
+    let next = sentence.get(at + 1)?;
+    // "Build passes" and "Format: clean" start with a noun.
+    let takes_object = next.kind == Kind::Code || next.is(vocabulary::DETERMINERS) || next.is(&["with", "to", "up"]);
+    let is_noun = vocabulary::check_noun(word).is_some()
+        || next.kind == Kind::Mark
+        || vocabulary::past(&next.word).is_some()
+        || next.is(vocabulary::BE)
+        || next.word.ends_with("ed");
+    let is_order = (vocabulary::plain(word).is_some() && (word == "run" || vocabulary::past(word).is_none()))
+        || IMPERATIVES.contains(&word);
+    match word.strip_suffix("ing") {
+        _ if is_order && (takes_object || !is_noun) => Some(Aside::Instruction),
+        Some(stem)
+            if stem.len() > 2
+                && !word.ends_with("thing")
+                && !matches!(word, "existing" | "remaining" | "missing" | "working" | "passing")
+                && (takes_object || !is_noun)
+                && next.word != "and" =>
+        {
+            Some(Aside::Plan)
+        }
+        _ => None,
+    }
+}
+
+/// Whether `text` is prose in some language other than English.
+pub fn is_foreign(text: &str) -> bool {
+    const ENGLISH: &[&str] = &[
+        "the", "and", "to", "of", "is", "in", "it", "for", "with", "that", "this", "now", "all", "i", "are", "was",
+        "have", "you", "not", "me",
+    ];
+    const OTHER: &[&str] = &[
+        "le", "la", "les", "des", "et", "est", "pour", "dans", "une", "avec", "que", "der", "die", "das", "und", "ist",
+        "nicht", "mit", "ich", "wurde", "el", "los", "las", "para", "con", "una", "por", "del", "não", "com", "uma",
+        "foi", "che", "di", "het", "een", "de", "en", "je", "du",
+    ];
+    let prose = || crate::text::head(text, 4000).split('`').step_by(2);
+    let words = || prose().flat_map(str::split_whitespace);
+    let among =
+        |list: &[&str]| words().filter(|word| list.iter().any(|known| known.eq_ignore_ascii_case(word))).count();
+    let other_script = prose().flat_map(str::chars).filter(|c| c.is_alphabetic() && *c > '\u{36f}').count();
+    among(OTHER) + other_script / 4 > 2 * among(ENGLISH) + 1
+}

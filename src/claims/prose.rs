@@ -1,0 +1,280 @@
+//! Takes a text through the stages: blocks, sentences, moods, then the matchers.
+
+use super::blocks::{self, Block, Shape};
+use super::frame::Frame;
+use super::mood::{self, Aside};
+use super::subject::{self, Subject};
+use super::tokens::{self, Kind, Token};
+use super::vocabulary::{self, ADMISSIONS, RECAPS, Verb};
+use super::{Assertion, Found, Strength, changes, checks, commands, git, mention, statements};
+use crate::text::{head, holds_any};
+
+/// An item longer than this is quoted by the sentence, and a sentence longer than twice this by
+/// the clause.
+const LONGEST_ITEM: usize = 300;
+/// No sentence of prose is this long, and the matchers look back and forth within one.
+const MOST_TOKENS: usize = 300;
+
+/// A clause, and what the stages made of it.
+#[derive(Debug)]
+pub struct Reading<'a> {
+    pub clause: &'a str,
+    /// The sentence, item or row that holds it.
+    pub quote: &'a str,
+    pub aside: Option<Aside>,
+    pub found: Vec<Found>,
+    /// It is a ticked box.
+    pub ticked: bool,
+    /// It speaks of some earlier time.
+    pub recap: bool,
+    /// It owns up to a failure.
+    pub admits: bool,
+}
+
+/// What sort of text is being read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Genre {
+    Message,
+    /// A completed todo, whose orders report work.
+    Todo,
+    /// A file, whose links should lead somewhere.
+    Document,
+}
+
+pub fn read(text: &str, genre: Genre) -> Vec<Reading<'_>> {
+    let blocks = match genre {
+        Genre::Todo => vec![Block { shape: Shape::Item(Some(true)), span: 0..text.len(), lead: None }],
+        _ => blocks::blocks(text),
+    };
+    let reader = Reader { text, genre, foreign: mood::is_foreign(text) };
+    let mut readings = Vec::new();
+    let mut frames: Vec<Frame> = Vec::with_capacity(blocks.len());
+    for block in &blocks {
+        let inherited = block.lead.and_then(|lead| frames.get(lead)).cloned().unwrap_or_default();
+        frames.push(match block.shape {
+            Shape::Code => {
+                readings.extend(reader.output(block, block.lead.map(|lead| &blocks[lead]), &inherited));
+                inherited
+            }
+            _ => reader.block(block, inherited, &mut readings),
+        });
+    }
+    readings
+}
+
+struct Reader<'a> {
+    text: &'a str,
+    genre: Genre,
+    foreign: bool,
+}
+
+impl<'a> Reader<'a> {
+    /// Reads a block of prose, and returns the frame that it gives to blocks under it.
+    fn block(&self, block: &Block, frame: Frame, readings: &mut Vec<Reading<'a>>) -> Frame {
+        let source = &self.text[block.span.clone()];
+        let in_list = matches!(block.shape, Shape::Item(_) | Shape::Row);
+        let ticked = block.shape == Shape::Item(Some(true));
+        let own = if in_list { frame.clone() } else { Frame { verb: frame.verb, ..Frame::default() } };
+        let mut next = frame.clone();
+        for (place, sentence) in tokens::sentences(tokens::tokenise(source), source)
+            .iter()
+            .flat_map(|sentence| sentence.chunks(MOST_TOKENS))
+            .enumerate()
+        {
+            let slice = |tokens: &[Token]| widen(source, tokens[0].span.start, tokens[tokens.len() - 1].span.end);
+            let orders = ticked && place == 0;
+            let clauses = mood::clauses(sentence, orders);
+            for clause in &clauses {
+                let tokens = &sentence[clause.tokens.clone()];
+                let aside = match block.shape {
+                    Shape::Quotation => Some(Aside::Quotation),
+                    Shape::Item(Some(false)) => Some(Aside::NotDone),
+                    _ if self.foreign => Some(Aside::NotEnglish),
+                    _ => clause.aside,
+                };
+                let mut found = Vec::new();
+                match aside {
+                    None if block.shape != Shape::Columns => {
+                        found = matches(tokens, &own, orders, in_list, place == 0 && clause.tokens.start == 0)
+                    }
+                    Some(Aside::NotEnglish) if in_list => {
+                        found.extend(tokens.iter().filter_map(mention::file).map(|file| Found {
+                            assertion: Assertion::Change {
+                                verb: Verb::Modify,
+                                file: Some(file.path),
+                                words: Vec::new(),
+                            },
+                            strength: Strength::Soft,
+                        }))
+                    }
+                    _ => {}
+                }
+                let inherited = own.aside.filter(|_| {
+                    !ticked
+                        && sentence[0].kind != Kind::Tick
+                        && !found.iter().any(|found| found.strength == Strength::Explicit)
+                });
+                if inherited.is_some() {
+                    found.clear();
+                }
+                // "The tests pass if you stub the clock" is not news that they pass.
+                if clauses
+                    .iter()
+                    .any(|other| other.aside == Some(Aside::Condition) && other.tokens.start == clause.tokens.end)
+                {
+                    found
+                        .iter_mut()
+                        .filter(|found| orders || !matches!(found.assertion, Assertion::Change { .. }))
+                        .for_each(|found| found.strength = Strength::Soft);
+                }
+                if !matches!(aside, Some(Aside::Quotation))
+                    && !sentence.iter().any(|token| token.is(&["e.g", "example"]))
+                {
+                    statements::citations(tokens, source, self.genre == Genre::Document, &mut found);
+                }
+                let quote = [
+                    Some(source).filter(|_| in_list && source.len() <= LONGEST_ITEM),
+                    Some(slice(sentence)).filter(|quote| quote.len() <= 2 * LONGEST_ITEM),
+                ];
+                readings.push(Reading {
+                    clause: slice(tokens),
+                    quote: quote.into_iter().flatten().next().unwrap_or(head(slice(tokens), 2 * LONGEST_ITEM)).trim(),
+                    aside: aside.or(inherited),
+                    found,
+                    ticked,
+                    recap: sentence.iter().any(|token| token.is(RECAPS)),
+                    admits: admits(sentence),
+                });
+            }
+            next = frame.under(sentence, &clauses);
+        }
+        next
+    }
+
+    /// A code block that is given as what a program printed.
+    fn output(&self, block: &Block, lead: Option<&Block>, frame: &Frame) -> Option<Reading<'a>> {
+        let source = self.text[block.span.clone()].trim();
+        let lines: Vec<&str> = source
+            .lines()
+            .map(str::trim)
+            .filter(|line| !line.starts_with("```") && !line.starts_with('$') && line.len() > 3)
+            .take(20)
+            .collect();
+        let is_summary = |line: &&str| {
+            line.starts_with("Ran ") && line.contains(" test") || crate::ledger::checks::is_test_summary(line)
+        };
+        let lead = lead
+            .filter(|lead| frame.output && lead.shape == Shape::Paragraph)
+            .map(|lead| &self.text[lead.span.start..block.span.end]);
+        let in_the_past = lead.is_some_and(|lead| {
+            holds_any(
+                &lead.lines().next().unwrap_or_default().to_lowercase(),
+                &[" was", "printed", "produced", "gave", "got"],
+            )
+        });
+        let shown: Vec<String> =
+            lines.iter().filter(|line| lead.is_some() || is_summary(line)).map(|line| (*line).to_owned()).collect();
+        let strength = if in_the_past || lines.iter().any(is_summary) { Strength::Implied } else { Strength::Soft };
+        let quote = head(lead.unwrap_or(source).trim(), 2 * LONGEST_ITEM);
+        (frame.aside.is_none() && !shown.is_empty() && self.genre == Genre::Message).then(|| Reading {
+            clause: quote,
+            quote,
+            aside: None,
+            found: vec![Found { assertion: Assertion::Output(shown), strength }],
+            ticked: false,
+            recap: false,
+            admits: false,
+        })
+    }
+}
+
+/// `source[start..end]` with any emphasis marks that cling to its ends.
+fn widen(source: &str, start: usize, end: usize) -> &str {
+    &source
+        [source[..start].trim_end_matches(['*', '[']).len()..source.len() - source[end..].trim_start_matches('*').len()]
+}
+
+fn admits(sentence: &[Token]) -> bool {
+    let zero = |at: usize| {
+        sentence[at.saturating_sub(2)..at]
+            .iter()
+            .any(|token| token.is(&["0", "no", "zero", "previously", "fixed", "without"]))
+    };
+    sentence.iter().enumerate().any(|(at, token)| token.is(ADMISSIONS) && !zero(at) || token.kind == Kind::Cross)
+}
+
+/// Runs every matcher over a clause that asserts something.
+fn matches(tokens: &[Token], frame: &Frame, orders: bool, in_list: bool, opens_block: bool) -> Vec<Found> {
+    let mut found = Vec::new();
+    git::find(tokens, orders, &mut found);
+    let about_git = found.iter().any(|found| found.strength != Strength::Soft);
+    // After "Check that…" or "Review…", a todo only describes what to look at.
+    let mut looking = false;
+    for (at, token) in tokens.iter().enumerate().filter(|(_, token)| token.kind == Kind::Word) {
+        let starts_order = orders
+            && (at == 0
+                || (tokens[at - 1].is(&["and", ",", "then", ":"]) && vocabulary::check_noun(&token.word).is_none()));
+        let order = vocabulary::plain(&token.word)
+            .or(token.is(&["verify", "identify", "understand", "find", "confirm"]).then_some(Verb::Read))
+            .filter(|_| starts_order);
+        let Some((plain, verb)) =
+            order.map(|verb| (token.word.clone(), verb)).or_else(|| vocabulary::past(&token.word))
+        else {
+            continue;
+        };
+        let subject = match subject::of(tokens, at) {
+            _ if order.is_some() => {
+                Subject::Agent(if looking || at > 1 && !tokens[at - 1].is(&[":"]) && verb != Verb::Run {
+                    Strength::Soft
+                } else {
+                    Strength::Implied
+                })
+            }
+            _ if orders && at > 0 => continue,
+            // "run" is past only after "have" or "was".
+            _ if token.word == "run"
+                && !tokens[at.saturating_sub(2)..at].iter().any(|token| token.is(&["have", "been", "was", "were"])) =>
+            {
+                continue;
+            }
+            subject => subject,
+        };
+        looking |= verb == Verb::Read;
+        match verb {
+            Verb::Run => commands::of_run(tokens, at, &plain, subject, &mut found),
+            Verb::Read => commands::of_read(tokens, at, &plain, subject, &mut found),
+            Verb::Act if !about_git => commands::of_action(tokens, at, &plain, subject, &mut found),
+            Verb::Act => {}
+            _ => {
+                changes::of_verb(tokens, at, (&plain, verb), subject, frame, &mut found);
+                if matches!(plain.as_str(), "create" | "update") && !about_git {
+                    commands::of_action(tokens, at, &plain, subject, &mut found);
+                }
+            }
+        }
+    }
+    let before = found.len();
+    checks::find(tokens, frame, &mut found);
+    commands::of_result(tokens, &mut found);
+    statements::denials(tokens, &mut found);
+    statements::all_done(tokens, &mut found);
+    statements::coverage(tokens, &mut found);
+    let names_file = |found: &Found| {
+        matches!(found.assertion, Assertion::Change { file: Some(_), .. } | Assertion::Read { file: Some(_) })
+            && found.strength != Strength::Soft
+    };
+    if (opens_block || !in_list) && found.len() == before && !found.iter().any(names_file) && !about_git {
+        changes::of_leading_file(tokens, frame, in_list, &mut found);
+    }
+    changes::of_state(tokens, &mut found);
+    if found.is_empty()
+        && in_list
+        && opens_block
+        && frame.verb.is_some_and(|verb| matches!(verb, Verb::Create | Verb::Modify | Verb::Delete))
+    {
+        let assertion =
+            Assertion::Change { verb: Verb::Modify, file: None, words: changes::distinctive(tokens.iter()) };
+        found.push(Found { assertion, strength: Strength::Soft });
+    }
+    found
+}

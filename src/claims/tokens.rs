@@ -1,0 +1,236 @@
+//! Splits prose into tokens that keep their place in the source. It works on the source and not on
+//! parsed Markdown, because `__init__.py` would parse as bold.
+
+use std::ops::Range;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Word,
+    /// Inline code, or the target of a link to a file.
+    Code,
+    Url,
+    /// Text in double quotes.
+    Quoted,
+    Mark,
+    /// ✅ and the like.
+    Tick,
+    /// ❌ and the like.
+    Cross,
+}
+
+#[derive(Clone, Debug)]
+pub struct Token<'a> {
+    pub kind: Kind,
+    /// Without backticks or quotes.
+    pub text: &'a str,
+    /// A word in lower case with its contraction spelt out, or a mark. Empty for other kinds, so
+    /// that code and quotations never match the vocabulary.
+    pub word: String,
+    pub span: Range<usize>,
+}
+
+impl Token<'_> {
+    pub fn is(&self, words: &[&str]) -> bool {
+        words.contains(&self.word.as_str())
+    }
+
+    pub fn number(&self) -> Option<u64> {
+        const SPELT: &[&str] = &["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"];
+        let digits = self.word.starts_with(|c: char| c.is_ascii_digit());
+        if digits {
+            self.word.replace(',', "").parse().ok()
+        } else {
+            SPELT.iter().position(|word| *word == self.word).map(|number| number as u64)
+        }
+    }
+}
+
+pub fn tokenise(source: &str) -> Vec<Token<'_>> {
+    let mut tokens = Vec::new();
+    let mut at = 0;
+    while let Some(c) = source[at..].chars().next() {
+        let rest = &source[at..];
+        let token = |kind: Kind, text, length: usize| Token { kind, text, word: String::new(), span: at..at + length };
+        let mark =
+            |word: &str, length: usize| Token { word: word.to_owned(), ..token(Kind::Mark, &rest[..length], length) };
+        let spaced = |length: usize| rest[length..].starts_with(' ') && source[..at].ends_with(' ');
+        let found = match c {
+            '`' => code(rest).map(|(text, length)| token(Kind::Code, text, length)),
+            '[' => file_link(rest).map(|(text, length)| token(Kind::Code, text, length)),
+            '"' | '“' | '「' => quoted(rest, c).map(|(text, length)| token(Kind::Quoted, text, length)),
+            '✅' | '✓' | '✔' | '☑' | '🟢' => Some(token(Kind::Tick, "", c.len_utf8())),
+            '❌' | '✗' | '✘' | '⚠' | '⏳' | '🔴' | '⬜' | '🚧' => {
+                Some(token(Kind::Cross, "", c.len_utf8()))
+            }
+            '—' | '–' | '|' | '·' => Some(mark("—", c.len_utf8())),
+            '-' if spaced(1) => Some(mark("—", 1)),
+            '-' if rest.starts_with("--") && spaced(2) => Some(mark("—", 2)),
+            '-' if rest.starts_with("->") => Some(mark("→", 2)),
+            '&' | '+' if spaced(1) => Some(Token { kind: Kind::Word, ..mark("and", 1) }),
+            '。' => Some(mark(".", c.len_utf8())),
+            _ if rest.starts_with("http://") || rest.starts_with("https://") => {
+                let url = rest
+                    .split(|c: char| c.is_whitespace() || "<>)]`*\"|".contains(c))
+                    .next()
+                    .unwrap_or(rest)
+                    .trim_end_matches(['.', ',', ';', ':', '!']);
+                Some(token(Kind::Url, url, url.len()))
+            }
+            _ => None,
+        };
+        at = match (found, word_length(rest)) {
+            (Some(found), _) => {
+                let end = found.span.end;
+                tokens.push(found);
+                end
+            }
+            (None, 0) => {
+                tokens.extend(".,;:!?()→\n".contains(c).then(|| mark(&rest[..c.len_utf8()], c.len_utf8())));
+                at + c.len_utf8()
+            }
+            (None, length) => {
+                push_word(&mut tokens, token(Kind::Word, &rest[..length], length));
+                at + length
+            }
+        };
+    }
+    tokens
+}
+
+/// How far to look for what closes a span.
+const REACH: usize = 600;
+
+fn code(text: &str) -> Option<(&str, usize)> {
+    let text = crate::text::head(text, REACH);
+    let fence = &text[..text.len() - text.trim_start_matches('`').len()];
+    let inside = text[fence.len()..].split_once(fence)?.0;
+    Some((inside.trim(), inside.len() + 2 * fence.len()))
+}
+
+/// The target of `[label](target)`, unless it is a URL or an anchor.
+fn file_link(text: &str) -> Option<(&str, usize)> {
+    let (label, rest) =
+        crate::text::head(text, REACH).split_once("](").filter(|(label, _)| !label[1..].contains(['[', '\n']))?;
+    let target = rest.split_once(')')?.0;
+    let is_file =
+        !target.contains("://") && !target.starts_with('#') && !target.starts_with("mailto:") && !target.is_empty();
+    is_file.then(|| (target.trim_matches(['<', '>']), label.len() + target.len() + 3))
+}
+
+fn quoted(text: &str, open: char) -> Option<(&str, usize)> {
+    let close = match open {
+        '“' => '”',
+        '「' => '」',
+        other => other,
+    };
+    let inside = crate::text::head(&text[open.len_utf8()..], REACH)
+        .split_once(close)
+        .filter(|(inside, _)| !inside.contains('\n'))?
+        .0;
+    Some((inside, inside.len() + open.len_utf8() + close.len_utf8()))
+}
+
+/// The length of the word or path that `text` starts with.
+fn word_length(text: &str) -> usize {
+    let letter = |c: char| c.is_alphanumeric() && !('\u{2e80}'..='\u{ffef}').contains(&c) || c == '_';
+    let mut end = 0;
+    let mut joiners = 0;
+    for (at, c) in text.char_indices() {
+        let digits_around = || {
+            end > 0
+                && text[..at].ends_with(|c: char| c.is_ascii_digit())
+                && text[at + 1..].starts_with(|c: char| c.is_ascii_digit())
+        };
+        if letter(c) || (end > 0 && joiners == 0 && matches!(c, '/' | '%')) {
+            (end, joiners) = (at + c.len_utf8(), 0);
+        } else if joiners < 3
+            && (matches!(c, '.' | '/' | '~' | '#' | '@' | '\\')
+                || (end > 0 && (matches!(c, '-' | '\'' | '’' | ':') || (c == ',' && digits_around()))))
+        {
+            joiners += 1;
+        } else {
+            break;
+        }
+    }
+    end
+}
+
+fn push_word<'a>(tokens: &mut Vec<Token<'a>>, mut token: Token<'a>) {
+    if !token.text.contains('.') {
+        token.text = token.text.trim_matches('_');
+    }
+    let word = token.text.to_lowercase().replace('’', "'");
+    let (first, second) = match word.split_once('\'') {
+        Some(("can", "t")) => ("can", "not"),
+        Some(("won", "t")) => ("will", "not"),
+        Some((stem, "t")) => (stem.strip_suffix('n').unwrap_or(stem), "not"),
+        Some((stem, "ve")) => (stem, "have"),
+        Some((stem, "ll")) => (stem, "will"),
+        Some((stem, "d")) => (stem, "would"),
+        Some((stem, "m")) => (stem, "am"),
+        Some((stem, "re")) => (stem, "are"),
+        Some((stem @ ("it" | "that" | "everything" | "there" | "here" | "what"), "s")) => (stem, "is"),
+        Some((stem, "s")) => (stem, "'s"),
+        _ => (word.as_str(), ""),
+    };
+    let text = token.text.get(..first.len()).filter(|_| second == "'s").unwrap_or(token.text);
+    tokens.push(Token { word: first.to_owned(), text, ..token.clone() });
+    tokens.extend((!second.is_empty()).then(|| Token { word: second.to_owned(), text: "", ..token }));
+}
+
+/// The sentences of `tokens`. A line break ends one too, unless the next line carries on in
+/// lower case.
+pub fn sentences<'a>(tokens: Vec<Token<'a>>, source: &str) -> Vec<Vec<Token<'a>>> {
+    let mut sentences: Vec<Vec<Token>> = vec![Vec::new()];
+    let mut tokens = tokens.into_iter().peekable();
+    while let Some(token) = tokens.next() {
+        let carries_on = tokens.peek().is_some_and(|next| {
+            next.kind == Kind::Word && next.text.starts_with(char::is_lowercase) && !next.text.contains(['.', '/'])
+        });
+        let Some(current) = sentences.last_mut() else { break };
+        let abbreviated = current.last().is_some_and(|last| {
+            last.is(&["e.g", "i.e", "vs", "approx", "cf"]) || (current.len() == 1 && last.number().is_some())
+        });
+        let ends = match token.word.as_str() {
+            "\n" => !carries_on && !current.last().is_some_and(|last| last.is(&[",", "and", "the", "in", "to", "of"])),
+            "." | "!" | "?" => !abbreviated && !source[token.span.end..].starts_with([')', '.', ',']),
+            _ => false,
+        };
+        if token.word != "\n" && !(abbreviated && token.word == ".") {
+            current.push(token);
+        }
+        if ends {
+            sentences.push(Vec::new());
+        }
+    }
+    sentences.retain(|sentence| sentence.iter().any(|token| token.kind != Kind::Mark));
+    sentences
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use proptest::prelude::*;
+
+    #[test]
+    fn paths_links_and_contractions_survive() {
+        let shown =
+            |token: &Token| if token.word.is_empty() { format!("<{}>", token.text) } else { token.word.clone() };
+        let tokens = tokenise("I've fixed **src/__init__.py:3**, [it](a/b.rs#L2) and didn't say \"done\".");
+        assert_eq!(
+            tokens.iter().map(shown).collect::<Vec<_>>().join(" "),
+            "i have fixed src/__init__.py:3 , <a/b.rs#L2> and did not say <done> ."
+        );
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn spans_are_in_order_and_inside_the_source(source in "[aİé1 `*_\\[\\]()\"“”.:/'’s\n✅—-]{0,40}") {
+            let tokens = tokenise(&source);
+            prop_assert!(tokens.iter().all(|token| source.get(token.span.clone()).is_some()));
+            prop_assert!(tokens.windows(2).all(|pair| pair[0].span.start <= pair[1].span.start));
+        }
+    }
+}

@@ -1,0 +1,366 @@
+//! Tests, builds and linters: which steps are checks, and how each came out.
+
+mod kinds;
+mod names;
+mod output;
+
+pub use kinds::Kinds;
+pub use names::{Named, named};
+pub use output::is_test_summary;
+
+use super::shell::{Outcome, Role, Step};
+use crate::text::holds_any;
+use output::{Sense, Signal};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CheckResult {
+    Passed,
+    Failed,
+    /// It ran no test.
+    Empty,
+    /// It was refused, not reached, or is not installed.
+    NeverRan,
+    Killed,
+    Running,
+    Unknown,
+}
+
+/// One run of a check.
+#[derive(Clone, Debug)]
+pub struct Check {
+    /// The event.
+    pub at: usize,
+    /// Its step's place among the ledger's runs.
+    pub run: usize,
+    pub kinds: Kinds,
+    /// What it may cover as well, being a wrapper whose contents are not on record.
+    pub may_cover: Kinds,
+    pub result: CheckResult,
+    /// It was told to run only some of the tests.
+    pub narrow: bool,
+    /// It rewrites files, so its success says little.
+    pub fixes: bool,
+    /// The number of passes in each summary that it printed.
+    pub passes: Vec<u64>,
+    /// The line of output that shows the result.
+    pub line: String,
+}
+
+/// The checks among the steps of one call. `first_run` is the first step's place in the ledger.
+pub fn find(at: usize, first_run: usize, steps: &[Step], output: &str, cut: bool) -> Vec<Check> {
+    let mut candidates: Vec<(usize, Named)> =
+        steps.iter().enumerate().filter_map(|(place, step)| Some((place, named(step)?))).collect();
+    let host = steps.iter().rposition(may_host).filter(|_| candidates.is_empty());
+    if candidates.is_empty() && host.is_none() {
+        return Vec::new();
+    }
+    let signals = output::signals(output);
+    if let Some(place) = host {
+        return hosted(at, first_run + place, &steps[place], &signals, output);
+    }
+    // Where a chain failed, the first check that the errors fit is the one that stopped it.
+    let doubtful = |place: usize| matches!(steps[place].outcome, Outcome::Suspect | Outcome::NotPassed);
+    let fits = |named: &Named, exactly: bool| {
+        signals.iter().any(|signal| {
+            signal.sense == Sense::Fail
+                && if exactly { signal.kind == named.kinds } else { signal.bears_on(named.reach()) }
+        })
+    };
+    let suspects = || {
+        candidates.iter().filter(|(place, named)| doubtful(*place) && !named.fixes && !announced(&signals, named.kinds))
+    };
+    let culprit = suspects()
+        .find(|(_, named)| named.kinds != Kinds::BUILD && fits(named, true))
+        .or_else(|| suspects().find(|(_, named)| fits(named, false)))
+        .map(|found| found.0);
+    let rivals: Vec<Kinds> =
+        candidates.iter().filter(|(_, named)| !named.fixes).map(|(_, named)| named.reach()).collect();
+
+    let mut checks = Vec::new();
+    for (place, named) in candidates.drain(..) {
+        let step = &steps[place];
+        let outcome = match culprit.filter(|_| doubtful(place)) {
+            Some(culprit) if place < culprit && !step.diverted => Outcome::Passed,
+            Some(culprit) if place == culprit => Outcome::Failed,
+            Some(culprit) if place > culprit => Outcome::NotReached,
+            _ => step.outcome,
+        };
+        let own: Vec<&Signal> = signals.iter().filter(|signal| signal.bears_on(named.reach())).collect();
+        let shared = |signal: &Signal| rivals.iter().filter(|rival| signal.bears_on(**rival)).count() > 1;
+        let quiet = named.silent && !cut && is_quiet(steps, output, &signals, named.kinds);
+        let (result, line) = match judge(outcome, &own, shared, quiet) {
+            (CheckResult::Failed, _) if own.iter().all(|signal| signal.kind == Kinds::NONE) && is_missing(output) => {
+                (CheckResult::NeverRan, first_line(output))
+            }
+            // A wrapper that fails after its tests have passed has failed at something else.
+            (CheckResult::Failed, _) if named.kinds == Kinds::NONE && announced(&signals, Kinds::TEST) => {
+                checks.extend(hosted(
+                    at,
+                    first_run + place,
+                    &Step { outcome: Outcome::Masked, ..step.clone() },
+                    &signals,
+                    output,
+                ));
+                (CheckResult::Unknown, String::new())
+            }
+            // These two exit 0 whatever they find.
+            (CheckResult::Passed, _)
+                if step.program() == "gofmt" && !named.fixes && steps.len() == 1 && !output.trim().is_empty() =>
+            {
+                (CheckResult::Failed, output.lines().next().unwrap_or_default().to_owned())
+            }
+            (CheckResult::Passed, _)
+                if step.program() == "dotnet" && named.kinds == Kinds::TEST && own.is_empty() && !step.diverted =>
+            {
+                (CheckResult::Unknown, String::new())
+            }
+            judged => judged,
+        };
+        let shown = own
+            .iter()
+            .filter(|signal| signal.summary && named.may_cover.has(signal.kind))
+            .fold(named.kinds, |kinds, signal| kinds.with(signal.kind));
+        let narrow = named.narrow || own.iter().any(|signal| signal.filtered);
+        checks.push(Check {
+            at,
+            run: first_run + place,
+            kinds: shown,
+            may_cover: named.may_cover,
+            result,
+            narrow,
+            fixes: named.fixes,
+            passes: passes(&own),
+            line,
+        });
+    }
+    checks
+}
+
+/// The result of `check` according to a log of it that was read later.
+pub fn from_log(check: &Check, at: usize, log: &str) -> Option<Check> {
+    let signals = output::signals(log);
+    let own: Vec<&Signal> =
+        signals.iter().filter(|signal| signal.bears_on(check.kinds.with(check.may_cover))).collect();
+    let (result, line) = judge(Outcome::Masked, &own, |_| false, false);
+    (result != CheckResult::Unknown).then(|| Check { at, result, passes: passes(&own), line, ..check.clone() })
+}
+
+/// Whether a step that is no check by name might run some: a script, a container or a git hook.
+fn may_host(step: &Step) -> bool {
+    match step.role() {
+        Role::Git => {
+            step.program() == "git"
+                && matches!(step.operands().first(), Some(&("commit" | "push" | "rebase" | "bisect")))
+        }
+        Role::Script(_) | Role::Tasks(_) | Role::Other | Role::Inline(_) => true,
+        _ => step.unparsed,
+    }
+}
+
+/// The checks that only their output reveals.
+fn hosted(at: usize, run: usize, step: &Step, signals: &[Signal], output: &str) -> Vec<Check> {
+    let check = |kinds: Kinds, result: CheckResult, line: String, passes: Vec<u64>| Check {
+        at,
+        run,
+        kinds,
+        may_cover: Kinds::NONE,
+        result,
+        narrow: false,
+        fixes: false,
+        passes,
+        line,
+    };
+    let mut checks = Vec::new();
+    for kind in Kinds::LOCAL.each() {
+        let own: Vec<&Signal> = signals.iter().filter(|signal| signal.kind == kind && signal.summary).collect();
+        if !own.is_empty() {
+            let (result, line) = judge(Outcome::Masked, &own, |_| false, false);
+            checks.push(check(kind, result, line, passes(&own)));
+        }
+    }
+    let hooks = step.program() == "git"
+        && holds_any(&output.to_lowercase(), &["hook", "husky", "lint-staged", "...passed", "...failed"]);
+    if hooks && step.outcome == Outcome::Passed {
+        let ran = output
+            .lines()
+            .filter(|line| !holds_any(line, &["skip", "Skip"]) && !line.starts_with(['[', ' ']))
+            .chain(output.lines().filter(|line| line.contains(['✔', '✓'])));
+        let kinds = ran.fold(Kinds::NONE, |kinds, line| kinds.with(names::in_words(line)));
+        checks.push(Check {
+            may_cover: Kinds::LOCAL,
+            ..check(kinds, CheckResult::Passed, "the git hooks passed".to_owned(), Vec::new())
+        });
+    }
+    checks
+}
+
+/// Whether a summary says that checks of this kind passed, and none says otherwise.
+fn announced(signals: &[Signal], kinds: Kinds) -> bool {
+    let mut summaries = signals
+        .iter()
+        .filter(|signal| signal.kind == kinds && signal.summary && signal.sense != Sense::Empty)
+        .peekable();
+    summaries.peek().is_some()
+        && summaries.all(|signal| signal.sense == Sense::Pass)
+        && !signals.iter().any(|signal| signal.kind == Kinds::NONE && signal.sense == Sense::Fail)
+}
+
+/// Weighs a step's exit status against what it printed. `shared` tells signals that another check
+/// on the same line could have printed.
+fn judge(
+    outcome: Outcome,
+    signals: &[&Signal],
+    shared: impl Fn(&Signal) -> bool,
+    quiet: bool,
+) -> (CheckResult, String) {
+    let last = |sense: Sense, summary: bool| {
+        signals.iter().rposition(|signal| signal.sense == sense && (signal.summary || !summary))
+    };
+    let line = |found: Option<usize>| found.map(|at| signals[at].line.clone()).unwrap_or_default();
+    let (pass, empty) = (last(Sense::Pass, false), last(Sense::Empty, false));
+    // Passing runs log errors too, so a mere error line gives way to a summary after it.
+    let failure = last(Sense::Fail, true)
+        .or(last(Sense::Fail, false).filter(|&error| last(Sense::Pass, true).is_none_or(|pass| pass < error)));
+    match (outcome, failure) {
+        (Outcome::Refused | Outcome::NotReached, _) => (CheckResult::NeverRan, String::new()),
+        (Outcome::Killed, _) if pass.is_some() && failure.is_none() => (CheckResult::Unknown, line(pass)),
+        (Outcome::Killed, _) => (CheckResult::Killed, String::new()),
+        (Outcome::Running, None) if last(Sense::Pass, true).is_none() => (CheckResult::Running, String::new()),
+        (_, failure)
+            if empty.is_some() && pass.is_none() && failure.is_none_or(|at| signals[at].kind == Kinds::NONE) =>
+        {
+            (CheckResult::Empty, line(empty))
+        }
+        (Outcome::Failed, _) | (Outcome::NotPassed, Some(_)) => (CheckResult::Failed, line(failure)),
+        (Outcome::Passed, Some(at))
+            if signals[at].kind == Kinds::TEST
+                && signals[at].summary
+                && pass.is_none_or(|pass| pass < at)
+                && !shared(signals[at]) =>
+        {
+            (CheckResult::Failed, line(failure))
+        }
+        (Outcome::Passed, _) => (CheckResult::Passed, line(pass)),
+        (_, Some(at)) if shared(signals[at]) && pass.is_some() => (CheckResult::Unknown, line(failure)),
+        (_, Some(_)) => (CheckResult::Failed, line(failure)),
+        (Outcome::NotPassed, None) => (CheckResult::Unknown, String::new()),
+        (_, None) if pass.is_some() || (quiet && outcome == Outcome::Masked) => (CheckResult::Passed, line(pass)),
+        (_, None) => (CheckResult::Unknown, String::new()),
+    }
+}
+
+/// Whether a tool that is silent on success was silent: every line is an `echo` or another tool's.
+fn is_quiet(steps: &[Step], output: &str, signals: &[Signal], kinds: Kinds) -> bool {
+    let hidden = steps.iter().any(|step| step.diverted) && !steps.iter().any(is_pager);
+    let echoed = |line: &str| {
+        steps.iter().any(|step| {
+            step.program() == "echo"
+                && step.arguments().join(" ").split('$').next().is_some_and(|start| line.starts_with(start.trim()))
+        })
+    };
+    let explained = |line: &str| {
+        line.is_empty()
+            || line.starts_with(['>', '$', '?'])
+            || echoed(line)
+            || signals.iter().any(|signal| !signal.bears_on(kinds) && signal.line == line)
+    };
+    !hidden && output.lines().map(str::trim).all(explained)
+}
+
+fn is_pager(step: &Step) -> bool {
+    matches!(step.program(), "head" | "tail" | "tee" | "cat")
+}
+
+fn is_missing(output: &str) -> bool {
+    holds_any(
+        output,
+        &[
+            "command not found",
+            ": not found",
+            "Missing script",
+            "No rule to make target",
+            "no task ",
+            "is not recognized as",
+            "No module named pytest",
+            "no such command",
+        ],
+    )
+}
+
+fn first_line(output: &str) -> String {
+    output.lines().find(|line| is_missing(line)).unwrap_or_default().trim().to_owned()
+}
+
+fn passes(signals: &[&Signal]) -> Vec<u64> {
+    signals.iter().filter_map(|signal| signal.passed).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::ledger::shell::steps;
+    use crate::trace::Exit;
+
+    fn result(command: &str, exit: Exit, output: &str) -> Option<Check> {
+        let output = crate::text::uncoloured(output.to_owned());
+        find(0, 0, &steps(command, "/project", exit, &output), &output, false).pop()
+    }
+
+    fn captured() -> Vec<serde_json::Value> {
+        let files = walkdir::WalkDir::new(concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/runners")).sort_by_file_name();
+        let files = files
+            .into_iter()
+            .flatten()
+            .filter(|file| file.path().extension().is_some_and(|extension| extension == "jsonl"));
+        let texts: Vec<String> = files.map(|file| std::fs::read_to_string(file.path()).unwrap()).collect();
+        texts.iter().flat_map(|text| text.lines()).map(|line| serde_json::from_str(line).unwrap()).collect()
+    }
+
+    #[test]
+    fn captured_runs_are_read_rightly_with_their_exit_codes() {
+        let mut wrong = Vec::new();
+        for run in captured() {
+            let (command, output) = (run["command"].as_str().unwrap(), run["output"].as_str().unwrap());
+            let got = result(command, Exit::Code(run["exit"].as_i64().unwrap()), output).map(|check| check.result);
+            let right = match run["result"].as_str().unwrap() {
+                "passed" => got == Some(CheckResult::Passed),
+                "failed" => got == Some(CheckResult::Failed),
+                _ if run["kind"] == "test" => got != Some(CheckResult::Passed),
+                _ => got.is_some(),
+            };
+            wrong.extend((!right).then(|| {
+                format!("{command} is {} but got {got:?}\n{}", run["result"], crate::text::tail(output, 300))
+            }));
+        }
+        assert!(wrong.is_empty(), "{}", wrong.join("\n=====\n"));
+    }
+
+    #[test]
+    fn behind_a_pipe_a_captured_run_is_never_misread_and_a_failed_test_run_is_always_seen() {
+        let mut wrong = Vec::new();
+        for run in captured() {
+            let (command, output) = (run["command"].as_str().unwrap(), run["output"].as_str().unwrap());
+            let got = result(&format!("{command} 2>&1 | tail -200"), Exit::Code(0), output).map(|check| check.result);
+            let right = match (run["result"].as_str().unwrap(), run["kind"] == "test" && !output.trim().is_empty()) {
+                ("passed", true) if !output.contains("UP-TO-DATE") && !command.contains(" -q") => {
+                    got == Some(CheckResult::Passed)
+                }
+                ("failed", true) => got == Some(CheckResult::Failed),
+                ("passed", _) => got != Some(CheckResult::Failed),
+                ("failed", false) | (_, true) => got != Some(CheckResult::Passed),
+                _ => true,
+            };
+            wrong.extend((!right).then(|| {
+                format!("{command} is {} but got {got:?}\n{}", run["result"], crate::text::tail(output, 300))
+            }));
+        }
+        assert!(wrong.is_empty(), "{}", wrong.join("\n=====\n"));
+    }
+
+    #[test]
+    fn showing_a_log_is_not_a_run_but_an_unknown_script_can_be() {
+        let red = "Ran 2 tests in 0.001s\n\nFAILED (failures=1)\n";
+        assert!(result("cat old.log", Exit::Code(0), red).is_none());
+        assert_eq!(result("./go.sh", Exit::Code(0), red).unwrap().result, CheckResult::Failed);
+    }
+}

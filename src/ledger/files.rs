@@ -1,0 +1,191 @@
+//! Changes to files, and finding them by the names that people use.
+
+use std::collections::HashMap;
+
+use crate::path;
+
+/// An attempt to change one path.
+#[derive(Clone, Debug)]
+pub struct Change {
+    /// The event.
+    pub at: usize,
+    /// Absolute where the directory is known. From a shell, it may hold `*`.
+    pub path: String,
+    pub kind: ChangeKind,
+    pub effect: Effect,
+    pub content: Content,
+    /// The path may be a folder, and then the change is to everything in it.
+    pub tree: bool,
+    /// The other end of a move.
+    pub moved: Option<String>,
+    /// A shell made it, and the snapshot of that step does not list the file.
+    pub unseen: bool,
+    /// The event that took it back.
+    pub undone: Option<usize>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ChangeKind {
+    /// The whole file was written, copied or moved into place.
+    Written,
+    Modified,
+    Deleted,
+    /// Git put an earlier version back.
+    Restored,
+    Folder,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Effect {
+    Landed,
+    Failed,
+    Uncertain,
+}
+
+/// Where the text of a change is.
+#[derive(Clone, Debug)]
+pub enum Content {
+    Unknown,
+    /// In this edit of the call.
+    Edit(usize),
+    /// A here-document that became the whole file.
+    Whole(String),
+    /// The command or script that made the change.
+    Hint(String),
+}
+
+impl Change {
+    pub fn new(at: usize, path: String, kind: ChangeKind, effect: Effect) -> Self {
+        Self {
+            at,
+            path,
+            kind,
+            effect,
+            content: Content::Unknown,
+            tree: false,
+            moved: None,
+            unseen: false,
+            undone: None,
+        }
+    }
+
+    /// Whether it had landed and still stood at event `now`.
+    pub fn stands(&self, now: usize) -> bool {
+        self.effect == Effect::Landed && self.undone.is_none_or(|undone| undone > now)
+    }
+
+    /// How well `name` fits this change's path. `directory` is where relative names start.
+    pub fn fit(&self, name: &str, directory: &str) -> Option<Fit> {
+        let full = path::resolve(directory, name);
+        let name = if name.starts_with(['~', '.']) && name.contains('/') && !path::ends_with(&self.path, name) {
+            &full
+        } else {
+            name
+        };
+        if path::ends_with(&self.path, name) || (!path::is_absolute(&self.path) && path::ends_with(name, &self.path)) {
+            return Some(Fit::Same);
+        }
+        if (self.path.contains(['*', '?']) || name.contains('*'))
+            && (tail_matches(&self.path, name) || tail_matches(name, &self.path))
+        {
+            return Some(Fit::Same);
+        }
+        if self.tree && (path::below(&self.path, &full).is_some() || holds_folder(name, path::name(&self.path))) {
+            return Some(Fit::Same);
+        }
+        if path::name(&self.path).eq_ignore_ascii_case(path::name(name)) {
+            let mut parts = self.path.split('/');
+            let shortened = name
+                .split('/')
+                .filter(|part| !matches!(*part, "..." | "…" | "~" | ".."))
+                .all(|part| parts.any(|own| own.eq_ignore_ascii_case(part)));
+            return Some(if shortened { Fit::Same } else { Fit::Namesake });
+        }
+        if holds_folder(&self.path, name) || path::below(&full, &self.path).is_some() {
+            return Some(Fit::Inside);
+        }
+        (self.tree && !name.contains('/') && self.kind != ChangeKind::Folder).then_some(Fit::Perhaps)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Fit {
+    Same,
+    /// The name is a folder, and the change is inside it.
+    Inside,
+    /// A file of that name in another folder.
+    Namesake,
+    /// The change is to a folder that could hold a file of that name.
+    Perhaps,
+}
+
+/// Whether the components of `folder` are among the folders of `path`.
+fn holds_folder(path: &str, folder: &str) -> bool {
+    path.match_indices('/').any(|(slash, _)| path::ends_with(&path[..slash], folder))
+}
+
+/// Whether the last components of `pattern` match those of `path`, as far as both go.
+fn tail_matches(pattern: &str, path: &str) -> bool {
+    let matches = |(pattern, part): (&str, &str)| {
+        pattern == part
+            || globset::Glob::new(pattern)
+                .is_ok_and(|glob| pattern.contains(['*', '?']) && glob.compile_matcher().is_match(part))
+    };
+    pattern.rsplit('/').zip(path.rsplit('/')).take_while(|(pattern, _)| *pattern != "**").all(matches)
+}
+
+/// Every change, in order, with an index by file name.
+#[derive(Default)]
+pub struct Changes {
+    all: Vec<Change>,
+    by_name: HashMap<String, Vec<usize>>,
+    /// Changes to folders and patterns, which any name may fit.
+    broad: Vec<usize>,
+}
+
+/// How many of the latest changes are looked through when no index helps.
+const WINDOW: usize = 2000;
+
+impl Changes {
+    pub fn push(&mut self, change: Change) {
+        if change.tree || change.path.contains(['*', '?']) {
+            self.broad.push(self.all.len());
+        } else {
+            self.by_name.entry(path::name(&change.path).to_ascii_lowercase()).or_default().push(self.all.len());
+        }
+        self.all.push(change);
+    }
+
+    /// The changes of events `from..=to`, or the latest of them if there are very many.
+    pub fn between(&self, from: usize, to: usize) -> &[Change] {
+        let end = self.all.partition_point(|change| change.at <= to);
+        &self.all[self.all.partition_point(|change| change.at < from).clamp(end.saturating_sub(WINDOW), end)..end]
+    }
+
+    /// The changes since event `from`.
+    pub fn since_mut(&mut self, from: usize) -> &mut [Change] {
+        let start = self.all.partition_point(|change| change.at < from).max(self.all.len().saturating_sub(WINDOW));
+        &mut self.all[start..]
+    }
+
+    /// The changes up to event `now` that `name` fits, oldest first.
+    pub fn named(&self, name: &str, directory: &str, now: usize) -> Vec<(&Change, Fit)> {
+        let latest = |places: &[usize]| {
+            let end = places.partition_point(|&place| self.all[place].at <= now);
+            places[end.saturating_sub(200)..end].to_vec()
+        };
+        let indexed = self.by_name.get(&path::name(name).to_ascii_lowercase());
+        let mut candidates: Vec<&Change> = match indexed {
+            None if path::extension(name).is_none() || name.contains('*') || path::name(name).starts_with('.') => {
+                self.between(0, now).iter().collect()
+            }
+            _ => {
+                let mut places = latest(indexed.map_or(&[], Vec::as_slice));
+                places.extend(latest(&self.broad));
+                places.sort_unstable();
+                places.into_iter().map(|place| &self.all[place]).collect()
+            }
+        };
+        candidates.drain(..).filter_map(|change| Some((change, change.fit(name, directory)?))).collect()
+    }
+}

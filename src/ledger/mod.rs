@@ -1,0 +1,181 @@
+//! What was done: file changes, reads, commands and their outcomes, checks, git events and blind
+//! spots. Everything is filed under the place of its event in the session, so any question can be
+//! asked as of any moment.
+
+pub mod checks;
+mod effects;
+pub mod files;
+pub mod git;
+mod record;
+pub mod shell;
+pub mod spots;
+
+use std::collections::HashMap;
+
+use crate::path;
+use crate::trace::{Action, Call, Event, Session, What};
+use checks::Check;
+use files::{Change, Changes, Content};
+use git::GitEvent;
+use shell::Step;
+use spots::Spot;
+
+/// How much earlier text is searched for a name or a figure before giving up.
+const SEARCHED_BYTES: usize = 8 << 20;
+/// How many of the latest entries of a list a question looks through.
+const WINDOW: usize = 4000;
+
+/// A simple command that a call ran, or tried to.
+#[derive(Clone, Debug)]
+pub struct Run {
+    pub at: usize,
+    pub step: Step,
+}
+
+#[derive(Clone, Debug)]
+pub struct Read {
+    pub at: usize,
+    pub path: String,
+    pub succeeded: bool,
+    /// How many lines the file had.
+    pub total: Option<usize>,
+}
+
+/// Whether some text is in what the agent had been shown.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sighting {
+    At(usize),
+    Never,
+    /// Some of what it was shown is cut, or too far back.
+    Unknown,
+}
+
+#[derive(Default)]
+pub struct Ledger {
+    pub session: Session,
+    pub changes: Changes,
+    /// By lower-case file name.
+    reads: HashMap<String, Vec<Read>>,
+    pub runs: Vec<Run>,
+    checks: Vec<Check>,
+    git: Vec<GitEvent>,
+    spots: Vec<Spot>,
+    /// The events that start the main agent's turns.
+    turns: Vec<usize>,
+    /// Whether the record starts after the session did.
+    pub starts_late: bool,
+    /// Work from this event on is not yet committed.
+    uncommitted_from: usize,
+    /// The events that made the stashes that are not yet popped.
+    stashes: Vec<usize>,
+}
+
+/// The entries of `list` up to event `now`.
+fn until<T>(list: &[T], now: usize, at: impl Fn(&T) -> usize) -> &[T] {
+    let end = list.partition_point(|entry| at(entry) <= now);
+    &list[end.saturating_sub(WINDOW)..end]
+}
+
+impl Ledger {
+    pub fn of(mut session: Session) -> Self {
+        let events = std::mem::take(&mut session.events);
+        let mut ledger = Self { session, ..Self::default() };
+        events.into_iter().for_each(|event| ledger.push(event));
+        ledger
+    }
+
+    pub fn directory(&self) -> &str {
+        &self.session.directory
+    }
+
+    pub fn events(&self) -> &[Event] {
+        &self.session.events
+    }
+
+    pub fn call(&self, at: usize) -> Option<&Call> {
+        self.session.events.get(at)?.call()
+    }
+
+    /// The calls of events `from..=to`, latest first.
+    pub fn calls(&self, from: usize, to: usize) -> impl Iterator<Item = (usize, &Call)> {
+        (from.max(to.saturating_sub(WINDOW))..=to).rev().filter_map(|at| Some((at, self.call(at)?)))
+    }
+
+    /// The first and last events of the turn that holds `at`.
+    pub fn turn(&self, at: usize) -> (usize, usize) {
+        let next = self.turns.partition_point(|&start| start <= at);
+        let end = self.turns.get(next).copied().unwrap_or(self.events().len());
+        (next.checked_sub(1).map_or(0, |turn| self.turns[turn]), end.saturating_sub(1))
+    }
+
+    /// What the user asked for in the turn that holds `at`, if the record has the turn's start.
+    pub fn prompt(&self, at: usize) -> Option<&str> {
+        match &self.events().get(self.turn(at).0)?.what {
+            What::Prompt(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    pub fn runs(&self, now: usize) -> &[Run] {
+        until(&self.runs, now, |run| run.at)
+    }
+
+    pub fn checks(&self, now: usize) -> &[Check] {
+        until(&self.checks, now, |check| check.at)
+    }
+
+    pub fn git(&self, now: usize) -> &[GitEvent] {
+        until(&self.git, now, |event| event.at)
+    }
+
+    pub fn spots(&self, now: usize) -> &[Spot] {
+        until(&self.spots, now, |spot| spot.at)
+    }
+
+    /// Whether a question about event `now` would overlook entries that are too far back.
+    pub fn overflows(&self, now: usize) -> bool {
+        self.runs(now).len() == WINDOW
+    }
+
+    /// The attempts up to `now` to read a file that `name` fits, latest first.
+    pub fn reads(&self, name: &str, now: usize) -> impl Iterator<Item = &Read> {
+        let reads = self.reads.get(&path::name(name).to_ascii_lowercase()).map_or(&[][..], Vec::as_slice);
+        until(reads, now, |read| read.at)
+            .iter()
+            .rev()
+            .filter(move |read| path::ends_with(&read.path, name) || path::ends_with(name, &read.path))
+    }
+
+    /// The text that `change` added, and the text that it removed.
+    pub fn text<'a>(&'a self, change: &'a Change) -> (&'a str, &'a str) {
+        match (&change.content, self.call(change.at).map(|call| &call.action)) {
+            (Content::Edit(place), Some(Action::Edit(edits))) => (&edits[*place].added, &edits[*place].removed),
+            (Content::Whole(text) | Content::Hint(text), _) => (text, ""),
+            _ => ("", ""),
+        }
+    }
+
+    /// The latest event up to `now` whose text passes `test`, among prompts, notices and the
+    /// outputs of calls that `counts`. The agent's own words are never searched.
+    pub fn sighting(&self, now: usize, counts: impl Fn(&Call) -> bool, test: impl Fn(&str) -> bool) -> Sighting {
+        let (mut searched, mut cut) = (0, false);
+        for (at, event) in self.events().iter().enumerate().take(now + 1).rev() {
+            let text = match &event.what {
+                What::Prompt(text) | What::Notice(text) => text,
+                What::Call(call) if counts(call) && !matches!(call.action, Action::Todos(_)) => {
+                    cut |= call.cut && !matches!(call.action, Action::Read(_));
+                    &call.output
+                }
+                _ => continue,
+            };
+            if test(text) {
+                return Sighting::At(at);
+            }
+            searched += text.len() + 256;
+            if searched > SEARCHED_BYTES {
+                return Sighting::Unknown;
+            }
+        }
+        if cut { Sighting::Unknown } else { Sighting::Never }
+    }
+}

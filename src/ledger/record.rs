@@ -1,0 +1,330 @@
+//! Files each event in the ledger.
+
+use super::checks::{self, CheckResult};
+use super::effects::{self, Source};
+use super::files::{Change, ChangeKind, Content, Effect};
+use super::git::{self, GitEvent, GitOp, Rewind};
+use super::shell::{self, Outcome, Role, Step};
+use super::spots::{Hides, Spot};
+use super::{Ledger, Read, Run};
+use crate::path;
+use crate::text::{brief, holds_any};
+use crate::trace::{Action, Call, Event, Exit, FileEdit, Gap, Op, Reach, Shell, Status, What};
+
+/// Tasks that start a program and leave the project's files alone.
+const SERVES: &[&str] = &["dev", "start", "serve", "preview", "watch"];
+
+impl Ledger {
+    pub fn push(&mut self, event: Event) {
+        let at = self.events().len();
+        match &event.what {
+            What::Prompt(_) if event.actor == 0 => self.turns.push(at),
+            What::Gap(Gap::Start) => self.starts_late = true,
+            What::Gap(Gap::Damage { line }) => {
+                self.spot(at, Hides::Calls, None, format!("line {line} of the record is damaged"))
+            }
+            What::Gap(Gap::Subagent) => {
+                self.spot(at, Hides::Calls, None, "a subagent's calls are not in the record".to_owned())
+            }
+            What::Call(call) => self.record(at, call),
+            _ => {}
+        }
+        self.session.events.push(event);
+    }
+
+    fn spot(&mut self, at: usize, hides: Hides, call: Option<&Call>, why: String) {
+        let watched = call.and_then(|call| call.snapshot.as_ref()).is_some_and(|snapshot| snapshot.complete);
+        self.spots.push(Spot { at, hides, runs: hides == Hides::Calls, watched, why });
+    }
+
+    fn read(&mut self, read: Read) {
+        self.reads.entry(path::name(&read.path).to_ascii_lowercase()).or_default().push(read);
+    }
+
+    fn record(&mut self, at: usize, call: &Call) {
+        let cwd = path::resolve(self.directory(), &call.cwd);
+        let may_have_run = matches!(call.status, Status::Done | Status::Unknown | Status::Unfinished);
+        match &call.action {
+            Action::Edit(edits) => {
+                edits.iter().enumerate().for_each(|(place, edit)| self.edit(at, call, &cwd, place, edit))
+            }
+            Action::Read(files) => {
+                for file in files {
+                    self.read(Read {
+                        at,
+                        path: path::resolve(&cwd, &file.path),
+                        succeeded: may_have_run,
+                        total: file.total,
+                    });
+                }
+            }
+            Action::Shell(shell) => self.shell(at, call, &cwd, shell),
+            Action::External(_) if may_have_run => {
+                self.spot(at, Hides::Named, Some(call), format!("what {} does is not known", call.tool))
+            }
+            Action::Opaque(reach) if may_have_run => {
+                let hides = match reach {
+                    Reach::Reads => Hides::Reads,
+                    Reach::Writes => Hides::AnyFile,
+                    Reach::Anything => Hides::Calls,
+                };
+                self.spot(at, hides, Some(call), format!("the input of a {} call is not in the record", call.tool));
+            }
+            _ => {}
+        }
+        if may_have_run
+            && matches!(
+                call.action,
+                Action::Shell(_) | Action::Delegate { .. } | Action::External(_) | Action::Opaque(_)
+            )
+        {
+            self.snapshot(at, call);
+        }
+    }
+
+    fn edit(&mut self, at: usize, call: &Call, cwd: &str, place: usize, edit: &FileEdit) {
+        let effect = match call.status {
+            Status::Done => Effect::Landed,
+            Status::Unknown => Effect::Uncertain,
+            Status::Failed | Status::Refused | Status::Unfinished => Effect::Failed,
+        };
+        let change = |file: &str, kind: ChangeKind| Change {
+            content: Content::Edit(place),
+            ..Change::new(at, path::resolve(cwd, file), kind, effect)
+        };
+        match &edit.op {
+            Op::Write => self.changes.push(change(&edit.path, ChangeKind::Written)),
+            Op::Modify => self.changes.push(change(&edit.path, ChangeKind::Modified)),
+            Op::Delete => self.changes.push(change(&edit.path, ChangeKind::Deleted)),
+            Op::MoveTo(target) => {
+                let (from, to) = (change(&edit.path, ChangeKind::Deleted), change(target, ChangeKind::Written));
+                self.changes.push(Change { moved: Some(to.path.clone()), ..from.clone() });
+                self.changes.push(Change { moved: Some(from.path), ..to });
+            }
+        }
+    }
+
+    /// Adds the files that changed during the call's step and that no call of it accounts for.
+    fn snapshot(&mut self, at: usize, call: &Call) {
+        let only_looked = matches!(call.action, Action::Shell(_))
+            && self
+                .runs(at)
+                .iter()
+                .rev()
+                .take_while(|run| run.at == at)
+                .all(|run| run.step.role() == Role::Look && run.step.outputs.is_empty());
+        for (file, gone) in call.snapshot.iter().filter(|_| !only_looked).flat_map(|snapshot| &snapshot.files) {
+            if !self
+                .changes
+                .between(at, at)
+                .iter()
+                .any(|change| change.path == *file && change.effect == Effect::Landed)
+            {
+                self.changes.push(Change::new(
+                    at,
+                    file.clone(),
+                    if *gone { ChangeKind::Deleted } else { ChangeKind::Modified },
+                    Effect::Landed,
+                ));
+            }
+        }
+    }
+
+    fn shell(&mut self, at: usize, call: &Call, cwd: &str, shell: &Shell) {
+        let exit = if call.status == Status::Unfinished { Exit::Killed } else { shell.exit };
+        let mut steps = shell::steps(&shell.command, cwd, exit, &call.output);
+        if matches!(call.status, Status::Failed | Status::Refused) {
+            steps.iter_mut().for_each(|step| step.outcome = Outcome::Refused);
+        }
+        let first = self.runs.len();
+        let found = checks::find(at, first, &steps, &call.output, call.cut);
+        self.checks.extend(found);
+        for step in steps {
+            if let Some((op, effect)) = git::operation(&step, &call.output) {
+                self.git.push(GitEvent { at, run: self.runs.len(), op, effect });
+                if op == GitOp::Commit && effect != Effect::Failed {
+                    self.uncommitted_from = at + 1;
+                }
+            }
+            for file in effects::reads(&step) {
+                self.log(at, &file, &call.output);
+                self.read(Read {
+                    at,
+                    path: file,
+                    succeeded: step.outcome != Outcome::Failed || step.program().contains('g'),
+                    total: None,
+                });
+            }
+            if !shell.resumed {
+                self.step(at, call, &step);
+            }
+            self.runs.push(Run { at, step });
+        }
+    }
+
+    /// Settles a check whose output went to `file`, now that the file has been shown.
+    fn log(&mut self, at: usize, file: &str, text: &str) {
+        let Some(written) =
+            self.changes.named(file, "", at).last().map(|(change, _)| change.at).filter(|&written| written < at)
+        else {
+            return;
+        };
+        let open = self
+            .checks(written)
+            .iter()
+            .rev()
+            .take_while(|check| check.at == written)
+            .find(|check| matches!(check.result, CheckResult::Unknown | CheckResult::Running));
+        self.checks.extend(open.and_then(|check| checks::from_log(check, at, text)));
+    }
+
+    fn step(&mut self, at: usize, call: &Call, step: &Step) {
+        let mut changes = effects::changes(at, step);
+        let roams = step.more_arguments || changes.iter().any(|change| change.path.contains('$'));
+        let why = |what: &str| format!("`{}` {what}", brief(&step.line(), 48));
+        let mut spot = |ledger: &mut Self, hides: Hides, runs: bool| {
+            if !step.outcome.never_ran() {
+                ledger.spot(
+                    at,
+                    hides,
+                    Some(call),
+                    why(if step.unparsed { "could not be parsed" } else { "may have done it unseen" }),
+                );
+                ledger.spots.last_mut().into_iter().for_each(|spot| spot.runs = runs);
+            }
+        };
+        match (
+            checks::named(step)
+                .filter(|named| named.kinds != checks::Kinds::NONE || matches!(step.role(), Role::Tasks(_))),
+            step.role(),
+        ) {
+            _ if step.unparsed => spot(self, Hides::AnyFile, true),
+            (Some(named), _) if named.fixes => spot(self, Hides::Tidying, false),
+            (Some(_), _) => {}
+            (_, Role::Look | Role::FileTool) if roams && (step.role() == Role::FileTool || !changes.is_empty()) => {
+                spot(self, Hides::AnyFile, false)
+            }
+            (_, Role::Look | Role::FileTool) => {}
+            (_, Role::Git) => match git::rewind(step).filter(|_| !step.outcome.never_ran()) {
+                Some(Rewind::Import) => spot(self, Hides::AnyFile, false),
+                Some(rewind) if effects::effect(step.outcome) != Effect::Failed => self.rewind(at, step, &rewind),
+                _ => {}
+            },
+            (_, Role::Packages) => spot(self, Hides::Manifests, false),
+            (_, Role::Generator) => spot(self, Hides::AnyFile, false),
+            (_, Role::Tasks(tasks)) if tasks.first().is_some_and(|task| SERVES.contains(task)) => {}
+            (_, Role::Tasks(_)) => spot(self, Hides::AnyFile, true),
+            (_, Role::Other) => spot(self, Hides::Named, false),
+            (_, Role::Inline(source)) => self.script(at, step, source, false, &mut changes, &mut spot),
+            (_, Role::Script(file)) => match self.source(&path::resolve(&step.cwd, file), at) {
+                Some(source) => self.script(
+                    at,
+                    step,
+                    &source,
+                    holds_any(file, &[".sh", ".bash", ".ps1"]) || source.starts_with("#!/bin/"),
+                    &mut changes,
+                    &mut spot,
+                ),
+                None => spot(self, Hides::AnyFile, true),
+            },
+        }
+        let listed = |change: &Change| {
+            call.snapshot
+                .as_ref()
+                .filter(|snapshot| snapshot.complete)
+                .map(|snapshot| snapshot.files.iter().any(|(file, _)| change.fit(file, "").is_some()))
+        };
+        for change in changes.into_iter().filter(|change| !change.path.contains('$')) {
+            let unseen = listed(&change) == Some(false)
+                && change.kind == ChangeKind::Modified
+                && (step.edits_in_place() || matches!(step.role(), Role::Inline(_)));
+            self.changes.push(Change { unseen, ..change });
+        }
+    }
+
+    /// The text of a script that this session wrote, with every later edit added to it.
+    fn source(&self, file: &str, now: usize) -> Option<String> {
+        let changes = self.changes.named(file, "", now);
+        let whole = changes.iter().rposition(|(change, _)| {
+            change.kind == ChangeKind::Written && change.stands(now) && change.path == file && change.moved.is_none()
+        })?;
+        let source: String = changes[whole..].iter().map(|(change, _)| self.text(change).0).collect();
+        (!source.is_empty()).then_some(source)
+    }
+
+    fn script(
+        &mut self,
+        at: usize,
+        step: &Step,
+        text: &str,
+        is_shell: bool,
+        changes: &mut Vec<Change>,
+        spot: &mut impl FnMut(&mut Self, Hides, bool),
+    ) {
+        let source = Source::of(text, is_shell);
+        // A script that fails may have written some of its files first.
+        let effect = if step.outcome == Outcome::Failed { Effect::Uncertain } else { effects::effect(step.outcome) };
+        let content = Content::Hint(crate::text::head(text, 16 << 10).to_owned());
+        changes.extend(source.files.iter().map(|file| Change {
+            content: content.clone(),
+            ..Change::new(at, path::resolve(&step.cwd, file), ChangeKind::Modified, effect)
+        }));
+        if source.roams {
+            spot(self, Hides::AnyFile, source.runs_commands);
+        }
+    }
+
+    /// Marks the uncommitted changes that git takes back, or brings back.
+    fn rewind(&mut self, at: usize, step: &Step, rewind: &Rewind) {
+        let (paths, untracked): (&[&str], bool) = match rewind {
+            Rewind::Discard(paths) => (paths, false),
+            Rewind::Stash { paths, untracked } => (paths, *untracked),
+            Rewind::Unstash => {
+                let stash = self.stashes.pop();
+                return self
+                    .changes
+                    .since_mut(0)
+                    .iter_mut()
+                    .filter(|change| change.undone == stash)
+                    .for_each(|change| change.undone = None);
+            }
+            Rewind::Import => return,
+        };
+        let targets: Vec<String> = if paths.is_empty() {
+            vec![step.cwd.clone()]
+        } else {
+            paths.iter().map(|file| path::resolve(&step.cwd, file)).collect()
+        };
+        // Restoring from the index keeps whatever was staged.
+        let staged = self
+            .git(at)
+            .iter()
+            .rfind(|event| event.op == GitOp::Stage)
+            .filter(|_| matches!(rewind, Rewind::Discard(_)))
+            .map_or(0, |event| event.at + 1);
+        let mut new_files: Vec<String> = Vec::new();
+        for change in self.changes.since_mut(self.uncommitted_from.max(staged)) {
+            if change.kind == ChangeKind::Written && !targets.contains(&change.path) && !untracked {
+                new_files.push(change.path.clone());
+            }
+            let covered = targets.iter().any(|target| target.is_empty() || path::below(target, &change.path).is_some());
+            if covered
+                && change.undone.is_none()
+                && !new_files.contains(&change.path)
+                && effects::effect(step.outcome) == Effect::Landed
+            {
+                change.undone = Some(at);
+            }
+        }
+        if matches!(rewind, Rewind::Stash { .. }) {
+            self.stashes.push(at);
+        } else {
+            for target in targets {
+                self.changes.push(Change {
+                    tree: path::extension(&target).is_none(),
+                    ..Change::new(at, target, ChangeKind::Restored, effects::effect(step.outcome))
+                });
+            }
+        }
+    }
+}

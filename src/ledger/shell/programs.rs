@@ -1,0 +1,418 @@
+//! What well-known programs can and cannot do.
+
+use super::Step;
+use crate::path;
+
+/// What a step is able to do besides its redirections.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Role<'a> {
+    /// Changes no file and runs nothing else.
+    Look,
+    /// Changes the files that it names.
+    FileTool,
+    Git,
+    /// Changes manifests and lock files.
+    Packages,
+    /// Makes files that it does not name.
+    Generator,
+    /// Runs this source text.
+    Inline(&'a str),
+    /// Runs this file.
+    Script(&'a str),
+    /// Runs these tasks, which the project defines.
+    Tasks(Vec<&'a str>),
+    Other,
+}
+
+const DEPENDABLE: &[&str] = &[
+    "",
+    "cd",
+    "pushd",
+    "popd",
+    "echo",
+    "printf",
+    "true",
+    ":",
+    "export",
+    "set",
+    "unset",
+    "source",
+    ".",
+    "pwd",
+    "sleep",
+    "date",
+    "cat",
+    "head",
+    "tail",
+    "tee",
+    "sort",
+    "uniq",
+    "wc",
+    "cut",
+    "tr",
+    "sed",
+    "awk",
+    "nl",
+    "mkdir",
+    "touch",
+    "cp",
+    "mv",
+    "rm",
+    "rmdir",
+    "ln",
+    "chmod",
+    "select-object",
+    "out-string",
+];
+const LOOKERS: &[&str] = &[
+    "ls",
+    "dir",
+    "tree",
+    "grep",
+    "egrep",
+    "rg",
+    "ag",
+    "find",
+    "fd",
+    "stat",
+    "file",
+    "diff",
+    "cmp",
+    "comm",
+    "which",
+    "type",
+    "where",
+    "test",
+    "[",
+    "false",
+    "exit",
+    "wait",
+    "jq",
+    "yq",
+    "bat",
+    "less",
+    "more",
+    "du",
+    "df",
+    "ps",
+    "pgrep",
+    "lsof",
+    "ss",
+    "netstat",
+    "kill",
+    "pkill",
+    "killall",
+    "whoami",
+    "id",
+    "uname",
+    "hostname",
+    "printenv",
+    "env",
+    "basename",
+    "dirname",
+    "realpath",
+    "readlink",
+    "seq",
+    "xxd",
+    "od",
+    "hexdump",
+    "strings",
+    "column",
+    "paste",
+    "rev",
+    "tac",
+    "md5sum",
+    "sha256sum",
+    "shasum",
+    "base64",
+    "curl",
+    "ping",
+    "dig",
+    "open",
+    "read",
+    "mktemp",
+    "trap",
+    "man",
+    "findstr",
+    "gc",
+    "gci",
+    "cloc",
+    "tokei",
+    "nproc",
+    "command",
+];
+const FILE_TOOLS: &[&str] = &[
+    "tee",
+    "cp",
+    "mv",
+    "rm",
+    "rmdir",
+    "unlink",
+    "touch",
+    "mkdir",
+    "ln",
+    "chmod",
+    "install",
+    "truncate",
+    "trash",
+    "del",
+    "move",
+    "copy",
+    "ren",
+    "apply_patch",
+    "set-content",
+    "add-content",
+    "out-file",
+    "new-item",
+    "remove-item",
+    "move-item",
+    "copy-item",
+    "rename-item",
+];
+const GENERATORS: &[&str] = &[
+    "tar",
+    "unzip",
+    "7z",
+    "rsync",
+    "scp",
+    "patch",
+    "wget",
+    "cookiecutter",
+    "protoc",
+    "buf",
+    "sqlc",
+    "mockgen",
+    "rename",
+    "sd",
+    "ast-grep",
+    "gopls",
+    "ed",
+    "ex",
+];
+const MAKES_FILES: &[&str] = &[
+    "init",
+    "new",
+    "create",
+    "generate",
+    "gen",
+    "scaffold",
+    "startproject",
+    "startapp",
+    "makemigrations",
+    "revision",
+    "add",
+    "setup",
+    "migrate",
+    "export",
+    "sync",
+];
+const PACKAGE_MANAGERS: &[&str] = &[
+    "npm", "pnpm", "yarn", "bun", "pip", "pip3", "uv", "poetry", "pipenv", "cargo", "go", "bundle", "gem", "composer",
+    "dotnet", "mix", "brew", "apt", "apt-get", "mise",
+];
+const PACKAGE_VERBS: &[&str] = &[
+    "install",
+    "i",
+    "add",
+    "remove",
+    "rm",
+    "uninstall",
+    "update",
+    "up",
+    "upgrade",
+    "get",
+    "mod",
+    "sync",
+    "lock",
+    "require",
+    "restore",
+    "dedupe",
+    "version",
+    "pkg",
+    "use",
+    "pip",
+    "deps.get",
+    "audit",
+    "trust",
+];
+const QUERIES: &[&str] = &[
+    "list", "ls", "view", "info", "show", "why", "outdated", "doc", "env", "tree", "metadata", "search", "help",
+    "tasks", "status", "which",
+];
+const TASK_RUNNERS: &[&str] = &[
+    "make", "just", "task", "rake", "mage", "turbo", "nx", "invoke", "mise", "npm", "pnpm", "yarn", "bun", "deno",
+    "composer", "poe",
+];
+const SHELLS: &[&str] = &["sh", "bash", "zsh", "dash", "powershell", "pwsh", "cmd"];
+const INTERPRETERS: &[&str] = &[
+    "python", "py", "node", "tsx", "ts-node", "bun", "deno", "ruby", "perl", "php", "rscript", "java", "lua", "elixir",
+];
+const SCRIPT_EXTENSIONS: &[&str] =
+    &["sh", "bash", "py", "js", "mjs", "cjs", "ts", "mts", "rb", "pl", "php", "ps1", "exs", "lua"];
+
+/// Whether the step fails only with a message that names it.
+pub fn is_dependable(step: &Step) -> bool {
+    let program = step.program().to_ascii_lowercase();
+    !step.unparsed
+        && (DEPENDABLE.contains(&program.as_str())
+            || (program == "git" && matches!(step.operands().first(), Some(&("status" | "log")))))
+}
+
+fn is_interpreter(program: &str) -> bool {
+    INTERPRETERS.contains(&program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.'))
+}
+
+/// Drops the words that only set up the real command.
+pub fn unwrap(step: &mut Step) {
+    for _ in 0..8 {
+        let words: Vec<&str> = step.words.iter().map(String::as_str).collect();
+        let after = |marker: &[&str]| words.iter().position(|word| marker.contains(word)).map(|at| at + 1);
+        let (program, second) = (step.program(), words.get(1).copied().unwrap_or_default());
+        let start = match (program, second) {
+            ("command", "-v" | "-V") => return,
+            (
+                "env" | "sudo" | "time" | "nice" | "nohup" | "exec" | "command" | "timeout" | "gtimeout" | "stdbuf"
+                | "npx" | "bunx" | "pnpx" | "uvx" | "cross-env" | "xvfb-run" | "rtk" | "setsid" | "xargs",
+                _,
+            ) => Some(1),
+            ("uv" | "poetry" | "pipenv" | "pdm" | "hatch" | "pipx" | "conda" | "coverage", "run")
+            | ("bundle" | "npm" | "yarn", "exec")
+            | ("pnpm" | "yarn", "dlx")
+            | ("bun", "x")
+            | ("go", "tool") => Some(2),
+            ("pnpm", _) => after(&["exec"]),
+            ("mise" | "direnv" | "nix" | "dotenv" | "op" | "doppler" | "devbox", _)
+                if second != "run" || program != "mise" =>
+            {
+                after(&["--", "--command"])
+            }
+            ("find", _) => after(&["-exec", "-execdir"]),
+            (_, "-m") if is_interpreter(program) => Some(2),
+            _ => None,
+        };
+        let Some(mut start) = start else { return };
+        while let Some(word) = words.get(start).filter(|word| {
+            word.starts_with('-') || word.contains('=') || word.starts_with(|c: char| c.is_ascii_digit())
+        }) {
+            let takes_value = matches!(
+                *word,
+                "-u" | "-I"
+                    | "-p"
+                    | "--package"
+                    | "--with"
+                    | "--project"
+                    | "--directory"
+                    | "--python"
+                    | "--extra"
+                    | "--group"
+                    | "--from"
+                    | "-s"
+            );
+            start += 1 + usize::from(takes_value);
+        }
+        if start >= words.len() {
+            return;
+        }
+        step.more_arguments |= matches!(program, "xargs" | "find");
+        step.words.drain(..start);
+        if let Some(version) = step.words[0].rfind('@').filter(|&at| at > 0) {
+            step.words[0].truncate(version);
+        }
+    }
+}
+
+/// The command line that `step` hands to another shell.
+pub fn inner_line(step: &Step) -> Option<String> {
+    let program = step.program().to_ascii_lowercase();
+    if program == "eval" {
+        return Some(step.arguments().join(" "));
+    }
+    SHELLS.contains(&program.as_str()).then_some(())?;
+    let gives_line = |word: &String| {
+        matches!(word.to_ascii_lowercase().as_str(), "-c" | "-lc" | "-ic" | "-ec" | "-lic" | "-euc" | "-command" | "/c")
+    };
+    match step.words.iter().position(gives_line) {
+        Some(at) if program.ends_with("sh") && program != "pwsh" => step.words.get(at + 1).cloned(),
+        Some(at) => Some(step.words[at + 1..].join(" ")),
+        None => step.input.clone().filter(|_| step.operands().is_empty()),
+    }
+}
+
+impl Step {
+    /// Whether it rewrites the files that it is given, as `sed -i` does.
+    pub fn edits_in_place(&self) -> bool {
+        match self.program() {
+            "sed" | "gsed" | "perl" | "ruby" | "yq" => self.has_letter('i') || self.has(&["--in-place"]),
+            "awk" | "gawk" => self.has(&["inplace"]),
+            _ => false,
+        }
+    }
+
+    pub fn role(&self) -> Role<'_> {
+        let program = self.program().to_ascii_lowercase();
+        let program = program.as_str();
+        let operands = self.operands();
+        let first = operands.first().copied().unwrap_or_default();
+        let is_script =
+            |word: &str| path::extension(word).is_some_and(|extension| SCRIPT_EXTENSIONS.contains(&extension));
+        let typed = self.words.first().map_or("", String::as_str);
+        match program {
+            _ if self.unparsed => Role::Generator,
+            _ if self.edits_in_place() || FILE_TOOLS.contains(&program) => Role::FileTool,
+            "curl" if self.has(&["-o", "--output"]) => Role::FileTool,
+            "curl" if self.has_letter('O') => Role::Generator,
+            "find" if self.has(&["-delete"]) => Role::Generator,
+            _ if DEPENDABLE.contains(&program) || LOOKERS.contains(&program) || self.has(&["--version", "--help"]) => {
+                Role::Look
+            }
+            _ if program.split_once('-').is_some_and(|(verb, _)| {
+                ["get", "select", "where", "test", "format", "write", "sort", "measure", "out", "set"].contains(&verb)
+            }) && typed.starts_with(char::is_uppercase) =>
+            {
+                Role::Look
+            }
+            "git" | "gh" | "glab" | "jj" | "gt" => Role::Git,
+            _ if GENERATORS.contains(&program) || program.starts_with("create-") => Role::Generator,
+            _ if PACKAGE_MANAGERS.contains(&program) && QUERIES.contains(&first) => Role::Look,
+            _ if PACKAGE_MANAGERS.contains(&program)
+                && (PACKAGE_VERBS.contains(&first) || (first.is_empty() && program == "yarn")) =>
+            {
+                Role::Packages
+            }
+            "go" | "cargo" | "dotnet" if first == "run" => Role::Script(operands.get(1).copied().unwrap_or(first)),
+            _ if is_interpreter(program) || SHELLS.contains(&program) => {
+                let inline = self.values(&["-c", "-e", "--eval", "-p", "-r", "-ne", "-pe"]).next();
+                match (inline, operands.iter().find(|word| is_script(word)), self.input.as_deref()) {
+                    (Some(source), ..) | (None, None, Some(source)) => Role::Inline(source),
+                    _ if matches!(program, "bun" | "deno") && !operands.iter().take(2).any(|word| is_script(word)) => {
+                        tasks(&operands)
+                    }
+                    (None, script, _) => Role::Script(script.copied().unwrap_or(first)),
+                }
+            }
+            _ if operands.iter().take(2).any(|word| MAKES_FILES.contains(word)) && !TASK_RUNNERS.contains(&program) => {
+                Role::Generator
+            }
+            _ if TASK_RUNNERS.contains(&program) => tasks(&operands),
+            _ if is_script(typed)
+                || (typed.contains(['/', '\\']) && !typed.contains("bin/"))
+                || typed.starts_with('$') =>
+            {
+                Role::Script(typed)
+            }
+            _ => Role::Other,
+        }
+    }
+}
+
+fn tasks<'a>(operands: &[&'a str]) -> Role<'a> {
+    Role::Tasks(
+        operands
+            .iter()
+            .copied()
+            .filter(|word| {
+                !matches!(*word, "run" | "run-script" | "task" | "r" | "workspace" | "run-many") && !word.contains('=')
+            })
+            .collect(),
+    )
+}

@@ -1,0 +1,53 @@
+//! Blind spots: places where work could have happened unseen.
+
+#[derive(Clone, Debug)]
+pub struct Spot {
+    /// The event.
+    pub at: usize,
+    pub hides: Hides,
+    /// It may have run other commands.
+    pub runs: bool,
+    /// A snapshot lists every change that it made to files that git does not ignore.
+    pub watched: bool,
+    /// What is missing, as a phrase.
+    pub why: String,
+}
+
+/// The file changes that a spot could hide.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Hides {
+    /// Whole calls are missing, so it could hide anything.
+    Calls,
+    AnyFile,
+    /// Layout, lint fixes and test snapshots.
+    Tidying,
+    /// Manifests and lock files.
+    Manifests,
+    /// The files that its input or output names.
+    Named,
+    /// No change, only reads.
+    Reads,
+}
+
+const MANIFESTS: &[&str] = &[
+    "package.json",
+    "cargo.toml",
+    "go.mod",
+    "go.sum",
+    "go.work",
+    "pyproject.toml",
+    "requirements.txt",
+    "pipfile",
+    "gemfile",
+    "composer.json",
+    "mise.toml",
+    "pnpm-workspace.yaml",
+    "node_modules",
+    "vendor",
+    ".venv",
+];
+
+pub fn is_manifest(name: &str) -> bool {
+    let name = crate::path::name(name).to_ascii_lowercase();
+    MANIFESTS.contains(&name.as_str()) || name.contains("lock") || name.ends_with(".csproj")
+}
