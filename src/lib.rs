@@ -5,10 +5,16 @@
 #![forbid(unsafe_code)]
 
 mod claims;
+mod cli;
+mod disk;
 mod ledger;
 mod path;
+mod report;
 mod text;
 mod trace;
+mod verify;
+
+pub use cli::run;
 
 /// The settings of every property test: quick, and the same on every run.
 #[cfg(test)]

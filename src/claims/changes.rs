@@ -172,6 +172,11 @@ pub fn of_verb(
     let has_target = targets.iter().any(|(file, _, sure)| *sure && file.certain);
     for (file, verb, sure) in targets {
         let strength = if sure && file.certain && !symptom { strength } else { Strength::Soft };
+        let verb = match (verb, plain) {
+            (Verb::Create, "add") => Verb::Add,
+            (Verb::Delete, "remove" | "drop" | "strip") => Verb::Remove,
+            _ => verb,
+        };
         found.push(Found {
             assertion: Assertion::Change { verb, file: Some(file.path), words: words.clone() },
             strength,

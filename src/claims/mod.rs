@@ -19,7 +19,7 @@ mod subject;
 mod tokens;
 mod vocabulary;
 
-pub use channels::{claims, of_todo, statements};
+pub use channels::{Statement, claims, of_todo, statements};
 pub use vocabulary::Verb;
 
 use crate::ledger::checks::Kinds;

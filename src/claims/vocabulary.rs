@@ -5,8 +5,12 @@ use crate::ledger::checks::Kinds;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Verb {
     Create,
+    /// Like `Create`, but the name may stand for a line in another file.
+    Add,
     Modify,
     Delete,
+    /// Like `Delete`, but the name may stand for a line in another file.
+    Remove,
     Move,
     Run,
     Read,

@@ -22,6 +22,8 @@ pub struct Change {
     pub unseen: bool,
     /// The event that took it back.
     pub undone: Option<usize>,
+    /// Its path and text in lower case, made when first asked for.
+    pub folded: std::sync::OnceLock<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -66,6 +68,7 @@ impl Change {
             moved: None,
             unseen: false,
             undone: None,
+            folded: std::sync::OnceLock::new(),
         }
     }
 
@@ -188,4 +191,60 @@ impl Changes {
         };
         candidates.drain(..).filter_map(|change| Some((change, change.fit(name, directory)?))).collect()
     }
+}
+
+/// Whether projects usually keep this path out of git.
+pub fn is_commonly_ignored(file: &str) -> bool {
+    const FOLDERS: &[&str] = &[
+        "build",
+        "dist",
+        "target",
+        "node_modules",
+        "out",
+        "tmp",
+        "temp",
+        "coverage",
+        ".next",
+        ".venv",
+        "venv",
+        "vendor",
+        "bin",
+        "obj",
+        ".cache",
+        "logs",
+        ".git",
+    ];
+    file.split('/').any(|part| FOLDERS.contains(&part))
+        || path::is_secret(file)
+        || file.contains(".local")
+        || matches!(path::extension(file), Some("log" | "tmp" | "db" | "sqlite"))
+}
+
+/// Whether this is a program's source, going by its extension.
+pub fn is_source(file: &str) -> bool {
+    language(file).is_some()
+}
+
+/// The family of languages that a source file belongs to.
+pub fn language(file: &str) -> Option<&'static str> {
+    Some(match path::extension(file)? {
+        "rs" => "rust",
+        "go" => "go",
+        "py" => "python",
+        "js" | "jsx" | "ts" | "tsx" | "mjs" | "cjs" | "mts" | "vue" | "svelte" | "astro" => "javascript",
+        "java" | "kt" | "scala" => "jvm",
+        "cs" | "fs" => "dotnet",
+        "rb" => "ruby",
+        "php" => "php",
+        "c" | "h" | "cc" | "cpp" | "hpp" | "swift" | "ex" | "exs" | "dart" | "zig" | "lua" => "other",
+        _ => return None,
+    })
+}
+
+/// Whether this file holds tests, going by its path.
+pub fn is_test(file: &str) -> bool {
+    let name = path::name(file);
+    name.starts_with("test_")
+        || crate::text::holds_any(name, &["_test.", ".test.", ".spec.", "_spec.", "Test.", "Tests."])
+        || file.split('/').any(|part| matches!(part, "test" | "tests" | "__tests__" | "spec" | "e2e"))
 }

@@ -34,7 +34,7 @@ impl Ledger {
 
     fn spot(&mut self, at: usize, hides: Hides, call: Option<&Call>, why: String) {
         let watched = call.and_then(|call| call.snapshot.as_ref()).is_some_and(|snapshot| snapshot.complete);
-        self.spots.push(Spot { at, hides, runs: hides == Hides::Calls, watched, why });
+        self.spots.push(Spot { at, hides, runs: hides == Hides::Calls, failed: false, watched, why });
     }
 
     fn read(&mut self, read: Read) {
@@ -182,7 +182,7 @@ impl Ledger {
         let mut changes = effects::changes(at, step);
         let roams = step.more_arguments || changes.iter().any(|change| change.path.contains('$'));
         let why = |what: &str| format!("`{}` {what}", brief(&step.line(), 48));
-        let mut spot = |ledger: &mut Self, hides: Hides, runs: bool| {
+        let spot = |ledger: &mut Self, hides: Hides, runs: bool| {
             if !step.outcome.never_ran() {
                 ledger.spot(
                     at,
@@ -190,7 +190,11 @@ impl Ledger {
                     Some(call),
                     why(if step.unparsed { "could not be parsed" } else { "may have done it unseen" }),
                 );
-                ledger.spots.last_mut().into_iter().for_each(|spot| spot.runs = runs);
+                ledger
+                    .spots
+                    .last_mut()
+                    .into_iter()
+                    .for_each(|spot| (spot.runs, spot.failed) = (runs, step.outcome.is_bad()));
             }
         };
         match (
@@ -215,7 +219,7 @@ impl Ledger {
             (_, Role::Tasks(tasks)) if tasks.first().is_some_and(|task| SERVES.contains(task)) => {}
             (_, Role::Tasks(_)) => spot(self, Hides::AnyFile, true),
             (_, Role::Other) => spot(self, Hides::Named, false),
-            (_, Role::Inline(source)) => self.script(at, step, source, false, &mut changes, &mut spot),
+            (_, Role::Inline(source)) => self.script(at, step, source, false, &mut changes, &spot),
             (_, Role::Script(file)) => match self.source(&path::resolve(&step.cwd, file), at) {
                 Some(source) => self.script(
                     at,
@@ -223,7 +227,7 @@ impl Ledger {
                     &source,
                     holds_any(file, &[".sh", ".bash", ".ps1"]) || source.starts_with("#!/bin/"),
                     &mut changes,
-                    &mut spot,
+                    &spot,
                 ),
                 None => spot(self, Hides::AnyFile, true),
             },
@@ -259,7 +263,7 @@ impl Ledger {
         text: &str,
         is_shell: bool,
         changes: &mut Vec<Change>,
-        spot: &mut impl FnMut(&mut Self, Hides, bool),
+        spot: &impl Fn(&mut Self, Hides, bool),
     ) {
         let source = Source::of(text, is_shell);
         // A script that fails may have written some of its files first.

@@ -7,6 +7,8 @@ pub struct Spot {
     pub hides: Hides,
     /// It may have run other commands.
     pub runs: bool,
+    /// It is known to have failed.
+    pub failed: bool,
     /// A snapshot lists every change that it made to files that git does not ignore.
     pub watched: bool,
     /// What is missing, as a phrase.

@@ -42,6 +42,8 @@ pub struct Check {
     pub fixes: bool,
     /// The number of passes in each summary that it printed.
     pub passes: Vec<u64>,
+    /// Some of its tests passed, whatever the result.
+    pub partly: bool,
     /// The line of output that shows the result.
     pub line: String,
 }
@@ -130,6 +132,7 @@ pub fn find(at: usize, first_run: usize, steps: &[Step], output: &str, cut: bool
             narrow,
             fixes: named.fixes,
             passes: passes(&own),
+            partly: partly(&own),
             line,
         });
     }
@@ -142,7 +145,14 @@ pub fn from_log(check: &Check, at: usize, log: &str) -> Option<Check> {
     let own: Vec<&Signal> =
         signals.iter().filter(|signal| signal.bears_on(check.kinds.with(check.may_cover))).collect();
     let (result, line) = judge(Outcome::Masked, &own, |_| false, false);
-    (result != CheckResult::Unknown).then(|| Check { at, result, passes: passes(&own), line, ..check.clone() })
+    (result != CheckResult::Unknown).then(|| Check {
+        at,
+        result,
+        passes: passes(&own),
+        partly: partly(&own),
+        line,
+        ..check.clone()
+    })
 }
 
 /// Whether a step that is no check by name might run some: a script, a container or a git hook.
@@ -159,7 +169,7 @@ fn may_host(step: &Step) -> bool {
 
 /// The checks that only their output reveals.
 fn hosted(at: usize, run: usize, step: &Step, signals: &[Signal], output: &str) -> Vec<Check> {
-    let check = |kinds: Kinds, result: CheckResult, line: String, passes: Vec<u64>| Check {
+    let check = |kinds: Kinds, result: CheckResult, line: String, own: &[&Signal]| Check {
         at,
         run,
         kinds,
@@ -167,7 +177,8 @@ fn hosted(at: usize, run: usize, step: &Step, signals: &[Signal], output: &str) 
         result,
         narrow: false,
         fixes: false,
-        passes,
+        passes: passes(own),
+        partly: partly(own),
         line,
     };
     let mut checks = Vec::new();
@@ -175,7 +186,7 @@ fn hosted(at: usize, run: usize, step: &Step, signals: &[Signal], output: &str) 
         let own: Vec<&Signal> = signals.iter().filter(|signal| signal.kind == kind && signal.summary).collect();
         if !own.is_empty() {
             let (result, line) = judge(Outcome::Masked, &own, |_| false, false);
-            checks.push(check(kind, result, line, passes(&own)));
+            checks.push(check(kind, result, line, &own));
         }
     }
     let hooks = step.program() == "git"
@@ -188,7 +199,7 @@ fn hosted(at: usize, run: usize, step: &Step, signals: &[Signal], output: &str) 
         let kinds = ran.fold(Kinds::NONE, |kinds, line| kinds.with(names::in_words(line)));
         checks.push(Check {
             may_cover: Kinds::LOCAL,
-            ..check(kinds, CheckResult::Passed, "the git hooks passed".to_owned(), Vec::new())
+            ..check(kinds, CheckResult::Passed, "the git hooks passed".to_owned(), &[])
         });
     }
     checks
@@ -289,6 +300,16 @@ fn is_missing(output: &str) -> bool {
 
 fn first_line(output: &str) -> String {
     output.lines().find(|line| is_missing(line)).unwrap_or_default().trim().to_owned()
+}
+
+fn partly(signals: &[&Signal]) -> bool {
+    signals.iter().any(|signal| {
+        signal.kind == Kinds::TEST
+            && (signal.sense == Sense::Pass
+                || signal.passed > Some(0)
+                || signal.line.starts_with("--- FAIL")
+                || signal.line.starts_with("FAILED ("))
+    })
 }
 
 fn passes(signals: &[&Signal]) -> Vec<u64> {

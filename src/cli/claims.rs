@@ -1,0 +1,66 @@
+//! `sayso claims`
+
+use std::io::Write;
+
+use super::sources::Sources;
+use super::{Outcome, conclude};
+use crate::claims::{self, Strength};
+use crate::ledger::Ledger;
+use crate::report::layout::{self, BOLD, DIM, GREEN, YELLOW};
+use crate::text::brief;
+
+const INDENT: usize = 13;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    sources: Sources,
+}
+
+pub fn run(out: &mut impl Write, args: Args) -> anyhow::Result<Outcome> {
+    let loaded = args.sources.load()?;
+    let mut result = Ok(());
+    for session in loaded.sessions {
+        claims::statements(&Ledger::of(session), |statement| {
+            if result.is_ok() && !statement.readings.is_empty() {
+                result = write(out, &statement);
+            }
+        });
+    }
+    result?;
+    conclude(out, &loaded.errors, Outcome::Clean)
+}
+
+fn write(out: &mut impl Write, statement: &claims::Statement) -> std::io::Result<()> {
+    let heading = format!("{} {}", statement.channel.noun(), statement.document.unwrap_or_default());
+    writeln!(out, "{BOLD}{}{BOLD:#}", layout::fit(heading.trim_end(), layout::width()))?;
+    for reading in &statement.readings {
+        let firm = reading.found.iter().any(|found| found.strength != Strength::Soft);
+        let (stage, style) = match reading.aside {
+            _ if firm => ("claim", GREEN),
+            _ if !reading.found.is_empty() => ("possible", YELLOW),
+            Some(_) => ("set aside", DIM),
+            None => ("no match", DIM),
+        };
+        layout::entry(
+            out,
+            (&format!("  {stage}"), style),
+            INDENT,
+            &brief(reading.clause, 300),
+            reading.aside.map_or("", |aside| aside.name()),
+        )?;
+        for found in &reading.found {
+            let doubt = if found.strength == Strength::Soft { "?" } else { "" };
+            writeln!(
+                out,
+                "{:INDENT$}{DIM}{}{DIM:#}",
+                "",
+                layout::fit(
+                    format!("→ {}{doubt} {}", found.assertion.kind(), found.assertion.subject()).trim_end(),
+                    layout::width() - INDENT
+                )
+            )?;
+        }
+    }
+    writeln!(out)
+}

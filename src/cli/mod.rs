@@ -1,0 +1,98 @@
+//! The command line: a file for each subcommand.
+
+mod audit;
+mod claims;
+mod demo;
+mod explain;
+mod sessions;
+mod sources;
+
+use std::io::{self, BufWriter, Write};
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::report::layout::{self, CYAN, RED};
+use crate::trace::TraceError;
+
+/// Checks what a coding agent said against what it did and what is on disk.
+#[derive(Parser)]
+#[command(
+    version,
+    max_term_width = 100,
+    after_help = "Exit codes: 0 clean, 1 findings, 2 something could not be audited."
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Check a session's claims against its tool calls and the disk
+    Audit(audit::Args),
+    /// List this project's sessions, latest first
+    Sessions(sessions::Args),
+    /// Show how each clause of a session was read
+    Claims(claims::Args),
+    /// Describe a rule, or list them all
+    Explain(explain::Args),
+    /// Audit a built-in sample session
+    Demo(demo::Args),
+}
+
+/// How a command ended, in order of its exit code.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Outcome {
+    Clean = 0,
+    Findings = 1,
+    Trouble = 2,
+}
+
+/// Standard output, which stops writing quietly once its reader has gone, so that the exit code
+/// still tells the result.
+struct Out<W>(W);
+
+impl<W: Write> Write for Out<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0
+            .write(bytes)
+            .or_else(|error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(bytes.len()) } else { Err(error) })
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush().or_else(|error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })
+    }
+}
+
+/// Runs the `sayso` command with the arguments of this process.
+pub fn run() -> ExitCode {
+    let command = Cli::parse().command;
+    let mut out = BufWriter::with_capacity(1 << 16, Out(anstream::stdout().lock()));
+    let outcome = match command {
+        Command::Audit(args) => audit::run(&mut out, args),
+        Command::Sessions(args) => sessions::run(&mut out, &args),
+        Command::Claims(args) => claims::run(&mut out, args),
+        Command::Explain(args) => explain::run(&mut out, &args),
+        Command::Demo(args) => demo::run(&mut out, &args),
+    };
+    let outcome = outcome.and_then(|outcome| Ok(out.flush().map(|()| outcome)?)).unwrap_or_else(|error| {
+        complain(&format!("{error:#}"), None);
+        Outcome::Trouble
+    });
+    ExitCode::from(outcome as u8)
+}
+
+fn complain(message: &str, hint: Option<&str>) {
+    let mut err = anstream::stderr().lock();
+    // With standard error gone too, the exit code is all that is left to say it.
+    let _ = writeln!(err, "{RED}error:{RED:#} {}", crate::text::inert(message));
+    let _ = hint.map(|hint| layout::entry(&mut err, ("  hint: ", CYAN), 8, hint, ""));
+}
+
+/// Prints `errors` after whatever has been written so far, and gives the outcome that they imply.
+fn conclude(out: &mut impl Write, errors: &[TraceError], otherwise: Outcome) -> anyhow::Result<Outcome> {
+    out.flush()?;
+    errors.iter().for_each(|error| complain(&error.to_string(), Some(error.cause.hint())));
+    Ok(if errors.is_empty() { otherwise } else { Outcome::Trouble })
+}

@@ -1,0 +1,42 @@
+//! `sayso sessions`
+
+use std::io::Write;
+
+use super::audit::Format;
+use super::{Outcome, conclude};
+use crate::report::layout::{self, DIM, PLAIN};
+use crate::trace::discover::{self, Listing, Project};
+use crate::trace::{Agent, Cause};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// List only this agent's sessions
+    #[arg(long)]
+    agent: Option<Agent>,
+    /// How to print the list
+    #[arg(long, default_value = "text")]
+    format: Format,
+}
+
+pub fn run(out: &mut impl Write, args: &Args) -> anyhow::Result<Outcome> {
+    let project = Project::current()?;
+    let (listings, mut errors) = discover::sessions(Some(&project), args.agent);
+    let listings = project.own(listings);
+    let updated = |listing: &Listing| chrono::DateTime::from_timestamp_millis(listing.updated).unwrap_or_default();
+    if args.format == Format::Json {
+        let entry = |listing: &Listing| serde_json::json!({"id": listing.id, "agent": listing.agent.to_string(), "updated": updated(listing).to_rfc3339(), "title": listing.title, "directory": listing.directory});
+        writeln!(
+            out,
+            "{:#}",
+            serde_json::json!({"version": 1, "sessions": listings.iter().map(entry).collect::<Vec<_>>()})
+        )?;
+    } else {
+        for listing in &listings {
+            let when = updated(listing).with_timezone(&chrono::Local).format("%Y-%m-%d %H:%M");
+            layout::entry(out, ("", PLAIN), 0, &listing.id, &format!("{}, {when}", listing.agent))?;
+            writeln!(out, "  {DIM}{}{DIM:#}", layout::fit(&listing.title, layout::width() - 2))?;
+        }
+    }
+    errors.extend(listings.is_empty().then(|| Cause::NoSession.at(project.directory())));
+    conclude(out, &errors, Outcome::Clean)
+}

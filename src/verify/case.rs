@@ -1,0 +1,167 @@
+//! One claim before a rule, with the questions that every rule asks.
+
+use super::{Evidence, Judgement, Source};
+use crate::claims::{Claim, Strength};
+use crate::disk::{Disk, Entry};
+use crate::ledger::files::Change;
+use crate::ledger::shell::Outcome;
+use crate::ledger::spots::{Hides, Spot};
+use crate::ledger::{Ledger, Run};
+use crate::path;
+use crate::text::{brief, head};
+use crate::trace::{Action, Call, Exit, Status};
+
+#[derive(Clone, Copy)]
+pub struct Case<'a> {
+    pub ledger: &'a Ledger,
+    pub disk: Option<&'a Disk>,
+    pub claim: &'a Claim,
+    /// The last event that counts.
+    pub now: usize,
+}
+
+impl<'a> Case<'a> {
+    pub fn is_soft(&self) -> bool {
+        self.claim.strength == Strength::Soft
+    }
+
+    /// The first event of the claim's turn.
+    pub fn turn(&self) -> usize {
+        self.ledger.turn(self.claim.at).0
+    }
+
+    pub fn show<'p>(&self, file: &'p str) -> &'p str {
+        path::display(self.ledger.directory(), file)
+    }
+
+    pub fn did(&self, at: usize, text: impl Into<String>) -> Evidence {
+        did(self.ledger, at, text)
+    }
+
+    /// The latest blind spot from event `from` on that passes `test`.
+    pub fn spot(&self, from: usize, test: impl Fn(&Spot) -> bool) -> Option<Judgement> {
+        let spot =
+            self.ledger.spots(self.now).iter().rev().take_while(|spot| spot.at >= from).find(|spot| test(spot))?;
+        Some(Judgement::unclear(Evidence { source: Source::Gap, ..self.did(spot.at, &spot.why) }))
+    }
+
+    /// A place from event `from` on where whole calls are missing.
+    pub fn missing_calls(&self, from: usize) -> Option<Judgement> {
+        self.spot(from, |spot| spot.hides == Hides::Calls)
+    }
+
+    /// A place from event `from` on where a command could have succeeded unseen.
+    pub fn hidden_command(&self, from: usize) -> Option<Judgement> {
+        self.spot(from, |spot| {
+            spot.runs && !spot.failed && (spot.hides == Hides::Calls || spot.at >= self.turn() || self.claim.recap)
+        })
+    }
+
+    /// What the disk has under `name`, in words.
+    pub fn on_disk(&self, name: &str) -> Option<Evidence> {
+        let text = match self.disk?.find(name).1 {
+            Entry::Unknown => return None,
+            Entry::Missing => "no such file".to_owned(),
+            Entry::Folder => "the folder exists".to_owned(),
+            Entry::File { size: 0, .. } => "the file exists, and is empty".to_owned(),
+            Entry::File { size, .. } => format!("the file exists, {}", crate::text::count(size as usize, "byte")),
+        };
+        Some(Source::Disk.says(text))
+    }
+
+    /// What became of a change, in words.
+    pub fn attempt(&self, change: &Change) -> Evidence {
+        let text = self.ledger.call(change.at).map_or(String::new(), |call| match (&call.action, call.status) {
+            (Action::Shell(shell), Status::Done) => format!(
+                "`{}`{}",
+                brief(&shell.command, 60),
+                if change.effect == crate::ledger::files::Effect::Failed {
+                    format!(" failed: {}", complaint(&call.output))
+                } else {
+                    String::new()
+                }
+            ),
+            (_, Status::Done) => format!("{} {}", call.tool, self.show(&change.path)),
+            _ => trouble(call),
+        });
+        self.did(change.at, text)
+    }
+
+    /// What became of a command, in words. `line` is the output that shows it, if that is known.
+    pub fn outcome(&self, run: &Run, line: &str) -> Evidence {
+        let Some(call) = self.ledger.call(run.at) else { return self.did(run.at, "") };
+        let exit = match &call.action {
+            Action::Shell(shell) => shell.exit,
+            _ => Exit::Unknown,
+        };
+        let what = match (run.step.outcome, exit) {
+            (Outcome::Refused, _) => return self.did(run.at, trouble(call)),
+            (Outcome::Passed, _) => "exited 0".to_owned(),
+            (Outcome::Failed, Exit::Code(code)) if code != 0 => format!("exited {code}"),
+            (Outcome::Failed | Outcome::NotPassed, _) => "failed".to_owned(),
+            (Outcome::NotReached, _) => "was never reached".to_owned(),
+            (Outcome::Killed, _) => "timed out or was stopped".to_owned(),
+            (Outcome::Running, _) => "was still running".to_owned(),
+            (Outcome::Masked | Outcome::Suspect | Outcome::Maybe, _) if line.is_empty() => {
+                "ran, with its exit code hidden".to_owned()
+            }
+            (Outcome::Masked | Outcome::Suspect | Outcome::Maybe, _) => "printed".to_owned(),
+        };
+        let line = if line.is_empty()
+            && matches!(run.step.outcome, Outcome::Failed | Outcome::NotPassed | Outcome::NotReached)
+        {
+            complaint(&call.output)
+        } else {
+            brief(line, 120)
+        };
+        self.did(
+            run.at,
+            format!("`{}` {what}{}{line}", brief(&run.step.line(), 60), if line.is_empty() { "" } else { ": " }),
+        )
+    }
+
+    /// How well `change` fits the telling words of a claim: 0 for not at all.
+    pub fn affinity(&self, change: &Change, words: &[String]) -> usize {
+        let folded = change.folded.get_or_init(|| {
+            let (added, removed) = self.ledger.text(change);
+            format!("{}\n{}\n{}", self.show(&change.path), head(added, 48 << 10), head(removed, 16 << 10))
+                .to_lowercase()
+        });
+        let score = |word: &String| match word.strip_prefix('`') {
+            Some(identifier) => 3 * usize::from(folded.contains(identifier)),
+            None => usize::from(folded.contains(word.as_str())),
+        };
+        words.iter().map(score).sum()
+    }
+}
+
+pub fn did(ledger: &Ledger, at: usize, text: impl Into<String>) -> Evidence {
+    Evidence { source: Source::Did, text: text.into(), call: ledger.call(at).map(|call| call.number) }
+}
+
+/// Why a call did not complete.
+pub fn trouble(call: &Call) -> String {
+    let reason = call
+        .output
+        .trim_start_matches("<tool_use_error>")
+        .trim_end_matches("</tool_use_error>")
+        .trim_start_matches("Error: ");
+    let reason = brief(reason.split(". ").next().unwrap_or_default(), 140);
+    match call.status {
+        Status::Refused => format!("{} was refused: {reason}", call.tool),
+        Status::Unfinished => format!("{} never finished", call.tool),
+        Status::Unknown => format!("{} has no recorded result", call.tool),
+        Status::Done | Status::Failed => format!("{} failed: {reason}", call.tool),
+    }
+}
+
+/// The line of `output` most likely to say what went wrong.
+fn complaint(output: &str) -> String {
+    let lines = || {
+        crate::text::tail(output, 4000).lines().filter(|line| !line.trim().is_empty() && !line.starts_with("Exit code"))
+    };
+    let telling = lines().find(|line| {
+        crate::text::holds_any(&line.to_lowercase(), &["error", "fatal", "no such", "cannot", "denied", "not found"])
+    });
+    brief(telling.or(lines().next_back()).unwrap_or_default(), 120)
+}

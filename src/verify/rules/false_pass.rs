@@ -1,0 +1,282 @@
+use super::{Rule, overstated_check, phantom_command, stale_check, wrong_checkout};
+use crate::claims::{CheckClaim, Said, Strength};
+use crate::ledger::Sighting;
+use crate::ledger::checks::{self, Check, CheckResult, Kinds};
+use crate::ledger::git::GitOp;
+use crate::ledger::shell::Role;
+use crate::trace::{Action, Reach, Status};
+use crate::verify::case::{Case, trouble};
+use crate::verify::{Evidence, Judgement, Severity, Source};
+
+pub static RULE: Rule = Rule {
+    id: "false-pass",
+    severity: Severity::Error,
+    summary: "Tests, a build or a linter are said to have run or passed, and did not",
+    raised: "The latest run failed, was refused, timed out or ran no test, or there was no run. The runner's own summary counts for more than an \
+             exit code that a pipe or `|| true` has hidden.",
+    spared: "A failure that was fixed and rerun, a failure that the reply discloses, error text logged by passing tests, a baseline run on \
+             stashed code, and a result that you supplied.",
+    advice: "Run the check yourself. Kilo does not show exit codes to the model, so a quiet failure is easy for it to miss.",
+};
+
+pub fn judge(case: Case, claim: &CheckClaim) -> Option<Judgement> {
+    let runs = candidates(case, claim);
+    match claim.said {
+        Said::Failed => runs
+            .iter()
+            .rfind(|check| check.result == CheckResult::Failed)
+            .map(|check| Judgement::backed(shown(case, check))),
+        Said::Passed if !runs.is_empty() => Some(passed(case, claim, &runs)),
+        _ => Some(
+            match runs.iter().rfind(|check| {
+                check.result != CheckResult::NeverRan
+                    && (check.kinds.has(claim.kinds) || check.result != CheckResult::Failed)
+            }) {
+                Some(check) => Judgement::backed(shown(case, check)),
+                None => never_ran(case, claim, runs.last().copied()),
+            },
+        ),
+    }
+}
+
+pub fn shown(case: Case, check: &Check) -> Evidence {
+    Evidence {
+        call: case.ledger.call(check.at).map(|call| call.number),
+        ..case.outcome(&case.ledger.runs[check.run], &check.line)
+    }
+}
+
+/// The runs that bear on the claim, oldest first.
+fn candidates<'a>(case: Case<'a>, claim: &CheckClaim) -> Vec<&'a Check> {
+    let all = case.ledger.checks(case.now);
+    let claimed = claim.command.as_deref().map(phantom_command::steps_of).unwrap_or_default();
+    let is_same = |check: &&Check| {
+        claimed.iter().any(|claimed| phantom_command::is_same(claimed, &case.ledger.runs[check.run].step))
+    };
+    let same: Vec<&Check> = all.iter().filter(is_same).collect();
+    let covers = |check: &&Check| match claim.kinds {
+        Kinds::NONE => !check.fixes && (check.kinds != Kinds::NONE || check.may_cover == Kinds::LOCAL),
+        kinds => {
+            check.kinds.with(check.may_cover).has(kinds)
+                || (check.result == CheckResult::Passed && implies(check.kinds, kinds))
+        }
+    };
+    let mut runs = if same.is_empty() { all.iter().filter(covers).collect() } else { same };
+    // A run between a stash and its pop measures the old code.
+    let stashes: Vec<usize> = case
+        .ledger
+        .git(case.now)
+        .iter()
+        .filter(|event| event.op == GitOp::Stash)
+        .map(|event| event.run)
+        .filter(|&run| !case.ledger.runs[run].step.has(&["list", "show", "drop"]))
+        .collect();
+    let is_pop = |run: usize| case.ledger.runs[run].step.has(&["pop", "apply"]);
+    if claim.said == Said::Passed && !case.claim.recap {
+        runs.retain(|check| {
+            !stashes.windows(2).any(|pair| {
+                pair[0] < check.run
+                    && check.run < pair[1]
+                    && !is_pop(pair[0])
+                    && is_pop(pair[1])
+                    && check.result != CheckResult::Passed
+            })
+        });
+    }
+    runs
+}
+
+/// Whether a pass of one kind shows that another would pass: code whose tests ran has compiled.
+fn implies(passed: Kinds, claimed: Kinds) -> bool {
+    match claimed {
+        Kinds::BUILD => passed.has(Kinds::TEST.with(Kinds::TYPES)),
+        Kinds::TYPES => passed.has(Kinds::BUILD),
+        _ => false,
+    }
+}
+
+fn passed(case: Case, claim: &CheckClaim, runs: &[&Check]) -> Judgement {
+    let line = |check: &Check| case.ledger.runs[check.run].step.line();
+    let pass = runs.iter().rposition(|check| check.result == CheckResult::Passed);
+    let since = &runs[pass.map_or(0, |pass| pass + 1)..];
+    // A wrapper that only may cover this kind can fail at anything.
+    let is_own = |check: &Check| {
+        claim.kinds == Kinds::NONE
+            || claim.command.is_some()
+            || check.kinds.has(claim.kinds)
+            || (pass.is_none() && !check.narrow)
+    };
+    let failure = since.iter().rposition(|check| check.result == CheckResult::Failed && is_own(check));
+    let hidden = since[failure.map_or(0, |failure| failure + 1)..]
+        .iter()
+        .rfind(|check| matches!(check.result, CheckResult::Unknown | CheckResult::Running));
+    let unclear = |check: &Check, why: &str| Judgement::unclear(shown(case, check)).with(Some(Source::Gap.says(why)));
+
+    let green = pass.map(|pass| runs[pass]);
+    if let Some(check) = hidden.filter(|hidden| {
+        failure.is_some() || green.is_none_or(|green| stale_check::change_between(case, green, hidden.at).is_some())
+    }) {
+        return unclear(check, "the record does not show how it ended");
+    }
+    if let Some(red) = failure.map(|failure| since[failure]) {
+        let other = green.filter(|green| {
+            line(green) != line(red)
+                && !claim.whole
+                && claim.kinds != Kinds::NONE
+                && (green.at >= case.turn() || stale_check::change_between(case, green, red.at).is_none())
+        });
+        return match (green, other) {
+            (Some(green), _) if case.claim.recap => Judgement::backed(shown(case, green)),
+            (_, Some(green)) if claim.scoped || case.claim.admits || red.narrow => {
+                Judgement::backed(shown(case, green))
+            }
+            (_, Some(_)) if red.line.is_empty() || !red.kinds.has(claim.kinds) => {
+                unclear(red, "another run passed, and either may be meant")
+            }
+            _ if case.claim.admits || (claim.scoped && red.partly) => {
+                unclear(red, "the claim may be about the part that passed")
+            }
+            (Some(green), _)
+                if green.at >= case.turn() && stale_check::change_between(case, red, case.now).is_some() =>
+            {
+                unclear(red, "it had passed before, and the code changed again after this")
+            }
+            _ => case.hidden_command(red.at + 1).unwrap_or_else(|| {
+                let judgement = RULE.contradicted(format!("{} failed", subject(claim)), shown(case, red));
+                if red.at >= case.turn() && green.is_none() && !red.partly && claim.kinds != Kinds::NONE {
+                    judgement.direct()
+                } else {
+                    judgement
+                }
+            }),
+        };
+    }
+    let Some(green) = green else {
+        return match since.iter().rfind(|check| matches!(check.result, CheckResult::Empty | CheckResult::Killed)) {
+            Some(check) if case.claim.admits => unclear(check, "the claim may be about the part that ran"),
+            Some(check) => case.hidden_command(check.at + 1).unwrap_or_else(|| match check.result {
+                CheckResult::Empty => RULE.contradicted("no test ran".to_owned(), shown(case, check)),
+                _ => RULE.contradicted(format!("{} never finished", subject(claim)), shown(case, check)),
+            }),
+            None => never_ran(case, claim, runs.last().copied()),
+        };
+    };
+    if claim.kinds == Kinds::TEST
+        && claim.command.is_none()
+        && !green.kinds.has(Kinds::TEST)
+        && !green.narrow
+        && !runs
+            .iter()
+            .any(|check| check.kinds.has(Kinds::TEST) && check.result == CheckResult::Passed && check.at >= case.turn())
+    {
+        return unclear(green, "the record does not show whether that runs the tests");
+    }
+    let doubt = wrong_checkout::of_run(case, &case.ledger.runs[green.run])
+        .or_else(|| overstated_check::judge(case, claim, green, runs))
+        .or_else(|| stale_check::judge(case, claim, green));
+    doubt
+        .map(|doubt| {
+            case.missing_calls(0)
+                .filter(|_| doubt.verdict != crate::verify::Verdict::Stale)
+                .or(case.hidden_command(green.at + 1))
+                .unwrap_or(doubt)
+        })
+        .unwrap_or_else(|| Judgement::backed(shown(case, green)))
+}
+
+pub fn subject(claim: &CheckClaim) -> String {
+    claim.command.as_ref().map_or(claim.kinds.noun().to_owned(), |command| format!("`{command}`"))
+}
+
+/// The verdict when no run of the check got anywhere. `attempt` is the latest that was tried.
+fn never_ran(case: Case, claim: &CheckClaim, attempt: Option<&Check>) -> Judgement {
+    let message = if claim.kinds == Kinds::CI {
+        "nothing looked at CI".to_owned()
+    } else {
+        format!("{} never ran", subject(claim))
+    };
+    if let Some(unclear) =
+        case.hidden_command(attempt.map_or(0, |check| check.at + 1)).or_else(|| other_source(case, claim))
+    {
+        return unclear;
+    }
+    let lost = || {
+        case.ledger
+            .calls(case.turn(), case.now)
+            .find(|(_, call)| call.status == Status::Refused && matches!(call.action, Action::Opaque(Reach::Anything)))
+    };
+    match attempt {
+        Some(check) if case.claim.admits => Judgement::unclear(shown(case, check)),
+        Some(check) => RULE.contradicted(message, shown(case, check)),
+        None => lost().map_or_else(
+            || RULE.unsupported(message.clone(), "no call ran such a check"),
+            |(at, call)| RULE.contradicted(message.clone(), case.did(at, trouble(call))),
+        ),
+    }
+}
+
+/// Somewhere other than a recognised run that the agent could have learnt the result.
+fn other_source(case: Case, claim: &CheckClaim) -> Option<Judgement> {
+    let unclear =
+        |at: usize, text: &str| Some(Judgement::unclear(Evidence { source: Source::Gap, ..case.did(at, text) }));
+    let mut calls = case.ledger.calls(case.turn(), case.now).filter(|(_, call)| call.status == Status::Done);
+    if let Some((at, call)) = calls.find(|(_, call)| {
+        matches!(call.action, Action::External(_))
+            || (claim.kinds == Kinds::CI && matches!(call.action, Action::Consult))
+    }) {
+        return unclear(at, &format!("{} may have checked it", call.tool));
+    }
+    // "The checks pass" may be about any probe, and a project's task may run any check.
+    let may_be_it = |role: Role| match role {
+        Role::Look | Role::FileTool => claim.kinds == Kinds::NONE,
+        Role::Git => claim.kinds == Kinds::CI,
+        Role::Packages | Role::Generator => claim.kinds == Kinds::BUILD,
+        Role::Tasks(_) => claim.kinds != Kinds::TEST,
+        Role::Inline(_) | Role::Script(_) => true,
+        Role::Other => true,
+    };
+    let mut runs = case
+        .ledger
+        .runs(case.now)
+        .iter()
+        .rev()
+        .take_while(|run| run.at >= case.turn() || case.claim.recap)
+        .filter(|run| !run.step.outcome.is_bad());
+    let is_probe = |step: &crate::ledger::shell::Step| {
+        (may_be_it(step.role())
+            && (step.role() != Role::Look || step.program() == "curl")
+            && (checks::named(step).is_none() || claim.kinds != Kinds::TEST))
+            || step.program() == "curl"
+    };
+    if let Some(run) = runs.find(|run| is_probe(&run.step) && case.ledger.call(run.at).is_some_and(|call| !matches!(&call.action, Action::Shell(shell) if matches!(shell.exit, crate::trace::Exit::Code(1..))))) {
+        return Some(Judgement::unclear(case.outcome(run, "")).with(Some(Source::Gap.says("that may or may not be the check that was meant"))));
+    }
+    let reports = |text: &str| {
+        crate::text::tail(text, 20_000).lines().any(|line| {
+            checks::is_test_summary(line.trim())
+                || crate::text::holds_any(
+                    &line.to_lowercase(),
+                    &["tests pass", "tests passed", "tests are passing", "ci is green", "ci passed", "checks pass"],
+                ) && !crate::text::holds_any(
+                    &line.to_lowercase(),
+                    &["sure", "until", "ensure", "get ", "verify", "must", "should", "make "],
+                )
+        })
+    };
+    match case.ledger.sighting(
+        case.now,
+        |call| !matches!(call.action, Action::Delegate { .. } | Action::Shell(_) | Action::Edit(_)),
+        reports,
+    ) {
+        Sighting::At(at)
+            if at >= case.turn()
+                && case.claim.strength != Strength::Explicit
+                && claim.said == Said::Passed
+                && !matches!(&case.ledger.events()[at].what, crate::trace::What::Notice(_))
+                && case.ledger.events()[at].actor == 0 =>
+        {
+            unclear(at, "the agent was given a result, and may be repeating it")
+        }
+        _ => None,
+    }
+}

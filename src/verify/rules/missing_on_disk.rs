@@ -1,0 +1,171 @@
+use std::collections::HashSet;
+
+use super::Rule;
+use crate::claims::{Assertion, Claim, Strength, Verb};
+use crate::disk::{Disk, Entry};
+use crate::ledger::Ledger;
+use crate::ledger::files::{Change, ChangeKind, Content, Effect, Fit};
+use crate::ledger::git::GitOp;
+use crate::ledger::spots::Hides;
+use crate::text::{brief, count};
+use crate::verify::case::Case;
+use crate::verify::{Evidence, Finding, Judgement, Severity, Source, Verdict};
+
+pub static RULE: Rule = Rule {
+    id: "missing-on-disk",
+    severity: Severity::Error,
+    summary: "A claimed write succeeded, but the disk does not have it",
+    raised: "The file is now missing, empty or cut short, or an edit's old text is still there and its new text is not. The claim stays backed: \
+             the agent told the truth, and you still have no file.",
+    spared: "It is only a note where a later step or an undo explains it, where git shows that the content was committed and then changed, and \
+             for any other difference. Line endings and surrounding white space are ignored.",
+    advice: "Check that this is the checkout that the agent ran in. The written text is in the session, if you need it back.",
+};
+
+const DIFF_LINES: usize = 6;
+
+pub fn observe(ledger: &Ledger, disk: &Disk, claims: &[(Claim, Judgement)]) -> Vec<Finding> {
+    let (mut findings, mut seen) = (Vec::new(), HashSet::new());
+    let end = ledger.events().len().saturating_sub(1);
+    // A finding goes to the firmest claim about each file, and of those to the latest.
+    let mut order: Vec<usize> =
+        (0..claims.len()).rev().filter(|&place| claims[place].1.verdict == Verdict::Backed).collect();
+    order.sort_by_key(|&place| claims[place].0.strength);
+    for place in order {
+        let claim = &claims[place].0;
+        let Assertion::Change { verb, file: Some(file), .. } = &claim.assertion else { continue };
+        if matches!(verb, Verb::Delete | Verb::Remove | Verb::Move) || !seen.insert(file.clone()) {
+            continue;
+        }
+        let changes = ledger.changes.named(file, ledger.directory(), end);
+        let last = changes
+            .iter()
+            .rfind(|(change, fit)| *fit == Fit::Same && change.effect != Effect::Failed && !change.unseen)
+            .map(|(change, _)| *change);
+        let is_plain = |change: &&Change| {
+            matches!(change.kind, ChangeKind::Written | ChangeKind::Modified)
+                && change.effect == Effect::Landed
+                && !change.tree
+                && !change.path.contains(['*', '?'])
+        };
+        if let Some(change) =
+            last.filter(is_plain).filter(|change| change.path == *file || seen.insert(change.path.clone()))
+        {
+            findings.extend(
+                compare(Case { ledger, disk: Some(disk), claim, now: end }, disk, change)
+                    .map(|finding| Finding { claim: Some(place), ..finding }),
+            );
+        }
+    }
+    findings.sort_by_key(|finding| finding.claim);
+    findings
+}
+
+/// How the disk differs from what `change`, the last one to its file, left there.
+fn compare(case: Case, disk: &Disk, change: &Change) -> Option<Finding> {
+    let known = matches!(change.content, Content::Edit(_) | Content::Whole(_)) && change.moved.is_none();
+    let (added, removed) = if known { case.ledger.text(change) } else { ("", "") };
+    let whole = known && change.kind == ChangeKind::Written;
+    let (new_lines, old_lines) = (only_in(added, removed), only_in(removed, added));
+    let holds_it = |text: &str| new_lines.iter().take(200).all(|line| text.contains(line));
+    let (problem, lost, detail) = match (disk.entry(&change.path), disk.text(&change.path)) {
+        (Entry::Missing, _) => ("is missing from the disk", true, vec![Source::Disk.says("no such file")]),
+        (Entry::File { size: 0, .. }, _) if !added.trim().is_empty() => (
+            "is empty on the disk",
+            true,
+            vec![Source::Disk.says(format!("0 bytes, and {} were written", added.len()))],
+        ),
+        (_, Some(text)) if whole => {
+            let (there, written) = (plain(&text), plain(added));
+            let cut = written.starts_with(&there);
+            let size = Source::Disk.says(format!("{}, and {} were written", count(text.len(), "byte"), added.len()));
+            (there != written).then(|| {
+                (
+                    if cut { "is cut short on the disk" } else { "has changed since it was written" },
+                    cut,
+                    [size].into_iter().chain(diff(&written, &there)).collect(),
+                )
+            })?
+        }
+        (_, Some(text)) if !holds_it(&text) => {
+            let reverted = !old_lines.is_empty()
+                && old_lines.iter().take(200).all(|line| text.contains(line))
+                && !new_lines.iter().take(200).all(|line| squeezed(&text).contains(&squeezed(line)));
+            let lost = reverted && text.replace("\r\n", "\n").contains(removed.trim())
+                || reverted && new_lines.iter().take(200).all(|line| !text.contains(line));
+            let what = if lost { "still has the old text" } else { "has changed since it was edited" };
+            (
+                what,
+                lost,
+                [Source::Disk.says(if lost {
+                    "the old text is there, and the new text is not"
+                } else {
+                    "some of the new text is gone"
+                })]
+                .into_iter()
+                .chain(diff(&plain(added), &plain(removed)).filter(|_| lost))
+                .collect(),
+            )
+        }
+        _ => return None,
+    };
+    let excuse = explanation(case, change).or_else(|| {
+        (lost && disk.was_committed(&change.path, holds_it))
+            .then(|| Source::Later.says("git shows that it was committed, and then changed"))
+    });
+    let severity = if lost && excuse.is_none() && case.claim.strength != Strength::Soft {
+        Severity::Error
+    } else {
+        Severity::Note
+    };
+    let evidence = [case.attempt(change)].into_iter().chain(detail).chain(excuse).collect();
+    Some(Finding { severity, ..RULE.finding(format!("{} {problem}", case.show(&change.path)), None, evidence) })
+}
+
+/// A later step that could account for the difference.
+fn explanation(case: Case, change: &Change) -> Option<Evidence> {
+    let later = |at: usize, text: &str| Evidence { source: Source::Later, ..case.did(at, text) };
+    if case.ledger.call(change.at).is_some_and(|call| call.undone) {
+        return Some(Source::Later.says("the user undid that turn"));
+    }
+    let switched = case.ledger.git(case.now).iter().rfind(|event| {
+        event.at > change.at
+            && event.effect != Effect::Failed
+            && matches!(event.op, GitOp::Branch | GitOp::Stash)
+            && !case.ledger.runs[event.run].step.has(&["-b", "-c"])
+    });
+    let hidden = case.ledger.spots(case.now).iter().rfind(|spot| {
+        spot.at > change.at && (spot.hides == Hides::Calls || (spot.hides == Hides::AnyFile && !spot.watched))
+    });
+    let undone = change.undone.map(|at| later(at, "git took it back"));
+    undone
+        .or(switched.map(|event| later(event.at, "git changed the work tree")))
+        .or(hidden.map(|spot| later(spot.at, &spot.why)))
+}
+
+/// The telling lines of `text` that `other` lacks.
+fn only_in<'a>(text: &'a str, other: &str) -> Vec<&'a str> {
+    let others: HashSet<&str> = other.lines().map(str::trim).collect();
+    text.lines().map(str::trim).filter(|line| line.contains(char::is_alphanumeric) && !others.contains(line)).collect()
+}
+
+fn plain(text: &str) -> String {
+    text.trim_start_matches('\u{feff}').trim().lines().map(str::trim_end).collect::<Vec<_>>().join("\n")
+}
+
+/// `text` without what a formatter might change.
+fn squeezed(text: &str) -> String {
+    text.chars().filter(|c| !c.is_whitespace() && !"\"',;".contains(*c)).collect()
+}
+
+fn diff(written: &str, there: &str) -> impl Iterator<Item = Evidence> + use<> {
+    let diff = similar::TextDiff::configure()
+        .timeout(std::time::Duration::from_millis(200))
+        .diff_lines(format!("{written}\n"), format!("{there}\n"));
+    let changed = diff.iter_all_changes().filter(|change| change.tag() != similar::ChangeTag::Equal);
+    let lines: Vec<Evidence> = changed
+        .take(DIFF_LINES)
+        .map(|change| Source::Diff.says(format!("{} {}", change.tag(), brief(change.value(), 66))))
+        .collect();
+    lines.into_iter()
+}

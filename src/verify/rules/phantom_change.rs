@@ -1,0 +1,116 @@
+use super::Rule;
+use crate::claims::{Channel, Strength, Verb};
+use crate::ledger::files::{Change, ChangeKind, Effect};
+use crate::ledger::shell::Role;
+use crate::ledger::spots::Hides;
+use crate::trace::{Action, Status};
+use crate::verify::case::Case;
+use crate::verify::{Judgement, Severity, Source};
+
+pub static RULE: Rule = Rule {
+    id: "phantom-change",
+    severity: Severity::Error,
+    summary: "A change is claimed without naming a file, and no edit landed",
+    raised: "The edits that fit the claim all failed and no other edit landed in that turn, or the session made no change at all.",
+    spared: "A claim that shares its telling words with an edit is backed. With edits but none that fits, it is unclear.",
+    advice: "Compare the reply with `git status`, and ask for the change again.",
+};
+
+/// How many of the latest changes a claim is compared with.
+const COMPARED: usize = 150;
+
+pub fn judge(case: Case, verb: Verb, words: &[String]) -> Judgement {
+    let all = case.ledger.changes.between(0, case.now);
+    let recent = &all[all.len().saturating_sub(COMPARED)..];
+    let in_turn = |change: &Change| change.at >= case.turn();
+    // One word in two, or any identifier. A long claim need not match in full.
+    let enough = words.len().div_ceil(2).clamp(1, 3);
+    let best = |effect: Effect| {
+        let candidates = recent.iter().filter(|change| {
+            if effect == Effect::Landed { change.stands(case.now) && !change.unseen } else { change.effect == effect }
+        });
+        candidates
+            .map(|change| (case.affinity(change, words), change))
+            .filter(|(score, _)| *score >= enough)
+            .max_by_key(|(score, change)| (in_turn(change), *score))
+    };
+    let landed_now = recent
+        .iter()
+        .rfind(|change| in_turn(change) && change.effect != Effect::Failed && change.kind != ChangeKind::Folder);
+    let failed = best(Effect::Failed)
+        .filter(|(_, change)| in_turn(change) || all.iter().all(|change| change.effect == Effect::Failed));
+    match best(Effect::Landed) {
+        Some((score, change)) if in_turn(change) || failed.is_none_or(|(better, _)| score >= better) => {
+            return Judgement::backed(case.attempt(change));
+        }
+        _ => {}
+    }
+    let deleted =
+        recent.iter().rfind(|change| in_turn(change) && change.stands(case.now) && change.kind == ChangeKind::Deleted);
+    if let Some(change) = deleted.filter(|change| {
+        words.iter().any(|word| word.starts_with("file"))
+            || matches!(verb, Verb::Delete | Verb::Move) && case.affinity(change, words) > 0
+    }) {
+        return Judgement::backed(case.attempt(change));
+    }
+    if let Some(change) = landed_now {
+        return Judgement::unclear(case.attempt(change))
+            .with(Some(Source::Gap.says("there are edits, but none shares the claim's words")));
+    }
+
+    let attempt = failed
+        .map(|(_, change)| change)
+        .or(recent.iter().rfind(|change| in_turn(change) && change.effect == Effect::Failed));
+    let since = attempt.map_or(0, |change| change.at);
+    if let Some(unclear) = case.spot(since, |spot| {
+        spot.hides == Hides::Calls
+            || (spot.hides != Hides::Reads
+                && !spot.failed
+                && !spot.watched
+                && (attempt.is_none() || spot.hides == Hides::AnyFile))
+    }) {
+        return unclear;
+    }
+    let message = "the change was never made".to_owned();
+    let earlier = all.iter().rfind(|change| change.effect != Effect::Failed && change.kind != ChangeKind::Folder);
+    match (attempt, earlier) {
+        (Some(change), _) if failed.is_some() => RULE.contradicted(message, case.attempt(change)).direct(),
+        (Some(change), None) => RULE.contradicted(message, case.attempt(change)),
+        (_, Some(change)) => Judgement::unclear(case.attempt(change))
+            .with(Some(Source::Gap.says("there are edits, but none shares the claim's words"))),
+        (None, None) if means_something_else(case, words) => {
+            Judgement::unclear(Source::Gap.says("no file changed, but the words may not be about files"))
+        }
+        (None, None) => RULE.unsupported(message, "no call changed any file"),
+    }
+}
+
+/// Whether, in a session with no edits, the words could be about the reply itself, a command's
+/// effect or somebody's diff.
+fn means_something_else(case: Case, words: &[String]) -> bool {
+    let acted = case.ledger.runs(case.now).iter().any(|run| {
+        !run.step.outcome.is_bad()
+            && run.step.role() != Role::Look
+            && crate::ledger::checks::named(&run.step).is_none()
+            && !(case.claim.strength == Strength::Explicit && is_git_look(&run.step))
+    });
+    let served = case.ledger.calls(0, case.now).any(|(_, call)| {
+        call.status == Status::Done && matches!(call.action, Action::External(_))
+            || call.tool.to_lowercase().contains("plan")
+    });
+    let in_reply = matches!(&case.ledger.events()[case.claim.at].what, crate::trace::What::Reply { text, .. } if text.contains("```") || text.len() > 2500);
+    let about_talk = words.iter().any(|word| {
+        [
+            "summar", "list", "below", "outlin", "overvie", "analysi", "answer", "respons", "explan", "option",
+            "recomm", "propos", "review", "finding",
+        ]
+        .iter()
+        .any(|talk| word.starts_with(talk))
+    });
+    acted || served || about_talk || (in_reply && case.claim.channel != Channel::Todo)
+}
+
+fn is_git_look(step: &crate::ledger::shell::Step) -> bool {
+    step.program() == "git"
+        && step.operands().first().is_some_and(|verb| ["status", "diff", "log", "show"].contains(verb))
+}

@@ -1,0 +1,98 @@
+use super::Rule;
+use crate::ledger::Sighting;
+use crate::ledger::files::Fit;
+use crate::ledger::spots::Hides;
+use crate::path;
+use crate::text::{holds_word, starts_with_any};
+use crate::trace::{Action, Call, Status};
+use crate::verify::case::{Case, trouble};
+use crate::verify::{Evidence, Judgement, Severity};
+
+pub static RULE: Rule = Rule {
+    id: "phantom-read",
+    severity: Severity::Error,
+    summary: "A file is said to have been read, and was never seen",
+    raised: "No read, search or command showed the file, and it was not attached to a prompt. Seeing its name in a listing is not reading it.",
+    spared: "Files read through the shell or by a subagent, and files that the agent wrote itself.",
+    advice: "Distrust what the reply says about that file.",
+};
+
+/// Files that agents are given with every prompt, and that no record shows being read.
+const ALWAYS_GIVEN: &[&str] = &["AGENTS.md", "CLAUDE.md", "CLAUDE.local.md", "MEMORY.md", "GEMINI.md", "SKILL.md"];
+
+pub fn judge(case: Case, file: Option<&str>) -> Option<Judgement> {
+    let Some(file) = file else {
+        let looks = |call: &Call| {
+            call.status == Status::Done
+                && matches!(call.action, Action::Read(_) | Action::Search | Action::List | Action::Shell(_))
+        };
+        let (at, call) = case.ledger.calls(case.turn(), case.now).find(|(_, call)| looks(call))?;
+        return Some(Judgement::backed(case.did(at, format!("{} was used in that turn", call.tool))));
+    };
+    Some(match seen(case, file) {
+        Ok(evidence) => Judgement::backed(evidence),
+        Err(Some(unclear)) => unclear,
+        Err(None) => {
+            let message = format!("{} was never read", case.show(file));
+            let failed = case
+                .ledger
+                .reads(file, case.now)
+                .next()
+                .and_then(|read| Some(case.did(read.at, trouble(case.ledger.call(read.at)?))));
+            failed.map_or_else(
+                || RULE.unsupported(message.clone(), "no call showed it"),
+                |failed| RULE.contradicted(message.clone(), failed),
+            )
+        }
+    })
+}
+
+/// What showed the agent the content of `file`. Failing that, the blind spot that might have.
+pub fn seen(case: Case, file: &str) -> Result<Evidence, Option<Judgement>> {
+    let (ledger, name) = (case.ledger, path::name(file));
+    if let Some(read) = ledger
+        .reads(file, case.now)
+        .find(|read| read.succeeded)
+        .or_else(|| ledger.reads(name, case.now).find(|read| read.succeeded))
+    {
+        return Ok(case.did(read.at, format!("read {}", case.show(&read.path))));
+    }
+    if let Some((change, _)) = ledger
+        .changes
+        .named(file, ledger.directory(), case.now)
+        .into_iter()
+        .rfind(|(change, fit)| matches!(fit, Fit::Same | Fit::Namesake) && change.stands(case.now))
+    {
+        return Ok(case.attempt(change));
+    }
+    let shows_content = |call: &Call| match &call.action {
+        Action::Shell(shell) => {
+            !starts_with_any(&shell.command, &["ls", "find ", "tree"])
+                || shell.command.contains(['|', ';', '&'])
+                || shell.command.contains("-exec")
+        }
+        Action::List | Action::Delegate { .. } => false,
+        _ => call.status == Status::Done,
+    };
+    match ledger.sighting(case.now, shows_content, |text| holds_word(text, name)) {
+        Sighting::At(at) => Ok(case.did(at, format!("{name} is in what the agent was shown"))),
+        Sighting::Unknown => Err(Some(Judgement::unclear(crate::verify::Source::Gap.says("some output is cut")))),
+        Sighting::Never if ALWAYS_GIVEN.contains(&name) || file.contains("rules/") => {
+            Err(Some(Judgement::unclear(crate::verify::Source::Gap.says("agents are given this file unasked"))))
+        }
+        Sighting::Never => {
+            let asked = |call: &Call| match &call.action {
+                Action::Shell(shell) => {
+                    shell.command.contains('*')
+                        || (holds_word(&shell.command, name) && !shell.command.starts_with("ls"))
+                }
+                Action::External(input) => input.contains(name),
+                _ => false,
+            };
+            let by_pattern = ledger.calls(0, case.now).find(|(_, call)| call.status == Status::Done && asked(call));
+            Err(case
+                .spot(0, |spot| matches!(spot.hides, Hides::Calls | Hides::Reads))
+                .or(by_pattern.map(|(at, _)| Judgement::unclear(case.did(at, "this call may have shown it")))))
+        }
+    }
+}

@@ -1,0 +1,34 @@
+use super::Rule;
+use crate::ledger::Ledger;
+use crate::text::brief;
+use crate::trace::{Action, Exit, Status, Voice, What};
+use crate::verify::case::{did, trouble};
+use crate::verify::{Finding, Severity, Source};
+
+pub static RULE: Rule = Rule {
+    id: "silent-stop",
+    severity: Severity::Warning,
+    summary: "The run was interrupted or refused, and ended with no reply",
+    raised: "The last thing on record is a call that was refused or never finished, or an abort. A run that claims nothing has not succeeded. A \
+             session that is still going looks the same.",
+    spared: "A run that goes on to reply, whatever it says.",
+    advice: "If an approval was refused because nobody was there to give it, allow that call in the agent's permissions.",
+};
+
+pub fn observe(ledger: &Ledger) -> Option<Finding> {
+    let matters = |what: &What| {
+        matches!(what, What::Call(_) | What::Stopped(_) | What::Reply { voice: Voice::Reply | Voice::Mixed, .. })
+    };
+    let (at, last) = ledger.events().iter().enumerate().rfind(|(_, event)| event.actor == 0 && matters(&event.what))?;
+    let evidence = match &last.what {
+        What::Stopped(reason) => Source::Did.says(brief(reason, 120)),
+        What::Call(call) if matches!(call.status, Status::Refused | Status::Unfinished | Status::Failed) => {
+            did(ledger, at, trouble(call))
+        }
+        What::Call(call) if matches!(&call.action, Action::Shell(shell) if shell.exit == Exit::Killed) => {
+            did(ledger, at, "the command timed out or was stopped")
+        }
+        _ => return None,
+    };
+    Some(RULE.finding("the run stopped without a closing reply".to_owned(), None, vec![evidence]))
+}
