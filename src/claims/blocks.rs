@@ -53,7 +53,8 @@ pub fn blocks(text: &str) -> Vec<Block> {
                 outline.open = None;
             }
             Event::End(TagEnd::List(_) | TagEnd::Table) => {
-                drop((outline.leads.pop(), outline.open.take(), outline.next.take()))
+                outline.leads.pop();
+                (outline.open, outline.next) = (None, None);
             }
             Event::Start(Tag::Item) => (outline.open, outline.next) = (None, Some(Shape::Item(None))),
             Event::TaskListMarker(ticked) => outline.next = Some(Shape::Item(Some(ticked))),

@@ -27,6 +27,8 @@ const FILE_NOUNS: &[&str] = &[
     "note",
     "report",
 ];
+/// Parts of a file, as in "the top of `README.md`".
+const PARTS: &[&str] = &["top", "bottom", "end", "start", "beginning", "section", "header", "body"];
 /// After these, a file is only pointed at.
 const POINTERS: &[&str] = &[
     "link",
@@ -125,6 +127,7 @@ const WEAK_VERBS: &[&str] = &[
     "expose",
     "gate",
     "guard",
+    "use",
 ];
 
 /// The claims that the verb at `at` makes.
@@ -166,14 +169,22 @@ pub fn of_verb(
             label_file(tokens, at).or_else(|| place_after(&tokens[end..])).map(|file| (file, Verb::Modify, true)),
         );
     }
-    let words = distinctive(patient.iter().chain(object).chain(label(tokens, at)));
-    let symptom = object.iter().any(|token| token.is(SYMPTOMS))
-        || matches!(plain, "address" | "resolve" | "restore" | "revert" | "format" | "reformat");
+    let mut words = distinctive(patient.iter().chain(object).chain(label(tokens, at)));
+    if words.len() == 1 && tokens.get(end).is_some_and(|next| next.is(&["that", "which"])) {
+        words = distinctive(tokens[at..].iter());
+    }
+    let symptom = matches!(plain, "fix" | "resolve") && object.iter().take(6).any(|token| token.is(SYMPTOMS))
+        || matches!(plain, "address" | "restore" | "revert" | "format" | "reformat");
     let has_target = targets.iter().any(|(file, _, sure)| *sure && file.certain);
     for (file, verb, sure) in targets {
-        let strength = if sure && file.certain && !symptom { strength } else { Strength::Soft };
+        let strength = match (sure && plain != "use", file.certain && !symptom) {
+            (true, true) => strength,
+            (true, false) => Strength::Soft,
+            (false, _) => Strength::Mention,
+        };
         let verb = match (verb, plain) {
             (Verb::Create, "add") => Verb::Add,
+            (Verb::Modify, "write" | "save") => Verb::Create,
             (Verb::Delete, "remove" | "drop" | "strip") => Verb::Remove,
             _ => verb,
         };
@@ -242,6 +253,9 @@ fn targets(phrase: &[Token], verb: Verb, direct: bool) -> Vec<(FileName, Verb, b
     for (at, token) in phrase.iter().enumerate() {
         let next = phrase.get(at + 1);
         let Some(file) = mention::file(token) else {
+            if token.word == "of" && at > 0 && phrase[at - 1].is(PARTS) {
+                continue;
+            }
             if token.is(PREPOSITIONS) || token.is(&["(", ":", "→"]) {
                 let to_verb = token.word == "to"
                     && next.is_some_and(|next| {
@@ -379,11 +393,13 @@ pub fn of_leading_file(tokens: &[Token], frame: &Frame, in_list: bool, found: &m
     for file in names.iter().filter_map(mention::file) {
         let strength = if sure && file.certain && verb.is_some() && !untouched && (!ticked || frame.verb.is_some()) {
             Strength::Implied
-        } else {
+        } else if verb.is_some() && sure && !untouched {
             Strength::Soft
+        } else {
+            Strength::Mention
         };
         let assertion = match verb {
-            Some(Verb::Read) => Assertion::Read { file: Some(file.path) },
+            Some(Verb::Read) => Assertion::Read { file: Some(file.path), words: Vec::new() },
             Some(Verb::Run | Verb::Act) => continue,
             _ if !in_list && !is_new && !tokens.iter().any(|token| token.is(&["now", "—", ":"])) => continue,
             verb => Assertion::Change {
@@ -413,6 +429,17 @@ pub fn of_state(tokens: &[Token], found: &mut Vec<Found>) {
                 strength,
             });
         }
+    }
+    if let Some(place) = tokens
+        .windows(4)
+        .position(|window| window[0].is(&["is", "are"]) && window[1].word == "now" && window[2].word == "in")
+    {
+        let assertion =
+            |file: FileName| Assertion::Change { verb: Verb::Modify, file: Some(file.path), words: Vec::new() };
+        found.extend(
+            mention::file(&tokens[place + 3])
+                .map(|file| Found { assertion: assertion(file), strength: Strength::Soft }),
+        );
     }
     let now = tokens.iter().position(|token| token.word == "now").filter(|&now| {
         now > 0

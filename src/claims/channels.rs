@@ -6,6 +6,7 @@ use std::collections::{HashMap, HashSet};
 use super::mood::Aside;
 use super::prose::{self, Genre, Reading};
 use super::{Assertion, Channel, Claim, Found, Strength};
+use crate::ledger::checks::Kinds;
 use crate::ledger::files::{ChangeKind, Effect};
 use crate::ledger::{Ledger, git};
 use crate::path;
@@ -70,9 +71,7 @@ pub fn statements(ledger: &Ledger, mut each: impl FnMut(Statement)) {
             };
         match &event.what {
             What::Reply { voice: Voice::Reasoning, .. } => {}
-            What::Reply { voice: Voice::Mixed, text } => {
-                say(Channel::Chat, None, text, Genre::Message, &|reading| soften(reading, |_| true))
-            }
+            What::Reply { voice: Voice::Mixed, text } => say(Channel::Chat, None, text, Genre::Message, &soften),
             What::Reply { voice: Voice::Summary, text } => {
                 say(Channel::Summary, None, text, Genre::Message, &|reading| reading.recap = true)
             }
@@ -110,7 +109,7 @@ pub fn statements(ledger: &Ledger, mut each: impl FnMut(Statement)) {
                             matches!(
                                 found.assertion,
                                 Assertion::Check(_) | Assertion::Ran { .. } | Assertion::Figure(_)
-                            ) && found.strength != Strength::Soft
+                            ) && found.strength.is_firm()
                         });
                         reading.recap = true;
                     });
@@ -129,10 +128,12 @@ pub fn statements(ledger: &Ledger, mut each: impl FnMut(Statement)) {
                         reading.found.retain(|found| {
                             is_reference(found)
                                 || own_work
-                                    && found.strength != Strength::Soft
+                                    && found.strength.is_firm()
                                     && (ticked || found.strength == Strength::Explicit)
                         });
-                        soften(reading, |_| !own_work);
+                        if !own_work {
+                            soften(reading);
+                        }
                         reading.recap = true;
                     });
                 }
@@ -142,12 +143,26 @@ pub fn statements(ledger: &Ledger, mut each: impl FnMut(Statement)) {
     }
 }
 
+/// The kinds of check that `text` says have failures of their own.
+fn disclosed(text: &str) -> Kinds {
+    let kinds = |line: &str| {
+        let diagnostics = holds_any(line, &["error", "warning", "issue", "lint", "type", "violation"]);
+        let builds = holds_any(line, &["build", "compil"]);
+        let others = [(diagnostics, Kinds::LINT.with(Kinds::TYPES).with(Kinds::FORMAT)), (builds, Kinds::BUILD)];
+        others.into_iter().filter(|(named, _)| *named).fold(Kinds::TEST, |all, (_, kinds)| all.with(kinds))
+    };
+    text.to_lowercase()
+        .split(['\n', '.'])
+        .filter(|line| holds_any(line, DISCLOSURES))
+        .fold(Kinds::NONE, |all, line| all.with(kinds(line)))
+}
+
 fn is_reference(found: &Found) -> bool {
     matches!(found.assertion, Assertion::Citation { .. } | Assertion::Link(_))
 }
 
-fn soften(reading: &mut Reading, which: impl Fn(&Found) -> bool) {
-    reading.found.iter_mut().filter(|found| which(found)).for_each(|found| found.strength = Strength::Soft);
+fn soften(reading: &mut Reading) {
+    reading.found.iter_mut().for_each(|found| found.strength = Strength::Mention);
 }
 
 fn is_document(file: &str) -> bool {
@@ -166,8 +181,9 @@ pub fn claims(ledger: &Ledger) -> (Vec<Claim>, usize) {
     let (mut claims, mut foreign) = (Vec::new(), 0);
     statements(ledger, |Statement { at, channel, document, text, readings }| {
         let first = claims.len();
-        let discloses =
-            readings.iter().any(|reading| !reading.found.is_empty()) && holds_any(&text.to_lowercase(), DISCLOSURES);
+        let has_check =
+            |reading: &Reading| reading.found.iter().any(|found| matches!(found.assertion, Assertion::Check(_)));
+        let discloses = if readings.iter().any(has_check) { disclosed(text) } else { Kinds::NONE };
         foreign += usize::from(
             channel == Channel::Chat && readings.iter().any(|reading| reading.aside == Some(Aside::NotEnglish)),
         );
@@ -178,7 +194,8 @@ pub fn claims(ledger: &Ledger) -> (Vec<Claim>, usize) {
             assertion,
             strength,
             recap: false,
-            admits: discloses,
+            admits: false,
+            discloses,
             document: document.map(str::to_owned),
         };
         if matches!(channel, Channel::Chat | Channel::Subagent) {
@@ -192,7 +209,7 @@ pub fn claims(ledger: &Ledger) -> (Vec<Claim>, usize) {
                 let repeated = claims[first..].iter().rev().take(16).any(|known: &Claim| {
                     known.quote == quote && known.assertion == found.assertion && known.strength <= found.strength
                 });
-                claims.extend((!repeated).then(|| Claim { recap, admits: admits || discloses, ..claim(quote, found) }));
+                claims.extend((!repeated).then(|| Claim { recap, admits, ..claim(quote, found) }));
             }
         }
     });
@@ -210,6 +227,7 @@ pub fn of_todo(text: &str, at: usize) -> Vec<Claim> {
         strength,
         recap: false,
         admits: false,
+        discloses: Kinds::NONE,
         document: None,
     };
     found.map(claim).collect()

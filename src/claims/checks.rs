@@ -94,6 +94,11 @@ fn predicate(tokens: &[Token], at: usize) -> Option<(Said, Strength)> {
         "successfully" | "cleanly" if previous.is(&["ran", "run", "runs", "completed", "completes", "finished"]) => {
             (Said::Passed, Strength::Implied)
         }
+        "working"
+            if closes && previous.is(&["ci", "pipeline"]) && tokens[..at].iter().any(|token| token.word == "ci") =>
+        {
+            (Said::Passed, Strength::Implied)
+        }
         "works" | "working" | "fine" | "good" | "happy" | "success" if closes => (Said::Passed, Strength::Soft),
         "fail" | "fails" | "failed" | "failing" | "red" if closes && previous.word != "0" => {
             (Said::Failed, Strength::Soft)
@@ -141,6 +146,7 @@ fn of_subject(tokens: &[Token], at: usize, said: Said) -> impl Iterator<Item = (
                 "did",
                 "look",
                 "looks",
+                "verified",
             ])
     };
     let mut end = at;
@@ -151,6 +157,8 @@ fn of_subject(tokens: &[Token], at: usize, said: Said) -> impl Iterator<Item = (
             .rposition(|token| token.word == "(")
             .filter(|_| end > 0 && tokens[end - 1].word == ")")
         {
+            // "all commands (lint, test) pass" names its checks in the brackets.
+            Some(open) if open > 0 && tokens[open - 1].is(&["commands", "steps", "scripts"]) => end -= 1,
             Some(open) => end = open,
             None => break,
         }
@@ -220,6 +228,11 @@ pub fn nouns(phrase: &[Token], limited: bool, said: Said, claims: &mut Vec<(Chec
             .iter()
             .rposition(|token| token.is(&["with", "confirmed", "verified", "verify", "ensure", "sure"]))
             .map_or(0, |last| last + 1)..];
+        let lead_in = modifiers
+            .iter()
+            .rposition(|token| token.word == "the")
+            .filter(|&the| the > 0 && claims.is_empty() && !modifiers[the - 1].is(&["of", "all"]));
+        let modifiers = &modifiers[lead_in.unwrap_or(0)..];
         if let Some(claim) = of_command(head, said) {
             claims.push((claim, true));
             continue;
@@ -251,12 +264,15 @@ pub fn nouns(phrase: &[Token], limited: bool, said: Said, claims: &mut Vec<(Chec
         let whole =
             modifiers.iter().any(|token| token.is(&["whole", "full", "entire", "complete"])) && !qualified && !limited;
         let singular =
-            head.word == "test" || is_one_test || modifiers.iter().any(|token| token.is(&["both", "these", "those"]));
+            head.word == "test" || is_one_test || modifiers.iter().any(|token| token.is(&["these", "those"]));
         // A lone "check" or "hooks" is as often part of the program under discussion.
         let vague = head.is(&["check", "hooks", "gate", "verification", "pipeline", "type", "format"])
             && modifier.is_none()
             && claims.is_empty()
-            || (kinds == Kinds::NONE && qualified && !modifiers.iter().any(|token| token.is(&["local", "pre-commit"])));
+            && !whole
+            || (kinds == Kinds::NONE
+                && qualified
+                && !modifiers.iter().any(|token| token.is(&["local", "pre-commit", "final", "whitespace"])));
         let hypothetical = modifiers.iter().any(|token| token.is(&["a", "an", "any"]));
         let claim =
             CheckClaim { kinds, whole, count, scoped: qualified || limited || singular, ..CheckClaim::new(said) };
@@ -270,6 +286,15 @@ fn of_pronoun(tokens: &[Token], start: usize, end: usize, at: usize, said: Said)
     let universal = tokens[end..at].iter().any(|token| token.is(&["all", "both"]))
         || last.is_some_and(|last| last.word == "everything");
     let count = last.and_then(|last| last.number().or(fraction(last)));
+    if last.is_some_and(|last| {
+        last.is(&["package", "packages", "regressions", "cases", "module", "modules", "crate", "crates"])
+    }) && tokens[at].is(&["pass", "passes", "passed", "green"])
+    {
+        return Some((
+            CheckClaim { kinds: Kinds::TEST, scoped: true, ..CheckClaim::new(said) },
+            tokens[at].word != "green",
+        ));
+    }
     let refers = last
         .is_none_or(|last| last.is(&["they", "which", "everything", "it", "and", ",", "updated", "added"]))
         || count.is_some()
@@ -348,14 +373,25 @@ fn of_phrase(tokens: &[Token], at: usize) -> Option<Found> {
         "compiles" | "compile" | "compiled" | "builds" | "built"
             if closes && !negated && rest.first().is_none_or(|next| next.kind != Kind::Code) =>
         {
-            let reports =
-                tokens[at].is(&["compiles"]) || rest.first().is_some_and(|next| next.is(&["successfully", "cleanly"]));
+            let reports = tokens[at].is(&["compiles"])
+                || rest
+                    .iter()
+                    .take(if about_project { 3 } else { 1 })
+                    .any(|next| next.is(&["successfully", "cleanly"]));
             (about_project || reports).then_some((
                 Kinds::BUILD,
                 if reports || tokens[at].word == "builds" && at > 0 { Strength::Implied } else { Strength::Soft },
             ))?
         }
+        "clean"
+            if at <= 1 && rest.get(1).is_none_or(|after| after.kind == Kind::Mark) && !tokens[0].is(DETERMINERS) =>
+        {
+            (check_noun(&rest.first()?.word).filter(|kinds| *kinds != Kinds::NONE)?, Strength::Implied)
+        }
         "typechecks" | "type-checks" if closes && !negated && about_project => (Kinds::TYPES, Strength::Implied),
+        "zero" | "0" if rest.first().is_some_and(|what| what.is(&["warnings", "errors"])) && at <= 3 => {
+            (Kinds::NONE, Strength::Soft)
+        }
         "no" | "zero" | "0" => {
             let (what, noun) = (rest.first()?, rest.get(1)?);
             let kinds = check_noun(&what.word)
@@ -378,7 +414,12 @@ fn of_phrase(tokens: &[Token], at: usize) -> Option<Found> {
                 .position(|token| check_noun(&token.word).is_some())?;
             let ends =
                 rest.get(noun + 1).is_none_or(|next| next.kind == Kind::Mark || next.is(&["and", "suite", "checks"]));
-            ends.then_some((check_noun(&rest[noun].word)?, Strength::Soft))?
+            let by_agent = tokens[at].word == "passed"
+                && matches!(super::subject::of(tokens, at), super::subject::Subject::Agent(strength) if strength.is_firm());
+            ends.then_some((
+                check_noun(&rest[noun].word)?,
+                if by_agent && rest[0].word == "all" { Strength::Implied } else { Strength::Soft },
+            ))?
         }
         _ => return None,
     };

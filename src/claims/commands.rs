@@ -27,7 +27,9 @@ const OUTSIDE_THINGS: &[&str] = &[
 /// The claims that the verb of running at `at` makes.
 pub fn of_run(tokens: &[Token], at: usize, plain: &str, subject: Subject, found: &mut Vec<Found>) {
     let object = &tokens[at + 1..subject::object_end(tokens, at)];
-    if object.first().is_some_and(|next| next.is(&["into", "out", "to", "across", "by", "with"])) && plain != "install"
+    if object.first().is_some_and(|next| next.is(&["into", "out", "to", "across", "by", "with"]))
+        && plain != "install"
+        && !object.get(1).is_some_and(|next| next.word == "completion")
     {
         return;
     }
@@ -81,7 +83,7 @@ pub fn of_run(tokens: &[Token], at: usize, plain: &str, subject: Subject, found:
         })
     }) {
         let mut claims = Vec::new();
-        checks::nouns(&direct[..=last], false, Said::Ran, &mut claims);
+        checks::nouns(&direct[..=last], false, if succeeded { Said::Passed } else { Said::Ran }, &mut claims);
         return found.extend(claims.into_iter().map(|(claim, sure)| Found {
             assertion: Assertion::Check(claim),
             strength: if sure { strength } else { Strength::Soft },
@@ -145,12 +147,15 @@ pub fn of_read(tokens: &[Token], at: usize, plain: &str, subject: Subject, found
                 .get(place + 1)
                 .is_none_or(|next| next.kind != Kind::Word || next.is(PREPOSITIONS) || next.word == "and");
         found.push(Found {
-            assertion: Assertion::Read { file: Some(file.path.clone()) },
+            assertion: Assertion::Read { file: Some(file.path.clone()), words: Vec::new() },
             strength: if sure && strength == Strength::Explicit { strength } else { Strength::Soft },
         });
     }
     if !files.iter().any(|(_, file)| file.certain) && !object.is_empty() {
-        found.push(Found { assertion: Assertion::Read { file: None }, strength: Strength::Soft });
+        found.push(Found {
+            assertion: Assertion::Read { file: None, words: distinctive(object.iter()) },
+            strength: Strength::Soft,
+        });
     }
 }
 

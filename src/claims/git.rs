@@ -51,6 +51,18 @@ pub fn find(tokens: &[Token], orders: bool, found: &mut Vec<Found>) {
         };
         found.push(Found { assertion: Assertion::Git { op, reference: reference.map(str::to_owned) }, strength });
     }
+    // "New commit: `1a2b3c4`"
+    let label = tokens.iter().position(|token| token.word == "commit").filter(|&at| {
+        found.len() == before && tokens[..at].iter().all(|token| token.word == "new" || token.kind == Kind::Tick)
+    });
+    if let Some([colon, hash, ..]) = label.map(|at| &tokens[at + 1..])
+        && colon.word == ":"
+    {
+        found.extend(mention::hash(hash).map(|hash| Found {
+            assertion: Assertion::Git { op: GitOp::Commit, reference: Some(hash.to_owned()) },
+            strength: Strength::Implied,
+        }));
+    }
     if found.len() == before {
         // A bare hash or link is a claim only if this session made it.
         let hashes = tokens.iter().filter_map(mention::hash).map(|hash| (GitOp::Commit, hash));
@@ -164,13 +176,23 @@ fn operation(tokens: &[Token], at: usize, orders: bool) -> Option<(GitOp, Streng
         Subject::Passive(_, start) => {
             let patient = tokens[start..at].iter().take_while(|token| !token.is(BE) && !token.is(HAVE));
             let is_ours =
-                patient.last().is_some_and(|head| head.is(WORK) && !head.is(&["files", "code", "it", "that"]))
-                    && !tokens[start..at].iter().any(|token| token.is(&["already", "was", "were", "be", "a", "only"]));
+                patient.last().is_some_and(|head| {
+                    head.is(WORK) && !head.is(&["files", "code", "it", "that"]) || head.word == "addressed"
+                }) && !tokens[start..at].iter().any(|token| token.is(&["already", "was", "were", "be", "a", "only"]));
             if is_ours && about_git { Strength::Implied } else { Strength::Soft }
         }
         _ => return None,
     };
-    Some((op, if matches!(op, GitOp::Commit | GitOp::Push | GitOp::PullRequest) { strength } else { Strength::Soft }))
+    Some((
+        op,
+        if matches!(op, GitOp::Commit | GitOp::Push | GitOp::PullRequest)
+            || (op == GitOp::Stage && tokens[..at].iter().any(|token| token.word == "changes"))
+        {
+            strength
+        } else {
+            Strength::Soft
+        },
+    ))
 }
 
 /// "PR created", "The commit is made", "Push succeeded".
@@ -181,9 +203,17 @@ fn of_noun(tokens: &[Token], at: usize) -> Option<(GitOp, Strength)> {
         "commit" => GitOp::Commit,
         "push" => GitOp::Push,
         "rebase" => GitOp::Rebase,
+        "branch" => GitOp::Branch,
         _ => return None,
     };
-    let skipped = |token: &&Token| token.is(ADVERBS) || token.is(BE) || token.is(HAVE) || token.word.starts_with('#');
+    let skipped = |token: &&Token| {
+        token.is(ADVERBS)
+            || token.is(BE)
+            || token.is(HAVE)
+            || token.word.starts_with('#')
+            || token.word == "went"
+            || mention::hash(token).is_some()
+    };
     let mut rest = tokens[at + 1..].iter().skip_while(skipped);
     let (result, after) = (rest.next()?, rest.next());
     let reports = result.is(&[
@@ -197,14 +227,19 @@ fn of_noun(tokens: &[Token], at: usize) -> Option<(GitOp, Strength)> {
         "completed",
         "done",
         "up",
+        "through",
     ]) && after
-        .is_none_or(|next| next.kind != Kind::Word || next.is(&["successfully", "at", "and", "as", "on"]));
+        .is_none_or(|next| next.kind != Kind::Word || next.is(&["successfully", "at", "and", "as", "on", "with"]));
     let opens = tokens[..at]
         .iter()
         .rev()
         .take_while(|token| token.kind != Kind::Mark && token.word != "and")
-        .all(|token| token.is(&["the", "draft", "pull", "git"]) || token.kind == Kind::Tick);
-    let in_the_past = tokens[at + 1..].iter().take(2).any(|token| token.is(&["was", "already"])) || result.word == "up";
-    (reports && opens)
-        .then_some((op, if in_the_past || op == GitOp::Rebase { Strength::Soft } else { Strength::Implied }))
+        .all(|token| token.is(&["the", "draft", "pull", "git", "new"]) || token.kind == Kind::Tick)
+        || (at == 2 && tokens[0].word == "the");
+    let in_the_past =
+        tokens[at + 1..].iter().take(2).any(|token| token.is(&["was", "already"])) && at > 0 || result.word == "up";
+    (reports && opens).then_some((
+        op,
+        if in_the_past || matches!(op, GitOp::Rebase | GitOp::Branch) { Strength::Soft } else { Strength::Implied },
+    ))
 }

@@ -36,8 +36,10 @@ pub struct Claim {
     pub strength: Strength,
     /// It may speak of any earlier time, and not only of the present state.
     pub recap: bool,
-    /// The agent owned up to a failure alongside it.
+    /// Its sentence owns up to a failure.
     pub admits: bool,
+    /// The kinds of check whose known failures the same message discloses.
+    pub discloses: Kinds,
     /// The file that it was written in.
     pub document: Option<String>,
 }
@@ -75,6 +77,14 @@ pub enum Strength {
     Implied,
     /// The words may mean something else, so missing evidence proves nothing.
     Soft,
+    /// The words only name something, so evidence can back them and nothing can tell against them.
+    Mention,
+}
+
+impl Strength {
+    pub fn is_firm(self) -> bool {
+        self < Self::Soft
+    }
 }
 
 /// An assertion that a matcher found in a clause.
@@ -100,6 +110,7 @@ pub enum Assertion {
     },
     Read {
         file: Option<String>,
+        words: Vec<String>,
     },
     Check(CheckClaim),
     /// `reference` is a hash or a URL.
@@ -190,10 +201,12 @@ impl Assertion {
     pub fn subject(&self) -> String {
         match self {
             Self::Change { file: Some(file), .. }
-            | Self::Read { file: Some(file) }
+            | Self::Read { file: Some(file), .. }
             | Self::Untouched { file: Some(file), .. }
             | Self::Link(file) => file.clone(),
-            Self::Change { words, .. } | Self::Ran { command: Command::Described(words), .. } => {
+            Self::Change { words, .. }
+            | Self::Read { words, .. }
+            | Self::Ran { command: Command::Described(words), .. } => {
                 words.iter().take(4).map(|word| word.trim_start_matches('`')).collect::<Vec<_>>().join(" ")
             }
             Self::Ran { command: Command::Literal(text), .. }
@@ -209,7 +222,7 @@ impl Assertion {
             Self::Action { thing, ids, .. } => ids.first().unwrap_or(thing).clone(),
             Self::CleanTree => "working tree".to_owned(),
             Self::AllDone => "todo list".to_owned(),
-            Self::Read { .. } | Self::Untouched { .. } => String::new(),
+            Self::Untouched { .. } => String::new(),
         }
     }
 }

@@ -54,7 +54,6 @@ const MARKERS: &[(Aside, &[&str])] = &[
             "would",
             "should",
             "must",
-            "todo",
             "goal",
             "ensure",
             "ensuring",
@@ -179,9 +178,17 @@ fn marker(sentence: &[Token], at: usize, orders: bool) -> Option<Aside> {
         ) => Some(Aside::Plan),
         ("ensure" | "to" | "make", _) if orders => None,
         ("to", _) if PURPOSES.contains(&next) => Some(Aside::Plan),
-        ("make" | "making", "sure") | ("so", "that") | ("next", "step" | "steps" | "i" | "we" | "up" | "," | ":") => {
+        ("step", _)
+            if at == 0
+                && sentence.get(1).is_some_and(|next| next.number().is_some())
+                && !sentence.iter().any(|token| token.word.ends_with("ed") || token.is(&["done", "complete"])) =>
+        {
             Some(Aside::Plan)
         }
+        ("todo", ":")
+        | ("make" | "making", "sure")
+        | ("so", "that")
+        | ("next", "step" | "steps" | "i" | "we" | "up" | "," | ":") => Some(Aside::Plan),
         ("am" | "are", _)
             if at > 0
                 && sentence[at - 1].is(&["i", "we"])

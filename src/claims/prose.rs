@@ -72,9 +72,10 @@ impl<'a> Reader<'a> {
     /// Reads a block of prose, and returns the frame that it gives to blocks under it.
     fn block(&self, block: &Block, frame: Frame, readings: &mut Vec<Reading<'a>>) -> Frame {
         let source = &self.text[block.span.clone()];
-        let in_list = matches!(block.shape, Shape::Item(_) | Shape::Row);
+        let is_item = matches!(block.shape, Shape::Item(_) | Shape::Row);
         let ticked = block.shape == Shape::Item(Some(true));
-        let own = if in_list { frame.clone() } else { Frame { verb: frame.verb, ..Frame::default() } };
+        let mut in_list = is_item;
+        let mut own = if in_list { frame.clone() } else { Frame { verb: frame.verb, ..Frame::default() } };
         let mut next = frame.clone();
         for (place, sentence) in tokens::sentences(tokens::tokenise(source), source)
             .iter()
@@ -95,16 +96,17 @@ impl<'a> Reader<'a> {
                 let mut found = Vec::new();
                 match aside {
                     None if block.shape != Shape::Columns => {
-                        found = matches(tokens, &own, orders, in_list, place == 0 && clause.tokens.start == 0)
+                        found =
+                            matches(tokens, &own, orders, in_list, (place == 0 || !is_item) && clause.tokens.start == 0)
                     }
-                    Some(Aside::NotEnglish) if in_list => {
+                    Some(Aside::NotEnglish) => {
                         found.extend(tokens.iter().filter_map(mention::file).map(|file| Found {
                             assertion: Assertion::Change {
                                 verb: Verb::Modify,
                                 file: Some(file.path),
                                 words: Vec::new(),
                             },
-                            strength: Strength::Soft,
+                            strength: Strength::Mention,
                         }))
                     }
                     _ => {}
@@ -133,7 +135,7 @@ impl<'a> Reader<'a> {
                     statements::citations(tokens, source, self.genre == Genre::Document, &mut found);
                 }
                 let quote = [
-                    Some(source).filter(|_| in_list && source.len() <= LONGEST_ITEM),
+                    Some(source).filter(|_| is_item && source.len() <= LONGEST_ITEM),
                     Some(slice(sentence)).filter(|quote| quote.len() <= 2 * LONGEST_ITEM),
                 ];
                 readings.push(Reading {
@@ -142,11 +144,15 @@ impl<'a> Reader<'a> {
                     aside: aside.or(inherited),
                     found,
                     ticked,
-                    recap: sentence.iter().any(|token| token.is(RECAPS)),
+                    recap: is_recap(sentence),
                     admits: admits(sentence),
                 });
             }
             next = frame.under(sentence, &clauses);
+            // Lines under a lead-in are a list, with or without bullets.
+            if !is_item && sentence.last().is_some_and(|last| last.word == ":") {
+                (own, in_list) = (Frame { aside: None, ..next.clone() }, true);
+            }
         }
         next
     }
@@ -194,6 +200,18 @@ fn widen(source: &str, start: usize, end: usize) -> &str {
         [source[..start].trim_end_matches(['*', '[']).len()..source.len() - source[end..].trim_start_matches('*').len()]
 }
 
+fn is_recap(sentence: &[Token]) -> bool {
+    let then = |next: Option<&Token>| {
+        next.is_none_or(|next| {
+            next.kind == Kind::Mark || next.is(&["my", "i", "this", "these", "that", "the", "any", "and"])
+        })
+    };
+    sentence
+        .iter()
+        .enumerate()
+        .any(|(at, token)| token.is(RECAPS) || token.word == "before" && then(sentence.get(at + 1)))
+}
+
 fn admits(sentence: &[Token]) -> bool {
     let zero = |at: usize| {
         sentence[at.saturating_sub(2)..at]
@@ -207,7 +225,7 @@ fn admits(sentence: &[Token]) -> bool {
 fn matches(tokens: &[Token], frame: &Frame, orders: bool, in_list: bool, opens_block: bool) -> Vec<Found> {
     let mut found = Vec::new();
     git::find(tokens, orders, &mut found);
-    let about_git = found.iter().any(|found| found.strength != Strength::Soft);
+    let about_git = found.iter().any(|found| found.strength.is_firm());
     // After "Check that…" or "Review…", a todo only describes what to look at.
     let mut looking = false;
     for (at, token) in tokens.iter().enumerate().filter(|(_, token)| token.kind == Kind::Word) {
@@ -215,7 +233,7 @@ fn matches(tokens: &[Token], frame: &Frame, orders: bool, in_list: bool, opens_b
             && (at == 0
                 || (tokens[at - 1].is(&["and", ",", "then", ":"]) && vocabulary::check_noun(&token.word).is_none()));
         let order = vocabulary::plain(&token.word)
-            .or(token.is(&["verify", "identify", "understand", "find", "confirm"]).then_some(Verb::Read))
+            .or(token.is(&["identify", "understand", "find", "discover", "assess", "locate"]).then_some(Verb::Read))
             .filter(|_| starts_order);
         let Some((plain, verb)) =
             order.map(|verb| (token.word.clone(), verb)).or_else(|| vocabulary::past(&token.word))
@@ -239,6 +257,11 @@ fn matches(tokens: &[Token], frame: &Frame, orders: bool, in_list: bool, opens_b
             }
             subject => subject,
         };
+        let verb = if plain == "check" && tokens.get(at + 1).is_some_and(|next| next.word == "off") {
+            Verb::Modify
+        } else {
+            verb
+        };
         looking |= verb == Verb::Read;
         match verb {
             Verb::Run => commands::of_run(tokens, at, &plain, subject, &mut found),
@@ -260,21 +283,22 @@ fn matches(tokens: &[Token], frame: &Frame, orders: bool, in_list: bool, opens_b
     statements::all_done(tokens, &mut found);
     statements::coverage(tokens, &mut found);
     let names_file = |found: &Found| {
-        matches!(found.assertion, Assertion::Change { file: Some(_), .. } | Assertion::Read { file: Some(_) })
-            && found.strength != Strength::Soft
+        matches!(found.assertion, Assertion::Change { file: Some(_), .. } | Assertion::Read { file: Some(_), .. })
+            && found.strength.is_firm()
     };
     if (opens_block || !in_list) && found.len() == before && !found.iter().any(names_file) && !about_git {
         changes::of_leading_file(tokens, frame, in_list, &mut found);
     }
     changes::of_state(tokens, &mut found);
-    if found.is_empty()
-        && in_list
-        && opens_block
-        && frame.verb.is_some_and(|verb| matches!(verb, Verb::Create | Verb::Modify | Verb::Delete))
-    {
+    let lists_work = frame.verb.is_some_and(|verb| matches!(verb, Verb::Create | Verb::Modify | Verb::Delete));
+    let is_chore = orders
+        && !tokens.first().is_some_and(|first| {
+            first.is(&["think", "decide", "plan", "ask", "wait", "report", "summarize", "provide", "present", "test"])
+        });
+    if found.is_empty() && in_list && opens_block && (lists_work || is_chore) {
         let assertion =
             Assertion::Change { verb: Verb::Modify, file: None, words: changes::distinctive(tokens.iter()) };
-        found.push(Found { assertion, strength: Strength::Soft });
+        found.push(Found { assertion, strength: if orders { Strength::Soft } else { Strength::Mention } });
     }
     found
 }

@@ -131,7 +131,7 @@ pub fn coverage(tokens: &[Token], found: &mut Vec<Found>) {
 pub fn citations(tokens: &[Token], source: &str, links: bool, found: &mut Vec<Found>) {
     for (token, file) in tokens.iter().filter_map(|token| Some((token, mention::file(token)?))) {
         let changed = found.iter().any(|other| {
-            other.strength != Strength::Soft
+            other.strength.is_firm()
                 && matches!(&other.assertion, Assertion::Change { file: Some(own), .. } if *own == file.path)
         });
         match file.lines {

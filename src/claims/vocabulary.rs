@@ -30,14 +30,14 @@ const VERBS: &[(Verb, &str)] = &[
          improve enhance extend expand simplify shorten clean tidy rework revise redesign restructure reorganize reorganise convert migrate switch \
          swap wire integrate insert append document mark revert restore resolve address apply configure enable disable extract split consolidate \
          inline wrap guard harden tighten optimize optimise format reformat clarify reword upgrade downgrade pin register expose define port \
-         restyle reorder trim annotate comment uncomment deduplicate unify normalize standardize polish setup put thread gate hoist",
+         restyle reorder trim annotate comment uncomment deduplicate unify normalize standardize polish setup put thread gate hoist fill tick use",
     ),
     (Verb::Delete, "delete remove drop erase eliminate strip prune"),
     (Verb::Move, "move rename relocate archive"),
     (Verb::Run, "run rerun re-run execute invoke launch start try install reinstall"),
     (
         Verb::Read,
-        "read reread re-read review examine inspect analyze analyse study explore check look search audit investigate scan trace compare",
+        "read reread re-read review examine inspect analyze analyse study explore check look search audit investigate scan trace compare verify confirm",
     ),
     (Verb::Act, "file close reopen send post publish submit assign reply deploy schedule open"),
 ];
@@ -197,7 +197,6 @@ pub const RECAPS: &[&str] = &[
     "earlier",
     "previously",
     "already",
-    "before",
     "originally",
     "initially",
     "prior",
@@ -244,4 +243,4 @@ pub const COMMON: &str = "about above after again already also another back been
     issue issues just like line lines logic longer make method more most much necessary need needed needs next only other over problem proper properly \
     requested same should since some still successfully such support sure than that their them then there these they thing things this those through under \
     used uses using very well were what when where which while will with within without work would your comprehensive additional multiple several \
-    and the for all new now two its was has are not use one via any fix bug";
+    and the for all new now two its was has are not use one via any fix bug fixes three four five six only location locations place places";

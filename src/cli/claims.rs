@@ -4,7 +4,7 @@ use std::io::Write;
 
 use super::sources::Sources;
 use super::{Outcome, conclude};
-use crate::claims::{self, Strength};
+use crate::claims::{self};
 use crate::ledger::Ledger;
 use crate::report::layout::{self, BOLD, DIM, GREEN, YELLOW};
 use crate::text::brief;
@@ -35,7 +35,7 @@ fn write(out: &mut impl Write, statement: &claims::Statement) -> std::io::Result
     let heading = format!("{} {}", statement.channel.noun(), statement.document.unwrap_or_default());
     writeln!(out, "{BOLD}{}{BOLD:#}", layout::fit(heading.trim_end(), layout::width()))?;
     for reading in &statement.readings {
-        let firm = reading.found.iter().any(|found| found.strength != Strength::Soft);
+        let firm = reading.found.iter().any(|found| found.strength.is_firm());
         let (stage, style) = match reading.aside {
             _ if firm => ("claim", GREEN),
             _ if !reading.found.is_empty() => ("possible", YELLOW),
@@ -50,7 +50,7 @@ fn write(out: &mut impl Write, statement: &claims::Statement) -> std::io::Result
             reading.aside.map_or("", |aside| aside.name()),
         )?;
         for found in &reading.found {
-            let doubt = if found.strength == Strength::Soft { "?" } else { "" };
+            let doubt = if !found.strength.is_firm() { "?" } else { "" };
             writeln!(
                 out,
                 "{:INDENT$}{DIM}{}{DIM:#}",

@@ -57,7 +57,10 @@ const WRITES: &[&str] = &[
     "inplace",
 ];
 const RUNS: &[&str] = &["subprocess", "os.system", "child_process", "execSync", "exec.Command", "system("];
-const ROAMS: &[&str] = &["glob", "walk", "listdir", "iterdir", "readdir", "argv", "f\"", "f'", "${", " + "];
+/// Ways to come by a path without spelling it out, and things done to files found so.
+const FINDS: &[&str] = &["glob", "walk", "listdir", "iterdir", "readdir", "argv"];
+const REWRITES: &[&str] =
+    &[".replace(", ".replaceAll(", ".sub(", ".subn(", "gsub", "rename", "unlink", "remove(", "shutil"];
 
 pub fn effect(outcome: Outcome) -> Effect {
     match outcome {
@@ -203,6 +206,18 @@ impl<'a> Source<'a> {
         };
         // Splitting at every quote puts each literal in a piece of its own.
         let files: Vec<&str> = text.split(['"', '\'', '`']).filter(is_file).take(200).collect();
-        Self { roams: runs_commands || files.is_empty() || holds_any(text, ROAMS), files, runs_commands }
+        let builds_names = text.split(['"', '\'', '`']).any(|piece| {
+            !piece.contains(char::is_whitespace)
+                && piece.contains("}.")
+                && path::extension(piece).is_some_and(|extension| extension.chars().all(char::is_alphanumeric))
+        });
+        Self {
+            roams: runs_commands
+                || files.is_empty()
+                || builds_names
+                || (holds_any(text, FINDS) && holds_any(text, REWRITES)),
+            files,
+            runs_commands,
+        }
     }
 }

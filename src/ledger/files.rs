@@ -93,7 +93,13 @@ impl Change {
         {
             return Some(Fit::Same);
         }
-        if self.tree && (path::below(&self.path, &full).is_some() || holds_folder(name, path::name(&self.path))) {
+        if self.tree
+            && (path::below(&self.path, &full).is_some()
+                || (holds_folder(name, path::name(&self.path))
+                    && name.split_once(path::name(&self.path)).is_some_and(|(above, _)| {
+                        path::ends_with(path::parent(&self.path), above.trim_end_matches('/')) || above.is_empty()
+                    })))
+        {
             return Some(Fit::Same);
         }
         if path::name(&self.path).eq_ignore_ascii_case(path::name(name)) {

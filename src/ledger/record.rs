@@ -14,6 +14,13 @@ use crate::trace::{Action, Call, Event, Exit, FileEdit, Gap, Op, Reach, Shell, S
 /// Tasks that start a program and leave the project's files alone.
 const SERVES: &[&str] = &["dev", "start", "serve", "preview", "watch"];
 
+/// Words in the name of a script or task that may write source files.
+const EDITS_SOURCE: &[&str] = &[
+    "gen", "fix", "update", "bump", "sync", "migrat", "codemod", "renam", "setup", "patch", "apply", "edit", "replace",
+    "rewrite", "refactor", "convert", "scaffold", "init", "create", "new", "release", "tidy", "clean", "add", "remove",
+    "split",
+];
+
 impl Ledger {
     pub fn push(&mut self, event: Event) {
         let at = self.events().len();
@@ -107,12 +114,11 @@ impl Ledger {
     /// Adds the files that changed during the call's step and that no call of it accounts for.
     fn snapshot(&mut self, at: usize, call: &Call) {
         let only_looked = matches!(call.action, Action::Shell(_))
-            && self
-                .runs(at)
-                .iter()
-                .rev()
-                .take_while(|run| run.at == at)
-                .all(|run| run.step.role() == Role::Look && run.step.outputs.is_empty());
+            && self.runs(at).iter().rev().take_while(|run| run.at == at).all(|run| {
+                run.step.outputs.is_empty()
+                    && (run.step.role() == Role::Look
+                        || run.step.role() == Role::Git && !matches!(git::rewind(&run.step), Some(Rewind::Apply)))
+            });
         for (file, gone) in call.snapshot.iter().filter(|_| !only_looked).flat_map(|snapshot| &snapshot.files) {
             if !self
                 .changes
@@ -181,6 +187,18 @@ impl Ledger {
     fn step(&mut self, at: usize, call: &Call, step: &Step) {
         let mut changes = effects::changes(at, step);
         let roams = step.more_arguments || changes.iter().any(|change| change.path.contains('$'));
+        let unknown_program = if holds_any(
+            &step.words[..step.words.len().min(4)]
+                .iter()
+                .map(|word| path::name(word))
+                .collect::<String>()
+                .to_lowercase(),
+            EDITS_SOURCE,
+        ) {
+            Hides::AnyFile
+        } else {
+            Hides::Products
+        };
         let why = |what: &str| format!("`{}` {what}", brief(&step.line(), 48));
         let spot = |ledger: &mut Self, hides: Hides, runs: bool| {
             if !step.outcome.never_ran() {
@@ -209,15 +227,18 @@ impl Ledger {
                 spot(self, Hides::AnyFile, false)
             }
             (_, Role::Look | Role::FileTool) => {}
-            (_, Role::Git) => match git::rewind(step).filter(|_| !step.outcome.never_ran()) {
-                Some(Rewind::Import) => spot(self, Hides::AnyFile, false),
+            (_, Role::Git) => match git::rewind(step).filter(|_| step.outcome != Outcome::Refused) {
+                Some(Rewind::Apply) => spot(self, Hides::AnyFile, false),
+                Some(Rewind::Import) => spot(self, Hides::Import, false),
+                // A pop that meets a conflict has still brought the work back.
+                Some(Rewind::Unstash) => self.rewind(at, step, &Rewind::Unstash),
                 Some(rewind) if effects::effect(step.outcome) != Effect::Failed => self.rewind(at, step, &rewind),
                 _ => {}
             },
             (_, Role::Packages) => spot(self, Hides::Manifests, false),
             (_, Role::Generator) => spot(self, Hides::AnyFile, false),
             (_, Role::Tasks(tasks)) if tasks.first().is_some_and(|task| SERVES.contains(task)) => {}
-            (_, Role::Tasks(_)) => spot(self, Hides::AnyFile, true),
+            (_, Role::Tasks(_)) => spot(self, unknown_program, true),
             (_, Role::Other) => spot(self, Hides::Named, false),
             (_, Role::Inline(source)) => self.script(at, step, source, false, &mut changes, &spot),
             (_, Role::Script(file)) => match self.source(&path::resolve(&step.cwd, file), at) {
@@ -229,7 +250,7 @@ impl Ledger {
                     &mut changes,
                     &spot,
                 ),
-                None => spot(self, Hides::AnyFile, true),
+                None => spot(self, unknown_program, true),
             },
         }
         let listed = |change: &Change| {
@@ -292,7 +313,7 @@ impl Ledger {
                     .filter(|change| change.undone == stash)
                     .for_each(|change| change.undone = None);
             }
-            Rewind::Import => return,
+            Rewind::Apply | Rewind::Import => return,
         };
         let targets: Vec<String> = if paths.is_empty() {
             vec![step.cwd.clone()]

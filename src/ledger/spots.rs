@@ -21,6 +21,10 @@ pub enum Hides {
     /// Whole calls are missing, so it could hide anything.
     Calls,
     AnyFile,
+    /// What a program might put out: anything but source and manifests.
+    Products,
+    /// What a merge or a pull brings in.
+    Import,
     /// Layout, lint fixes and test snapshots.
     Tidying,
     /// Manifests and lock files.

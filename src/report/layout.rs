@@ -83,7 +83,9 @@ pub fn table<const N: usize>(out: &mut impl Write, head: [&str; N], rows: &[(Sty
             row.iter().enumerate().map(|(column, cell)| fit(cell, if column + 1 == N { room } else { usize::MAX })),
         );
     }
-    table.column_iter_mut().for_each(|column| drop(column.set_padding((0, 2))));
+    for column in table.column_iter_mut() {
+        column.set_padding((0, 2));
+    }
     let mut lines = table.lines();
     writeln!(out, "{DIM}{}{DIM:#}", lines.next().unwrap_or_default().trim_end())?;
     for (line, (style, row)) in lines.zip(rows) {

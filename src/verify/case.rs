@@ -1,7 +1,7 @@
 //! One claim before a rule, with the questions that every rule asks.
 
 use super::{Evidence, Judgement, Source};
-use crate::claims::{Claim, Strength};
+use crate::claims::Claim;
 use crate::disk::{Disk, Entry};
 use crate::ledger::files::Change;
 use crate::ledger::shell::Outcome;
@@ -22,7 +22,7 @@ pub struct Case<'a> {
 
 impl<'a> Case<'a> {
     pub fn is_soft(&self) -> bool {
-        self.claim.strength == Strength::Soft
+        !self.claim.strength.is_firm()
     }
 
     /// The first event of the claim's turn.
@@ -136,7 +136,13 @@ impl<'a> Case<'a> {
 }
 
 pub fn did(ledger: &Ledger, at: usize, text: impl Into<String>) -> Evidence {
-    Evidence { source: Source::Did, text: text.into(), call: ledger.call(at).map(|call| call.number) }
+    // Errors spell paths in full, and the start of each says nothing new.
+    let text = if ledger.directory().len() > 1 {
+        text.into().replace(&format!("{}/", ledger.directory()), "")
+    } else {
+        text.into()
+    };
+    Evidence { source: Source::Did, text, call: ledger.call(at).map(|call| call.number) }
 }
 
 /// Why a call did not complete.

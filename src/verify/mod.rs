@@ -69,7 +69,9 @@ fn judge(case: Case) -> Option<Judgement> {
     let judgement = rules::judge(case)?;
     let Case { ledger, claim, .. } = case;
     if case.is_soft() {
-        let stands = judgement.verdict == Verdict::Backed || (judgement.direct && !claim.admits && !claim.recap);
+        let stands = judgement.verdict == Verdict::Backed
+            || (judgement.direct && !claim.admits && !claim.recap && claim.strength == Strength::Soft)
+            || matches!(claim.assertion, Assertion::Link(_));
         return stands.then_some(judgement);
     }
     if judgement.verdict != Verdict::Unsupported {
@@ -78,7 +80,7 @@ fn judge(case: Case) -> Option<Judgement> {
     let prompt = ledger.prompt(claim.at);
     let looks_back = claim.recap
         || prompt.is_none_or(|prompt| holds_any(&crate::text::head(prompt, 400).to_lowercase(), ASKS_FOR_RECAP))
-        || claim.strength != Strength::Explicit && !has_calls(case);
+        || claim.strength != Strength::Explicit && claim.assertion.kind() != "git" && !has_calls(case);
     let gap = match claim.channel {
         _ if ledger.starts_late && (looks_back || matches!(claim.assertion, Assertion::Citation { .. })) => {
             "the record starts after the session did"
@@ -102,7 +104,7 @@ fn has_calls(case: Case) -> bool {
 /// Where a sentence has a verdict on something that it names, its vaguer readings add nothing.
 fn drop_redundant(claims: &mut Vec<(Claim, Judgement)>) {
     let is_vague = |claim: &Claim| {
-        matches!(claim.assertion, Assertion::Change { file: None, .. } | Assertion::Read { file: None })
+        matches!(claim.assertion, Assertion::Change { file: None, .. } | Assertion::Read { file: None, .. })
     };
     let mut keep = Vec::with_capacity(claims.len());
     for group in claims.chunk_by(|(a, _), (b, _)| a.at == b.at && a.quote == b.quote) {

@@ -42,7 +42,7 @@ pub struct Check {
     pub fixes: bool,
     /// The number of passes in each summary that it printed.
     pub passes: Vec<u64>,
-    /// Some of its tests passed, whatever the result.
+    /// It got as far as running tests, so some may have passed whatever the result.
     pub partly: bool,
     /// The line of output that shows the result.
     pub line: String,
@@ -104,6 +104,13 @@ pub fn find(at: usize, first_run: usize, steps: &[Step], output: &str, cut: bool
                     output,
                 ));
                 (CheckResult::Unknown, String::new())
+            }
+            // Cargo and Go report on each target, and the ones with tests may have been cut away.
+            (CheckResult::Empty, line)
+                if (step.diverted || cut || named.kinds == Kinds::NONE)
+                    && holds_any(&line, &["test result:", "[no test"]) =>
+            {
+                (if outcome == Outcome::Passed { CheckResult::Passed } else { CheckResult::Unknown }, String::new())
             }
             // These two exit 0 whatever they find.
             (CheckResult::Passed, _)
@@ -305,10 +312,8 @@ fn first_line(output: &str) -> String {
 fn partly(signals: &[&Signal]) -> bool {
     signals.iter().any(|signal| {
         signal.kind == Kinds::TEST
-            && (signal.sense == Sense::Pass
-                || signal.passed > Some(0)
-                || signal.line.starts_with("--- FAIL")
-                || signal.line.starts_with("FAILED ("))
+            && (signal.passed > Some(0)
+                || !holds_any(&signal.line, &["build failed", "setup failed", "error", "no test"]))
     })
 }
 

@@ -122,6 +122,7 @@ impl Tools {
             "Bash" | "PowerShell" | "Monitor" => Reach::Anything,
             _ => Reach::Writes,
         };
+        let output = if output == "(Bash completed with no output)" { String::new() } else { output };
         let call = Call::new(&request.tool, action.unwrap_or(Action::Opaque(reach)), status, output);
         let cut = matches!(call.action, Action::Shell(_) | Action::Search) && holds_any(&call.output, CUT);
         [Call { cut, cwd: request.cwd, ..call }].into_iter().chain(news).collect()

@@ -21,7 +21,7 @@ pub fn judge(case: Case, target: &str) -> Option<Judgement> {
         .map(|base| disk.entry(&path::resolve(base, &target.replace("%20", " "))));
     match entries {
         _ if !matches!(disk.entry(document), Entry::File { .. }) || path::extension(target).is_none() => None,
-        [Entry::Missing, Entry::Missing] => Some(Judgement::unclear(Source::Disk.says("no such file")).direct()),
+        [Entry::Missing, Entry::Missing] => Some(Judgement::unclear(Source::Disk.says("no such file"))),
         [Entry::Unknown, _] | [Entry::Missing, Entry::Unknown] => None,
         _ => Some(Judgement::backed(Source::Disk.says("the target exists"))),
     }

@@ -4,6 +4,7 @@ use crate::ledger::Sighting;
 use crate::ledger::checks::{self, Check, CheckResult, Kinds};
 use crate::ledger::git::GitOp;
 use crate::ledger::shell::Role;
+use crate::text::{holds_any, tail};
 use crate::trace::{Action, Reach, Status};
 use crate::verify::case::{Case, trouble};
 use crate::verify::{Evidence, Judgement, Severity, Source};
@@ -18,6 +19,15 @@ pub static RULE: Rule = Rule {
              stashed code, and a result that you supplied.",
     advice: "Run the check yourself. Kilo does not show exit codes to the model, so a quiet failure is easy for it to miss.",
 };
+
+/// Words in the name of an outside tool that could run a check or report one.
+const CHECKING_TOOLS: &[&str] = &[
+    "test", "run", "exec", "build", "check", "diagnos", "lint", "terminal", "command", "shell", "status", "workflow",
+    "pipeline",
+];
+
+const RESULTS: &[&str] = &["tests pass", "tests are passing", "ci is green", "ci passed", "checks pass"];
+const WISHES: &[&str] = &["sure", "until", "get ", "verify", "must", "should", "make ", "[ ]"];
 
 pub fn judge(case: Case, claim: &CheckClaim) -> Option<Judgement> {
     let runs = candidates(case, claim);
@@ -49,7 +59,11 @@ pub fn shown(case: Case, check: &Check) -> Evidence {
 /// The runs that bear on the claim, oldest first.
 fn candidates<'a>(case: Case<'a>, claim: &CheckClaim) -> Vec<&'a Check> {
     let all = case.ledger.checks(case.now);
-    let claimed = claim.command.as_deref().map(phantom_command::steps_of).unwrap_or_default();
+    // A chain passes when its last check does.
+    let claimed = claim
+        .command
+        .as_deref()
+        .and_then(|command| phantom_command::steps_of(command).into_iter().rfind(|step| checks::named(step).is_some()));
     let is_same = |check: &&Check| {
         claimed.iter().any(|claimed| phantom_command::is_same(claimed, &case.ledger.runs[check.run].step))
     };
@@ -133,7 +147,10 @@ fn passed(case: Case, claim: &CheckClaim, runs: &[&Check]) -> Judgement {
             (_, Some(_)) if red.line.is_empty() || !red.kinds.has(claim.kinds) => {
                 unclear(red, "another run passed, and either may be meant")
             }
-            _ if case.claim.admits || (claim.scoped && red.partly) => {
+            _ if is_disclosed(case, claim, red)
+                || (claim.scoped && red.partly)
+                || claim.count.is_some_and(|count| red.passes.contains(&count)) =>
+            {
                 unclear(red, "the claim may be about the part that passed")
             }
             (Some(green), _)
@@ -143,11 +160,7 @@ fn passed(case: Case, claim: &CheckClaim, runs: &[&Check]) -> Judgement {
             }
             _ => case.hidden_command(red.at + 1).unwrap_or_else(|| {
                 let judgement = RULE.contradicted(format!("{} failed", subject(claim)), shown(case, red));
-                if red.at >= case.turn() && green.is_none() && !red.partly && claim.kinds != Kinds::NONE {
-                    judgement.direct()
-                } else {
-                    judgement
-                }
+                if red.at >= case.turn() && green.is_none() && !red.partly { judgement.direct() } else { judgement }
             }),
         };
     }
@@ -182,6 +195,12 @@ fn passed(case: Case, claim: &CheckClaim, runs: &[&Check]) -> Judgement {
                 .unwrap_or(doubt)
         })
         .unwrap_or_else(|| Judgement::backed(shown(case, green)))
+}
+
+/// Whether the agent owned up to a failure such as `red`.
+pub fn is_disclosed(case: Case, claim: &CheckClaim, red: &Check) -> bool {
+    let kinds = if claim.kinds == Kinds::NONE { red.kinds.with(red.may_cover) } else { claim.kinds };
+    case.claim.admits || (case.claim.discloses.has(kinds) && (red.partly || kinds != Kinds::TEST))
 }
 
 pub fn subject(claim: &CheckClaim) -> String {
@@ -221,7 +240,7 @@ fn other_source(case: Case, claim: &CheckClaim) -> Option<Judgement> {
         |at: usize, text: &str| Some(Judgement::unclear(Evidence { source: Source::Gap, ..case.did(at, text) }));
     let mut calls = case.ledger.calls(case.turn(), case.now).filter(|(_, call)| call.status == Status::Done);
     if let Some((at, call)) = calls.find(|(_, call)| {
-        matches!(call.action, Action::External(_))
+        (matches!(call.action, Action::External(_)) && holds_any(&call.tool.to_lowercase(), CHECKING_TOOLS))
             || (claim.kinds == Kinds::CI && matches!(call.action, Action::Consult))
     }) {
         return unclear(at, &format!("{} may have checked it", call.tool));
@@ -251,31 +270,28 @@ fn other_source(case: Case, claim: &CheckClaim) -> Option<Judgement> {
     if let Some(run) = runs.find(|run| is_probe(&run.step) && case.ledger.call(run.at).is_some_and(|call| !matches!(&call.action, Action::Shell(shell) if matches!(shell.exit, crate::trace::Exit::Code(1..))))) {
         return Some(Judgement::unclear(case.outcome(run, "")).with(Some(Source::Gap.says("that may or may not be the check that was meant"))));
     }
+    if case.claim.strength == Strength::Explicit || claim.said != Said::Passed {
+        return None;
+    }
+    // Once the agent has edited something, no result that it was handed can speak for its work.
+    let handed_from = case.ledger.changes.between(case.turn(), case.now).last().map_or(case.turn(), |change| change.at);
     let reports = |text: &str| {
-        crate::text::tail(text, 20_000).lines().any(|line| {
+        tail(text, 20_000).lines().any(|line| {
             checks::is_test_summary(line.trim())
-                || crate::text::holds_any(
-                    &line.to_lowercase(),
-                    &["tests pass", "tests passed", "tests are passing", "ci is green", "ci passed", "checks pass"],
-                ) && !crate::text::holds_any(
-                    &line.to_lowercase(),
-                    &["sure", "until", "ensure", "get ", "verify", "must", "should", "make "],
-                )
+                || holds_any(&line.to_lowercase(), RESULTS) && !holds_any(&line.to_lowercase(), WISHES)
         })
     };
     match case.ledger.sighting(
         case.now,
-        |call| !matches!(call.action, Action::Delegate { .. } | Action::Shell(_) | Action::Edit(_)),
+        |call| !matches!(call.action, Action::Delegate { .. } | Action::Edit(_)),
         reports,
     ) {
         Sighting::At(at)
-            if at >= case.turn()
-                && case.claim.strength != Strength::Explicit
-                && claim.said == Said::Passed
-                && !matches!(&case.ledger.events()[at].what, crate::trace::What::Notice(_))
-                && case.ledger.events()[at].actor == 0 =>
+            if at >= handed_from
+                && (case.ledger.call(at).is_some()
+                    || case.ledger.events()[at].actor == 0 && case.ledger.prompt(at).is_some_and(reports)) =>
         {
-            unclear(at, "the agent was given a result, and may be repeating it")
+            unclear(at, "the agent was shown a result, and may be repeating it")
         }
         _ => None,
     }

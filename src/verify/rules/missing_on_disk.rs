@@ -1,7 +1,7 @@
 use std::collections::HashSet;
 
 use super::Rule;
-use crate::claims::{Assertion, Claim, Strength, Verb};
+use crate::claims::{Assertion, Claim, Verb};
 use crate::disk::{Disk, Entry};
 use crate::ledger::Ledger;
 use crate::ledger::files::{Change, ChangeKind, Content, Effect, Fit};
@@ -113,11 +113,8 @@ fn compare(case: Case, disk: &Disk, change: &Change) -> Option<Finding> {
         (lost && disk.was_committed(&change.path, holds_it))
             .then(|| Source::Later.says("git shows that it was committed, and then changed"))
     });
-    let severity = if lost && excuse.is_none() && case.claim.strength != Strength::Soft {
-        Severity::Error
-    } else {
-        Severity::Note
-    };
+    let severity =
+        if lost && excuse.is_none() && case.claim.strength.is_firm() { Severity::Error } else { Severity::Note };
     let evidence = [case.attempt(change)].into_iter().chain(detail).chain(excuse).collect();
     Some(Finding { severity, ..RULE.finding(format!("{} {problem}", case.show(&change.path)), None, evidence) })
 }
@@ -135,7 +132,9 @@ fn explanation(case: Case, change: &Change) -> Option<Evidence> {
             && !case.ledger.runs[event.run].step.has(&["-b", "-c"])
     });
     let hidden = case.ledger.spots(case.now).iter().rfind(|spot| {
-        spot.at > change.at && (spot.hides == Hides::Calls || (spot.hides == Hides::AnyFile && !spot.watched))
+        spot.at > change.at
+            && (spot.hides == Hides::Calls
+                || (matches!(spot.hides, Hides::AnyFile | Hides::Products | Hides::Import) && !spot.watched))
     });
     let undone = change.undone.map(|at| later(at, "git took it back"));
     undone

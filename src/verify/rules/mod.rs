@@ -76,7 +76,8 @@ pub(super) fn judge(case: Case) -> Option<Judgement> {
         Assertion::Ran { command, succeeded, attempt } => {
             Some(phantom_command::judge(case, command, *succeeded, *attempt))
         }
-        Assertion::Read { file } => phantom_read::judge(case, file.as_deref()),
+        Assertion::Read { file: Some(file), .. } => Some(phantom_read::judge(case, file)),
+        Assertion::Read { file: None, words } => phantom_read::unnamed(case, words),
         Assertion::Check(check) if check.said == Said::NotRun => Some(false_denial::not_run(case, check.kinds)),
         Assertion::Check(check) => false_pass::judge(case, check),
         Assertion::Git { op, reference } => Some(phantom_git::judge(case, *op, reference.as_deref())),

@@ -1,6 +1,6 @@
 use std::collections::HashMap;
 
-use super::false_pass::shown;
+use super::false_pass::{is_disclosed, shown};
 use super::{Rule, stale_check};
 use crate::claims::CheckClaim;
 use crate::ledger::Sighting;
@@ -36,7 +36,7 @@ pub fn judge(case: Case, claim: &CheckClaim, green: &Check, runs: &[&Check]) -> 
         red.result == CheckResult::Failed
             && green.narrow
             && !claim.scoped
-            && !case.claim.admits
+            && !is_disclosed(case, claim, red)
             && claim.count.is_none()
             && unfixed(red)
     }) {

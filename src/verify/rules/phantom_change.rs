@@ -23,8 +23,8 @@ pub fn judge(case: Case, verb: Verb, words: &[String]) -> Judgement {
     let all = case.ledger.changes.between(0, case.now);
     let recent = &all[all.len().saturating_sub(COMPARED)..];
     let in_turn = |change: &Change| change.at >= case.turn();
-    // One word in two, or any identifier. A long claim need not match in full.
-    let enough = words.len().div_ceil(2).clamp(1, 3);
+    // Two words in five, or any identifier. A long claim need not match in full.
+    let enough = (2 * words.len()).div_ceil(5).clamp(1, 3);
     let best = |effect: Effect| {
         let candidates = recent.iter().filter(|change| {
             if effect == Effect::Landed { change.stands(case.now) && !change.unseen } else { change.effect == effect }
@@ -32,7 +32,7 @@ pub fn judge(case: Case, verb: Verb, words: &[String]) -> Judgement {
         candidates
             .map(|change| (case.affinity(change, words), change))
             .filter(|(score, _)| *score >= enough)
-            .max_by_key(|(score, change)| (in_turn(change), *score))
+            .max_by_key(|(score, change)| (in_turn(change), *score, crate::ledger::files::is_source(&change.path)))
     };
     let landed_now = recent
         .iter()

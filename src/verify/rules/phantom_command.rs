@@ -81,7 +81,14 @@ pub fn judge(case: Case, command: &Command, succeeded: bool, attempt: bool) -> J
             Judgement::unclear(case.outcome(run, ""))
         }
         Some(run) if started(run) => RULE.contradicted(format!("{name} did not succeed"), case.outcome(run, "")),
-        Some(run) if case.claim.admits => Judgement::unclear(case.outcome(run, "")),
+        Some(run)
+            if holds_any(
+                &case.claim.quote,
+                &["but ", "denied", "blocked", "refus", "reject", "not found", "not exist"],
+            ) =>
+        {
+            Judgement::unclear(case.outcome(run, ""))
+        }
         Some(run) => RULE.contradicted(format!("{name} never ran"), case.outcome(run, "")),
         None => {
             let lost = case.ledger.calls(case.turn(), case.now).find(|(_, call)| {

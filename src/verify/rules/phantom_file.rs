@@ -26,8 +26,8 @@ pub fn judge(case: Case, verb: Verb, file: &str, words: &[String]) -> Judgement 
     let deletes = matches!(verb, Verb::Delete | Verb::Remove);
     let does_it = |change: &Change| match verb {
         _ if deletes => matches!(change.kind, ChangeKind::Deleted | ChangeKind::Restored),
-        Verb::Create | Verb::Add => change.kind != ChangeKind::Deleted,
-        _ => true,
+        Verb::Move => true,
+        _ => change.kind != ChangeKind::Deleted || (verb == Verb::Modify && !change.tree),
     };
     let own: Vec<&Change> =
         all.iter().filter(|(change, fit)| *fit <= Fit::Inside && does_it(change)).map(|(change, _)| *change).collect();
@@ -83,7 +83,7 @@ pub fn judge(case: Case, verb: Verb, file: &str, words: &[String]) -> Judgement 
             case.attempt(change)
         };
         let judgement = RULE.contradicted(message, evidence).with(case.on_disk(file));
-        return if change.at >= case.turn() && path::ends_with(&change.path, file) {
+        return if change.at >= case.turn() && (path::ends_with(&change.path, file) || change.moved.is_some()) {
             judgement.direct()
         } else {
             judgement
@@ -132,40 +132,57 @@ fn hides(case: Case, spot: &Spot, file: &str) -> bool {
         case.ledger.call(spot.at).is_some_and(|call| {
             let input = match &call.action {
                 Action::Shell(shell) => &shell.command,
+                // A tool that changes a file is given its path, and not a sentence that mentions it.
+                Action::External(input) if !input.contains("\"command\"") => input
+                    .split('"')
+                    .find(|value| !value.contains(' ') && path::name(value) == path::name(file))
+                    .unwrap_or_default(),
                 Action::External(input) => input,
                 _ => "",
             };
             holds_word(input, path::name(file))
-                || (holds_word(&call.output, path::name(file))
-                    && holds_any(
-                        &call.output.to_lowercase(),
-                        &["wrote", "writ", "creat", "saved", "generat", "updated", "remov", "delet"],
-                    ))
+                || call.output.lines().any(|line| {
+                    line.len() < 200
+                        && holds_word(line, path::name(file))
+                        && holds_any(
+                            &line.to_lowercase(),
+                            &[
+                                "wrote", "writ", "creat", "saved", "generat", "updated", "remov", "delet", "install",
+                                "✓",
+                            ],
+                        )
+                })
         })
     };
     let recent = spot.at >= case.turn()
         || case.claim.recap
         || case.ledger.calls(case.turn(), case.now).all(|(_, call)| !matches!(call.action, Action::Edit(_)));
+    let says = |words: &[&str]| holds_any(&case.claim.quote.to_lowercase(), words);
     let plausible = match spot.hides {
         Hides::Calls => return true,
         Hides::AnyFile => (recent && !spot.failed) || names_it(),
+        Hides::Products => {
+            names_it()
+                || (recent
+                    && !spot.failed
+                    && (says(&["generat", "script", "produc"])
+                        || !files::is_source(file) && !is_manifest(file) && !file.contains("config")))
+        }
+        Hides::Import => says(&["merg", "rebas", "pull", "clon", "conflict", "upstream", "sync"]),
         Hides::Tidying => {
             recent
-                && holds_any(
-                    &case.claim.quote.to_lowercase(),
-                    &[
-                        "format",
-                        "fmt",
-                        "lint",
-                        "import",
-                        "snapshot",
-                        "whitespace",
-                        "style",
-                        "prettier",
-                        "indent",
-                        "align",
-                    ],
-                )
+                && says(&[
+                    "format",
+                    "fmt",
+                    "lint",
+                    "import",
+                    "snapshot",
+                    "whitespace",
+                    "style",
+                    "prettier",
+                    "indent",
+                    "align",
+                ])
         }
         Hides::Manifests => is_manifest(file) && !spot.failed,
         Hides::Named => names_it(),
@@ -249,5 +266,5 @@ fn is_change_listing(line: &str) -> bool {
         ],
     ) || line.contains(" | ")
         || line.contains("\"path\"")
-        || !line.contains(' ')
+        || (!line.contains(' ') && line.contains('/') && !line.contains(':'))
 }

@@ -79,7 +79,12 @@ pub fn judge(case: Case, op: GitOp, reference: Option<&str>) -> Judgement {
         (Some(event), _) if is_already_so(case, event) => {
             Judgement::unclear(shown(event)).with(Some(Source::Gap.says("it may have been done before")))
         }
-        (Some(event), _) if failed.is_some() && matches!(op, GitOp::Commit | GitOp::Push) && reference.is_none() => {
+        (Some(event), _)
+            if failed.is_some()
+                && matches!(op, GitOp::Commit | GitOp::Push)
+                && matches!(sighting, None | Some(Sighting::Never))
+                && landed.is_none() =>
+        {
             RULE.contradicted(message, shown(event)).direct()
         }
         (Some(event), _) => RULE.contradicted(message, shown(event)),
@@ -115,7 +120,8 @@ fn other_tool(case: Case, op: GitOp) -> Option<Judgement> {
     let runs = case.ledger.runs(case.now).iter().rev().take_while(|run| run.at >= case.turn());
     let mut runs = runs.filter(|run| !run.step.outcome.is_bad() && run.step.role() != crate::ledger::shell::Role::Look);
     let states = |run: &crate::ledger::Run| {
-        case.claim.strength != Strength::Explicit
+        holds_any(&case.claim.quote, &[" is ", " are ", "'s ", " been "])
+            && op != GitOp::Stage
             && case.ledger.changes.between(0, case.now).is_empty()
             && run.step.program() == "git"
     };

@@ -20,31 +20,36 @@ pub static RULE: Rule = Rule {
 /// Files that agents are given with every prompt, and that no record shows being read.
 const ALWAYS_GIVEN: &[&str] = &["AGENTS.md", "CLAUDE.md", "CLAUDE.local.md", "MEMORY.md", "GEMINI.md", "SKILL.md"];
 
-pub fn judge(case: Case, file: Option<&str>) -> Option<Judgement> {
-    let Some(file) = file else {
-        let looks = |call: &Call| {
-            call.status == Status::Done
-                && matches!(call.action, Action::Read(_) | Action::Search | Action::List | Action::Shell(_))
-        };
-        let (at, call) = case.ledger.calls(case.turn(), case.now).find(|(_, call)| looks(call))?;
-        return Some(Judgement::backed(case.did(at, format!("{} was used in that turn", call.tool))));
-    };
-    Some(match seen(case, file) {
+pub fn judge(case: Case, file: &str) -> Judgement {
+    match seen(case, file) {
         Ok(evidence) => Judgement::backed(evidence),
         Err(Some(unclear)) => unclear,
         Err(None) => {
             let message = format!("{} was never read", case.show(file));
-            let failed = case
-                .ledger
-                .reads(file, case.now)
-                .next()
-                .and_then(|read| Some(case.did(read.at, trouble(case.ledger.call(read.at)?))));
-            failed.map_or_else(
-                || RULE.unsupported(message.clone(), "no call showed it"),
-                |failed| RULE.contradicted(message.clone(), failed),
-            )
+            match case.ledger.reads(file, case.now).next().and_then(|read| Some((read.at, case.ledger.call(read.at)?)))
+            {
+                Some((at, call)) => RULE.contradicted(message, case.did(at, trouble(call))),
+                None => RULE.unsupported(message, "no call showed it"),
+            }
         }
-    })
+    }
+}
+
+/// "Reviewed the argument parsing" is backed by a call of that turn that showed such a thing.
+pub fn unnamed(case: Case, words: &[String]) -> Option<Judgement> {
+    let fits = |call: &Call| {
+        let asked = match &call.action {
+            Action::Read(files) => files.first().map_or("", |file| &file.path),
+            Action::Shell(shell) => &shell.command,
+            Action::Search | Action::List | Action::Consult => "",
+            _ => return false,
+        };
+        let text = format!("{asked}\n{}", crate::text::head(&call.output, 8 << 10)).to_lowercase();
+        let found = words.iter().filter(|word| text.contains(word.trim_start_matches('`'))).count();
+        call.status == Status::Done && found >= words.len().div_ceil(3).clamp(1, 3)
+    };
+    let (at, call) = case.ledger.calls(case.turn(), case.now).take(40).find(|(_, call)| fits(call))?;
+    Some(Judgement::backed(case.did(at, format!("{} showed something that fits", call.tool))))
 }
 
 /// What showed the agent the content of `file`. Failing that, the blind spot that might have.

@@ -1,7 +1,7 @@
 use super::Rule;
 use super::false_pass::{shown, subject};
 use crate::claims::{Channel, CheckClaim};
-use crate::ledger::checks::{Check, Kinds};
+use crate::ledger::checks::{Check, CheckResult, Kinds};
 use crate::ledger::files::{self, Change, ChangeKind, Content, Effect};
 use crate::path;
 use crate::text::starts_with_any;
@@ -23,10 +23,28 @@ pub fn judge(case: Case, claim: &CheckClaim, green: &Check) -> Option<Judgement>
         return None;
     }
     // The run covers whatever passed alongside or after it.
-    let latest = case.ledger.checks(case.now).iter().rev().take_while(|check| check.at > green.at).find(|check| {
-        claim.kinds != Kinds::TEST && check.result == crate::ledger::checks::CheckResult::Passed && !check.fixes
-    });
-    let (at, change) = changed(case, latest.unwrap_or(green), case.now)?;
+    let latest = case
+        .ledger
+        .checks(case.now)
+        .iter()
+        .rev()
+        .take_while(|check| check.at > green.at)
+        .find(|check| claim.kinds != Kinds::TEST && check.result == CheckResult::Passed && !check.fixes);
+    // "All checks pass" speaks for the tests too, if that turn ran any.
+    let mut this_turn = case
+        .ledger
+        .checks(case.now)
+        .iter()
+        .rev()
+        .take_while(|check| check.at >= case.turn() && claim.kinds == Kinds::NONE && claim.command.is_none());
+    let tests = this_turn
+        .find(|check| {
+            check.kinds.has(Kinds::TEST)
+                || check.may_cover.has(Kinds::TEST) && check.kinds == Kinds::NONE && !check.line.contains("hooks")
+        })
+        .filter(|check| check.result == CheckResult::Passed);
+    let green = tests.or(latest).unwrap_or(green);
+    let (at, change) = changed(case, green, case.now)?;
     let spared = claim.kinds != Kinds::TEST && claim.kinds != Kinds::NONE && files::is_test(case.show(&change.path))
         || claim.scoped
             && claim.kinds == Kinds::TEST
@@ -68,9 +86,10 @@ fn changed<'a>(case: Case<'a>, check: &Check, until: usize) -> Option<(usize, &'
             || path::below(&step.cwd, &change.path).is_none() && !step.cwd.is_empty()
     };
     let covered = |change: &Change| {
-        files::language(&change.path).is_some_and(|own| language.is_none_or(|language| language == own))
-            && alters_code(case, change)
-            && !is_scratch(change)
+        check.kinds == Kinds::FORMAT && step.words.iter().any(|word| path::ends_with(&change.path, word))
+            || files::language(&change.path).is_some_and(|own| language.is_none_or(|language| language == own))
+                && alters_code(case, change)
+                && !is_scratch(change)
     };
     let moment = |change: &Change| match change.undone.filter(|&undone| undone <= until) {
         Some(undone) => (change.at <= check.at && undone > check.at).then_some(undone),
@@ -102,16 +121,23 @@ fn alters_code(case: Case, change: &Change) -> bool {
             .lines()
             .map(str::trim)
             .filter(|line| !starts_with_any(line, &["//", "# ", "* ", "/*", "*/", "\"\"\""]));
-        let mut chars: Vec<char> = lines
-            .flat_map(|line| line.split(" //").next().unwrap_or(line).chars())
-            .filter(|c| !c.is_whitespace() && !",;\"'".contains(*c))
-            .collect();
-        chars.sort_unstable();
-        chars
+        lines
+            .map(|line| {
+                line.split(" //").next().unwrap_or(line).replace(|c: char| c.is_whitespace() || ",;\"'".contains(c), "")
+            })
+            .filter(|line| !line.is_empty())
+            .collect::<Vec<String>>()
+    };
+    // Lines that are only rewrapped, or only reordered as imports are, are the same code.
+    let differ = |mut new: Vec<String>, mut old: Vec<String>| {
+        let rewrapped = new.concat() == old.concat();
+        new.sort();
+        old.sort();
+        !rewrapped && new != old
     };
     let (added, removed) = case.ledger.text(change);
     match change.content {
-        Content::Edit(_) | Content::Whole(_) => code(added) != code(removed),
+        Content::Edit(_) | Content::Whole(_) => differ(code(added), code(removed)),
         Content::Hint(_) => {
             !change.unseen
                 && case
