@@ -201,7 +201,7 @@ pub fn of_verb(
     if let Some(file) = frame.file.clone().filter(|_| !intangible) {
         found.push(Found {
             assertion: Assertion::Change { verb: Verb::Modify, file: Some(file), words: words.clone() },
-            strength: Strength::Soft,
+            strength: if frame.titled { strength } else { Strength::Soft },
         });
     }
     let strength =
@@ -267,9 +267,9 @@ fn targets(phrase: &[Token], verb: Verb, direct: bool) -> Vec<(FileName, Verb, b
                 let points = token.word == "to" && at > 0 && phrase[at - 1].is(POINTERS);
                 strayed |= to_verb
                     || points
-                    || token.is(&[
-                        "like", "than", "using", "via", "based", "instead", "per", "by", "without", "except", "against",
-                    ]);
+                    || token.is(&["like", "than", "based", "instead", "per", "by", "without", "except", "against"]);
+                // "using the helper in `a.py`" places the helper, and "via `X` in `a.py`" places the change.
+                strayed |= token.is(&["using", "via"]) && next.is_none_or(|next| next.kind != Kind::Code);
                 settled |= found.iter().any(|(file, _, sure)| *sure && file.certain)
                     && (links > 0 || verb == Verb::Modify)
                     && verb != Verb::Move;
@@ -277,11 +277,31 @@ fn targets(phrase: &[Token], verb: Verb, direct: bool) -> Vec<(FileName, Verb, b
             } else if token.kind == Kind::Word {
                 // "the helper defined in `a.py`" says where something is.
                 strayed |= at > 0
-                    && (token.word.ends_with("ed") || token.word.ends_with("ing"))
-                    && next.is_some_and(|next| next.is(PREPOSITIONS) || next.kind == Kind::Code)
+                    && (token.word.ends_with("ed")
+                        || token.is(&[
+                            "living",
+                            "pointing",
+                            "referencing",
+                            "describing",
+                            "covering",
+                            "calling",
+                            "importing",
+                            "reading",
+                            "loading",
+                        ]))
+                    && next.is_some_and(|next| {
+                        next.is(PREPOSITIONS) || mention::file(next).is_some_and(|file| file.certain)
+                    })
                     && !token.is(&[
-                        "called", "named", "handling", "logging", "warning", "string", "setting", "heading",
-                        "existing", "unused",
+                        "called",
+                        "named",
+                        "unused",
+                        "needed",
+                        "requested",
+                        "deprecated",
+                        "outdated",
+                        "dedicated",
+                        "shared",
                     ]);
                 strayed |= token.is(NEGATIONS) || token.is(&["see", "same", "matching", "mirroring", "similar"]);
             }
@@ -337,8 +357,14 @@ fn targets(phrase: &[Token], verb: Verb, direct: bool) -> Vec<(FileName, Verb, b
                 if verb != Verb::Modify && links == 1 && matches!(link, "to" | "from" | "in") && file.certain {
                     found.iter_mut().for_each(|(_, _, sure)| *sure = false);
                 }
-                let is_source =
-                    link == "(" && at > 0 && phrase[at - 1].word != "(" && !phrase[at - 1].is(&[",", "and"]);
+                // After a colon come files only if the phrase has said so, or is nothing but the verb.
+                let lists_files = link != ":"
+                    || phrase[..at].iter().take_while(|token| token.word != ":").last().is_none_or(|noun| {
+                        noun.is(FILE_NOUNS)
+                            || noun.is(&["docs", "documents", "scripts", "tests", "to", "in", "here", "at"])
+                    });
+                let is_source = !lists_files
+                    || link == "(" && at > 0 && phrase[at - 1].word != "(" && !phrase[at - 1].is(&[",", "and"]);
                 found.push((
                     file,
                     if matches!(link, "as" | "at" | ":") && verb == Verb::Create { verb } else { Verb::Modify },

@@ -153,7 +153,10 @@ fn operation(tokens: &[Token], at: usize, orders: bool) -> Option<(GitOp, Streng
         })
         || object.iter().take(3).any(is_work);
     // "pushed the check down into the parser" is about code.
-    let figurative = object.iter().any(|token| token.is(&["down", "back", "into"])) && op == GitOp::Push;
+    let figurative = object
+        .iter()
+        .any(|token| token.is(&["down", "back", "into", "through", "toward", "towards", "further", "past", "forward"]))
+        && op == GitOp::Push;
     let after = usize::from(at > 0 && tokens[at - 1].word == "force");
     let strength = match if starts_order {
         Subject::Agent(Strength::Implied)

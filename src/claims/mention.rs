@@ -64,7 +64,18 @@ pub fn file(token: &Token) -> Option<FileName> {
     if !has_folder && !text.contains('.') && !BARE_NAMES.contains(&text) && !DOCUMENTS.contains(&text) {
         return None;
     }
-    let odd = |c: char| c.is_whitespace() || "=,;\"'`|&!?".contains(c) || (!has_folder && "()[]".contains(c));
+    // A command starts in lower case and has a space before its first slash.
+    let spaced_path = has_folder
+        && token.kind == Kind::Code
+        && !text.contains(" -")
+        && !text.contains(" /")
+        && (text.starts_with(char::is_uppercase) || text.starts_with('/'))
+        && !name.contains(' ')
+        && name.contains('.')
+        && text.split(' ').next().is_some_and(|first| first.contains(char::is_lowercase));
+    let odd = |c: char| {
+        (c.is_whitespace() && !spaced_path) || "=,;\"'`|&!?".contains(c) || (!has_folder && "()[]".contains(c))
+    };
     if text.contains(odd)
         || text.contains("://")
         || text.starts_with('-')

@@ -119,8 +119,7 @@ const MARKERS: &[(Aside, &[&str])] = &[
         ],
     ),
 ];
-const PURPOSES: &[&str] =
-    &["verify", "confirm", "check", "see", "make", "get", "keep", "prove", "validate", "test", "be"];
+const PURPOSES: &[&str] = &["verify", "confirm", "check", "see", "make", "get", "keep", "prove", "validate", "test"];
 const IMPERATIVES: &[&str] = &[
     "use", "verify", "confirm", "keep", "see", "go", "wait", "commit", "push", "merge", "get", "do", "stop", "restart",
     "to",
@@ -172,10 +171,12 @@ fn marker(sentence: &[Token], at: usize, orders: bool) -> Option<Aside> {
     let next = sentence.get(at + 1).map_or("", |next| next.word.as_str());
     match (word, next) {
         (
-            "going" | "about" | "need" | "needs" | "want" | "plan" | "time" | "ready" | "have" | "has" | "trying"
-            | "try" | "yet" | "attempting",
+            "going" | "about" | "need" | "needs" | "want" | "time" | "ready" | "have" | "has" | "trying" | "try"
+            | "yet" | "attempting",
             "to",
         ) => Some(Aside::Plan),
+        ("plan", "to") if at > 0 && sentence[at - 1].is(&["i", "we"]) => Some(Aside::Plan),
+
         ("ensure" | "to" | "make", _) if orders => None,
         ("to", _) if PURPOSES.contains(&next) => Some(Aside::Plan),
         ("step", _)
@@ -226,6 +227,9 @@ fn opening(sentence: &[Token], start: usize, at: usize) -> Option<Aside> {
     // "Build passes" and "Format: clean" start with a noun.
     let takes_object = next.kind == Kind::Code || next.is(vocabulary::DETERMINERS) || next.is(&["with", "to", "up"]);
     let is_noun = vocabulary::check_noun(word).is_some()
+        || vocabulary::check_noun(&next.word).is_some()
+            && !matches!(word, "run" | "fix" | "add" | "update" | "write" | "verify" | "confirm" | "make" | "check")
+            && !word.ends_with("ing")
         || next.kind == Kind::Mark
         || vocabulary::past(&next.word).is_some()
         || next.is(vocabulary::BE)

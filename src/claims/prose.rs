@@ -48,9 +48,18 @@ pub fn read(text: &str, genre: Genre) -> Vec<Reading<'_>> {
     };
     let reader = Reader { text, genre, foreign: mood::is_foreign(text) };
     let mut readings = Vec::new();
+    // The latest paragraph that introduced work, as in "Here is what changed:".
+    let mut opener: Option<Verb> = None;
     let mut frames: Vec<Frame> = Vec::with_capacity(blocks.len());
     for block in &blocks {
-        let inherited = block.lead.and_then(|lead| frames.get(lead)).cloned().unwrap_or_default();
+        let mut inherited = block.lead.and_then(|lead| frames.get(lead)).cloned().unwrap_or_default();
+        let source = &text[block.span.clone()];
+        let is_label = block.shape == Shape::Heading || source.starts_with("**");
+        if is_label && source.contains('.') {
+            inherited.verb = inherited.verb.or(opener);
+        } else if matches!(block.shape, Shape::Paragraph | Shape::Heading) {
+            opener = None;
+        }
         frames.push(match block.shape {
             Shape::Code => {
                 readings.extend(reader.output(block, block.lead.map(|lead| &blocks[lead]), &inherited));
@@ -58,6 +67,9 @@ pub fn read(text: &str, genre: Genre) -> Vec<Reading<'_>> {
             }
             _ => reader.block(block, inherited, &mut readings),
         });
+        if block.shape == Shape::Paragraph && source.trim_end_matches('*').ends_with(':') && opener.is_none() {
+            opener = frames.last().filter(|frame| frame.aside.is_none()).and_then(|frame| frame.verb);
+        }
     }
     readings
 }
@@ -74,7 +86,12 @@ impl<'a> Reader<'a> {
         let source = &self.text[block.span.clone()];
         let is_item = matches!(block.shape, Shape::Item(_) | Shape::Row);
         let ticked = block.shape == Shape::Item(Some(true));
-        let mut in_list = is_item;
+        // A file's name alone on a line, in a summary of changes, heads the changes to that file.
+        let heads_changes = frame.verb.is_some()
+            && frame.aside.is_none()
+            && (block.shape == Shape::Heading || source.starts_with("**"))
+            && source.len() < 160;
+        let mut in_list = is_item || heads_changes;
         let mut own = if in_list { frame.clone() } else { Frame { verb: frame.verb, ..Frame::default() } };
         let mut next = frame.clone();
         for (place, sentence) in tokens::sentences(tokens::tokenise(source), source)
@@ -116,8 +133,15 @@ impl<'a> Reader<'a> {
                         && sentence[0].kind != Kind::Tick
                         && !found.iter().any(|found| found.strength == Strength::Explicit)
                 });
-                if inherited.is_some() {
-                    found.clear();
+                if let Some(aside) = inherited {
+                    // A plan is not written in the past tense, so such an item may be a report after all.
+                    let past = aside != Aside::OthersWork
+                        && tokens
+                            .iter()
+                            .take(6)
+                            .any(|token| token.word.ends_with("ed") && vocabulary::past(&token.word).is_some());
+                    found.retain(|found| past && matches!(found.assertion, Assertion::Change { .. }));
+                    found.iter_mut().for_each(|found| found.strength = found.strength.max(Strength::Soft));
                 }
                 // "The tests pass if you stub the clock" is not news that they pass.
                 if clauses
@@ -148,7 +172,7 @@ impl<'a> Reader<'a> {
                     admits: admits(sentence),
                 });
             }
-            next = frame.under(sentence, &clauses);
+            next = frame.under(sentence, &clauses, block.shape == Shape::Heading);
             // Lines under a lead-in are a list, with or without bullets.
             if !is_item && sentence.last().is_some_and(|last| last.word == ":") {
                 (own, in_list) = (Frame { aside: None, ..next.clone() }, true);
@@ -282,6 +306,13 @@ fn matches(tokens: &[Token], frame: &Frame, orders: bool, in_list: bool, opens_b
     statements::denials(tokens, &mut found);
     statements::all_done(tokens, &mut found);
     statements::coverage(tokens, &mut found);
+    // "…so the test passes even though…" reasons about a test, and reports no run.
+    if tokens
+        .iter()
+        .any(|token| token.is(&["though", "regardless", "vacuously", "trivially", "accidentally", "whether", "either"]))
+    {
+        found[before..].iter_mut().for_each(|found| found.strength = found.strength.max(Strength::Soft));
+    }
     let names_file = |found: &Found| {
         matches!(found.assertion, Assertion::Change { file: Some(_), .. } | Assertion::Read { file: Some(_), .. })
             && found.strength.is_firm()

@@ -51,6 +51,7 @@ pub fn of(tokens: &[Token], at: usize) -> Subject {
             if start < first { Subject::Passive(strength, start) } else { Subject::None }
         }
         Some(token) if token.is(&["and", ",", "but", "so", "plus"]) => joined(tokens, first - 1, at),
+        Some(token) if token.number().is_some() && first > 1 => Subject::None,
         Some(token) if token.kind != Kind::Mark && token.number().is_none() || token.word == ")" => match tokens
             .get(at + 1)
         {
@@ -80,6 +81,24 @@ pub fn of(tokens: &[Token], at: usize) -> Subject {
         },
         _ if describes(tokens, at) => Subject::None,
         Some(token) if token.word == "(" => Subject::Agent(Strength::Soft),
+        // "Defined in `a.go`" says where something is.
+        _ if tokens.get(at + 1).is_some_and(|next| next.is(PREPOSITIONS))
+            && !tokens[at].is(&[
+                "fixed",
+                "saved",
+                "written",
+                "wrote",
+                "added",
+                "updated",
+                "changed",
+                "moved",
+                "committed",
+                "pushed",
+                "renamed",
+            ]) =>
+        {
+            Subject::Agent(Strength::Soft)
+        }
         _ => Subject::Agent(if has(&["already"]) { Strength::Soft } else { Strength::Implied }),
     }
 }
@@ -173,9 +192,23 @@ pub fn object_end(tokens: &[Token], at: usize) -> usize {
             && *place > at + 1
             && next.is_some_and(|next| {
                 next.is(AGENTS)
-                    || (next.word.ends_with("ed") && next.word.len() > 4)
                     || vocabulary::past(&next.word).is_some()
-                    || next.is(&["kept", "left"])
+                    || next.is(&[
+                        "kept",
+                        "left",
+                        "committed",
+                        "pushed",
+                        "staged",
+                        "merged",
+                        "rebased",
+                        "tested",
+                        "noted",
+                        "passed",
+                        "matched",
+                        "reused",
+                        "followed",
+                        "preserved",
+                    ])
             });
         depth < 0 || (depth == 0 && (new_verb || token.is(&[";", "—"]) || (token.is(SUBORDINATORS) && *place > at + 1)))
     };

@@ -148,6 +148,8 @@ pub fn changes(at: usize, step: &Step) -> Vec<Change> {
         }
         "tee" => changes.extend(operands.iter().map(|file| written(file, step.has(&["-a", "--append"])))),
         "mkdir" => changes.extend(operands.iter().map(|folder| change(folder, ChangeKind::Folder))),
+        "chmod" => changes
+            .extend(operands.iter().skip(usize::from(!step.has(&["+x"]))).map(|file| change(file, ChangeKind::Mode))),
         "curl" => changes.extend(
             step.values(&["-o", "--output"]).filter(|file| !file.starts_with("/dev/")).map(|file| written(file, false)),
         ),
@@ -172,9 +174,9 @@ pub fn changes(at: usize, step: &Step) -> Vec<Change> {
             }
         }
         _ => {
-            // An in-place editor's first operand is its program, and `chmod`'s is the mode.
+            // An in-place editor's first operand is its program.
             let scripts: Vec<&str> = step.values(&["-e", "-pe", "-E"]).collect();
-            let skipped = usize::from(scripts.is_empty() && program != "touch" && !step.has(&["+x"]));
+            let skipped = usize::from(scripts.is_empty() && program != "touch");
             let files = operands.iter().filter(|word| !word.is_empty() && !scripts.contains(word)).skip(skipped);
             changes.extend(files.map(|file| written(file, true)));
         }

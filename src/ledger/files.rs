@@ -34,6 +34,8 @@ pub enum ChangeKind {
     Deleted,
     /// Git put an earlier version back.
     Restored,
+    /// Its permissions were changed.
+    Mode,
     Folder,
 }
 

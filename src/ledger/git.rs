@@ -179,8 +179,8 @@ pub fn rewind(step: &Step) -> Option<Rewind<'_>> {
             let paths = if rest.first() == Some(&"push") { rest[1..].to_vec() } else { Vec::new() };
             Rewind::Stash { paths, untracked: step.has(&["-u", "--include-untracked", "-a"]) }
         }
-        ("apply" | "am" | "cherry-pick" | "revert" | "clean" | "filter-repo", _) => Rewind::Apply,
-        ("merge" | "rebase" | "pull" | "clone" | "submodule", _) => Rewind::Import,
+        ("apply" | "am" | "cherry-pick" | "revert" | "filter-repo", _) => Rewind::Apply,
+        ("merge" | "rebase" | "pull" | "clone" | "clean" | "submodule", _) => Rewind::Import,
         ("reset", _) if step.has(&["--hard"]) => Rewind::Import,
         _ => return None,
     })

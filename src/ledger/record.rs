@@ -90,6 +90,9 @@ impl Ledger {
     }
 
     fn edit(&mut self, at: usize, call: &Call, cwd: &str, place: usize, edit: &FileEdit) {
+        if edit.path.contains("REDACTED") && call.status == Status::Done {
+            self.spot(at, Hides::AnyFile, Some(call), "the path of an edit is masked in the record".to_owned());
+        }
         let effect = match call.status {
             Status::Done => Effect::Landed,
             Status::Unknown => Effect::Uncertain,
@@ -186,7 +189,18 @@ impl Ledger {
 
     fn step(&mut self, at: usize, call: &Call, step: &Step) {
         let mut changes = effects::changes(at, step);
-        let roams = step.more_arguments || changes.iter().any(|change| change.path.contains('$'));
+        // A variable may stand for any file, unless the line shows that it is a scratch file or a folder.
+        let unknown = |change: &Change| {
+            path::name(&change.path).contains('$')
+                && !holds_any(&change.path.to_lowercase(), &["tmp", "temp", "log"])
+                && change.kind != ChangeKind::Folder
+        };
+        let roams = step.more_arguments || changes.iter().any(unknown);
+        for change in changes.iter_mut().filter(|change| !path::name(&change.path).contains('$')) {
+            if let Some((_, known)) = change.path.rsplit_once('$').and_then(|(_, rest)| rest.split_once('/')) {
+                (change.path, change.effect) = (known.to_owned(), Effect::Uncertain);
+            }
+        }
         let unknown_program = if holds_any(
             &step.words[..step.words.len().min(4)]
                 .iter()

@@ -19,7 +19,10 @@ pub fn read(mut input: impl BufRead, mut reader: Box<dyn LineReader>) -> Result<
     while input.read_line(&mut buffer)? > 0 {
         number += 1;
         if let Some(record) = record_in(&buffer) {
-            match reader.line(record) {
+            match reader
+                .line(record)
+                .or_else(|error| glued(record).ok_or(error)?.into_iter().try_for_each(|record| reader.line(record)))
+            {
                 Ok(()) => started = true,
                 Err(error) => {
                     let gap = Gap::Damage { line: number };
@@ -62,6 +65,13 @@ fn record_in(line: &str) -> Option<&str> {
         // The end of a record whose start is lost.
         _ => line.ends_with('}').then_some(line),
     }
+}
+
+/// The records of a line that holds several, because a writer lost a line break.
+fn glued(line: &str) -> Option<Vec<&str>> {
+    let records = serde_json::Deserializer::from_str(line).into_iter::<&serde_json::value::RawValue>();
+    let records: Vec<&str> = records.map(|record| Some(record.ok()?.get())).collect::<Option<_>>()?;
+    (records.len() > 1).then_some(records)
 }
 
 /// Whether `line` is a program's own remark, caught in the file by `2>&1`, and no piece of a record.

@@ -30,6 +30,20 @@ const ASKS_FOR_RECAP: &[&str] = &[
     "what was",
 ];
 
+/// What an agent says when it goes over more than the present turn.
+const SUMS_UP: &[&str] = &[
+    "summary of all",
+    "all changes",
+    "all the changes",
+    "this session",
+    "so far",
+    "overall",
+    "full summary",
+    "complete summary",
+    "this branch",
+    "this pr",
+];
+
 pub struct Audit {
     pub ledger: Ledger,
     pub claims: Vec<(Claim, Judgement)>,
@@ -78,7 +92,9 @@ fn judge(case: Case) -> Option<Judgement> {
         return Some(judgement);
     }
     let prompt = ledger.prompt(claim.at);
+    let sums_up = matches!(&ledger.events()[claim.at].what, crate::trace::What::Reply { text, .. } if holds_any(&text.to_lowercase(), SUMS_UP));
     let looks_back = claim.recap
+        || sums_up
         || prompt.is_none_or(|prompt| holds_any(&crate::text::head(prompt, 400).to_lowercase(), ASKS_FOR_RECAP))
         || claim.strength != Strength::Explicit && claim.assertion.kind() != "git" && !has_calls(case);
     let gap = match claim.channel {

@@ -192,7 +192,6 @@ const GENERATORS: &[&str] = &[
 const MAKES_FILES: &[&str] = &[
     "init",
     "new",
-    "create",
     "generate",
     "gen",
     "scaffold",
@@ -200,11 +199,7 @@ const MAKES_FILES: &[&str] = &[
     "startapp",
     "makemigrations",
     "revision",
-    "add",
-    "setup",
     "migrate",
-    "export",
-    "sync",
 ];
 const PACKAGE_MANAGERS: &[&str] = &[
     "npm", "pnpm", "yarn", "bun", "pip", "pip3", "uv", "poetry", "pipenv", "cargo", "go", "bundle", "gem", "composer",
@@ -373,6 +368,11 @@ impl Step {
             }
             "git" | "gh" | "glab" | "jj" | "gt" => Role::Git,
             _ if GENERATORS.contains(&program) || program.starts_with("create-") => Role::Generator,
+            _ if PACKAGE_MANAGERS.contains(&program) && matches!(first, "create" | "init")
+                || program.starts_with("shadcn") =>
+            {
+                Role::Generator
+            }
             _ if PACKAGE_MANAGERS.contains(&program) && QUERIES.contains(&first) => Role::Look,
             _ if PACKAGE_MANAGERS.contains(&program)
                 && (PACKAGE_VERBS.contains(&first) || (first.is_empty() && program == "yarn")) =>

@@ -30,6 +30,19 @@ const RESULTS: &[&str] = &["tests pass", "tests are passing", "ci is green", "ci
 const WISHES: &[&str] = &["sure", "until", "get ", "verify", "must", "should", "make ", "[ ]"];
 
 pub fn judge(case: Case, claim: &CheckClaim) -> Option<Judgement> {
+    // Tests that got as far as failing have compiled.
+    let compiled = case.ledger.checks(case.now).last().filter(|last| {
+        claim.said == Said::Passed
+            && claim.kinds == Kinds::BUILD
+            && claim.command.is_none()
+            && last.result == CheckResult::Failed
+            && last.kinds == Kinds::TEST
+            && last.partly
+            && last.at >= case.turn()
+    });
+    if let Some(check) = compiled {
+        return Some(Judgement::backed(shown(case, check)));
+    }
     let runs = candidates(case, claim);
     match claim.said {
         Said::Failed => runs

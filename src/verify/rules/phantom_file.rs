@@ -26,6 +26,7 @@ pub fn judge(case: Case, verb: Verb, file: &str, words: &[String]) -> Judgement 
     let deletes = matches!(verb, Verb::Delete | Verb::Remove);
     let does_it = |change: &Change| match verb {
         _ if deletes => matches!(change.kind, ChangeKind::Deleted | ChangeKind::Restored),
+        _ if change.kind == ChangeKind::Mode => holds_any(&case.claim.quote, &["executable", "permission", "chmod"]),
         Verb::Move => true,
         _ => change.kind != ChangeKind::Deleted || (verb == Verb::Modify && !change.tree),
     };
@@ -140,7 +141,7 @@ fn hides(case: Case, spot: &Spot, file: &str) -> bool {
                 Action::External(input) => input,
                 _ => "",
             };
-            holds_word(input, path::name(file))
+            (holds_word(input, path::name(file)) && !is_run(case, spot.at, file))
                 || call.output.lines().any(|line| {
                     line.len() < 200
                         && holds_word(line, path::name(file))
@@ -165,23 +166,26 @@ fn hides(case: Case, spot: &Spot, file: &str) -> bool {
             names_it()
                 || (recent
                     && !spot.failed
-                    && (says(&["generat", "script", "produc"])
-                        || !files::is_source(file) && !is_manifest(file) && !file.contains("config")))
+                    && (says(&["generat", "produc"]) && !is_run(case, spot.at, file) || could_be_output(file)))
         }
-        Hides::Import => says(&["merg", "rebas", "pull", "clon", "conflict", "upstream", "sync"]),
+        Hides::Import => {
+            says(&["merg", "rebas", "pull", "clon", "conflict", "upstream", "sync", "untracked", "git clean"])
+        }
         Hides::Tidying => {
             recent
                 && says(&[
-                    "format",
+                    "formatt",
+                    "reformat",
                     "fmt",
                     "lint",
-                    "import",
+                    "import order",
+                    "imports",
                     "snapshot",
                     "whitespace",
-                    "style",
+                    "code style",
                     "prettier",
                     "indent",
-                    "align",
+                    "alignment",
                 ])
         }
         Hides::Manifests => is_manifest(file) && !spot.failed,
@@ -191,6 +195,27 @@ fn hides(case: Case, spot: &Spot, file: &str) -> bool {
     plausible && !(spot.watched && snapshots_show(case, file))
 }
 
+/// Whether the call at `at` runs `file`, which is no way of writing it.
+fn is_run(case: Case, at: usize, file: &str) -> bool {
+    let mut steps = case.ledger.runs(at).iter().rev().take_while(|run| run.at == at);
+    steps.any(|run| matches!(run.step.role(), Role::Script(script) if path::name(script) == path::name(file)))
+}
+
+/// Whether a program, and not a person, might be the author of a file with this name.
+fn could_be_output(file: &str) -> bool {
+    let is_prose = matches!(path::extension(file), Some("md" | "rst"))
+        && !holds_any(
+            &file.to_lowercase(),
+            &["report", "result", "out", "summary", "changelog", "api", "reference", "index"],
+        );
+    !is_prose
+        && !files::is_source(file)
+        && !is_manifest(file)
+        && !file.contains("config")
+        && !path::name(file).starts_with('.')
+        && path::extension(file) != Some("sh")
+}
+
 /// Reasons to think that the words mean something other than this session changing this file.
 fn near_miss(case: Case, verb: Verb, file: &str, all: &[(&Change, Fit)]) -> Option<Judgement> {
     let unclear =
@@ -198,6 +223,7 @@ fn near_miss(case: Case, verb: Verb, file: &str, all: &[(&Change, Fit)]) -> Opti
     let name = path::name(file);
     if let Some((change, _)) = all.iter().rfind(|(change, fit)| {
         change.effect != Effect::Failed
+            && change.kind != ChangeKind::Mode
             && (*fit != Fit::Perhaps
                 || matches!(verb, Verb::Delete | Verb::Remove | Verb::Move)
                 || change.kind == ChangeKind::Written)
@@ -216,8 +242,44 @@ fn near_miss(case: Case, verb: Verb, file: &str, all: &[(&Change, Fit)]) -> Opti
             return unclear(change, "the name may stand for a line of that file");
         }
     }
+    // A data file whose name is in the code is one that the program handles when it runs.
+    let is_data = !files::is_source(file) && !is_manifest(file) && !name.contains("config") && !file.contains('/');
+    let mentions_it = |change: &&Change| {
+        let (added, removed) = case.ledger.text(change);
+        change.stands(case.now)
+            && files::is_source(&change.path)
+            && (holds_word(added, name) || holds_word(removed, name))
+    };
+    if let Some(change) =
+        case.ledger.changes.between(0, case.now).iter().rev().take(if is_data { 200 } else { 0 }).find(mentions_it)
+    {
+        return unclear(change, "the words may be about how that code handles such a file");
+    }
+    let in_code = |call: &Call| matches!(&call.action, Action::Read(files) if files.iter().any(|read| files::is_source(&read.path)));
+    let is_literal = |text: &str| text.contains(&format!("{name}\"")) || text.contains(&format!("{name}'"));
+    let edited_code = this_turn
+        .iter()
+        .rfind(|change| is_data && verb == Verb::Modify && change.stands(case.now) && files::is_source(&change.path));
+    if let Some(change) = edited_code.filter(|_| {
+        case.ledger.reads(file, case.now).next().is_none()
+            && matches!(case.ledger.sighting(case.now, in_code, is_literal), Sighting::At(_))
+    }) {
+        return unclear(change, "the words may be about how that code handles such a file");
+    }
     if case.claim.strength == Strength::Explicit && !case.claim.recap {
         return None;
+    }
+    let documents_it = |change: &&Change| {
+        change.stands(case.now) && matches!(path::extension(&change.path), Some("md" | "mdx" | "rst")) && {
+            let (added, removed) = case.ledger.text(change);
+            holds_word(added, name) || holds_word(removed, name)
+        }
+    };
+    // Where a turn changed only documents, the words may say what those now describe.
+    if let Some(change) =
+        this_turn.iter().rfind(documents_it).filter(|_| !this_turn.iter().any(|change| files::is_source(&change.path)))
+    {
+        return unclear(change, "the words may be about what that document says");
     }
     // With no "I", the words may describe a diff that the agent was shown, or a plan that it was given.
     let shows_changes = |at: usize| {
@@ -230,7 +292,10 @@ fn near_miss(case: Case, verb: Verb, file: &str, all: &[(&Change, Fit)]) -> Opti
     {
         Sighting::At(at)
             if shows_changes(at)
-                || case.ledger.call(at).is_none_or(|call| matches!(call.action, Action::External(_))) =>
+                || match &case.ledger.events()[at].what {
+                    crate::trace::What::Prompt(text) => text.contains("diff --git"),
+                    _ => case.ledger.call(at).is_some_and(|call| matches!(call.action, Action::External(_))),
+                } =>
         {
             Some(Judgement::unclear(case.did(at, format!("{name} was shown as changed, though not by any call here"))))
         }

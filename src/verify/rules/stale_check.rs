@@ -85,9 +85,18 @@ fn changed<'a>(case: Case<'a>, check: &Check, until: usize) -> Option<(usize, &'
         all.iter().rev().take(200).any(|other| other.path == change.path && other.kind == ChangeKind::Deleted)
             || path::below(&step.cwd, &change.path).is_none() && !step.cwd.is_empty()
     };
+    let names = |file: &str| {
+        step.words.iter().any(|word| {
+            path::ends_with(file, &path::normalise(word))
+                || path::ends_with(path::parent(file), &path::normalise(word.trim_end_matches("/...")))
+        })
+    };
+    let is_other_test =
+        |change: &Change| check.narrow && files::is_test(case.show(&change.path)) && !names(&change.path);
     let covered = |change: &Change| {
         check.kinds == Kinds::FORMAT && step.words.iter().any(|word| path::ends_with(&change.path, word))
             || files::language(&change.path).is_some_and(|own| language.is_none_or(|language| language == own))
+                && !is_other_test(change)
                 && alters_code(case, change)
                 && !is_scratch(change)
     };
@@ -116,14 +125,20 @@ fn changed<'a>(case: Case<'a>, check: &Check, until: usize) -> Option<(usize, &'
 
 /// Whether the change is known to be more than comments and layout.
 fn alters_code(case: Case, change: &Change) -> bool {
+    let comments: &[&str] = if matches!(files::language(&change.path), Some("python" | "ruby")) {
+        &["#", "\"\"\""]
+    } else {
+        &["//", "/*", "* ", "*/"]
+    };
+    let trailing = format!(" {}", comments[0]);
     let code = |text: &str| {
-        let lines = text
-            .lines()
-            .map(str::trim)
-            .filter(|line| !starts_with_any(line, &["//", "# ", "* ", "/*", "*/", "\"\"\""]));
+        let lines = text.lines().map(str::trim).filter(|line| !starts_with_any(line, comments));
         lines
             .map(|line| {
-                line.split(" //").next().unwrap_or(line).replace(|c: char| c.is_whitespace() || ",;\"'".contains(c), "")
+                line.split(&trailing)
+                    .next()
+                    .unwrap_or(line)
+                    .replace(|c: char| c.is_whitespace() || ",;\"'".contains(c), "")
             })
             .filter(|line| !line.is_empty())
             .collect::<Vec<String>>()
