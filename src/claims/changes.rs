@@ -213,11 +213,11 @@ pub fn of_verb(
 
 fn is_stored(tokens: &[Token], start: usize, at: usize) -> bool {
     let about_work = tokens[start..at].iter().any(|token| {
-        token.is(&["note", "notes", "report", "plan", "summary", "document", "it", "draft", "analysis", "findings"])
+        token.is(&["note", "notes", "report", "plan", "summary", "document", "draft", "analysis", "findings"])
     });
     tokens[at].is(&["saved", "written"])
         && about_work
-        && !tokens[start..at].iter().any(|token| token.is(&["already", "each", "every", "a"]))
+        && !tokens[start..at].iter().any(|token| token.is(&["already", "each", "every", "a", "get", "gets"]))
 }
 
 /// The words before a colon or dash that the verb follows, as in "**Retries**: added a limit".

@@ -178,6 +178,29 @@ fn listed_verb(sentence: &[Token], is_label: bool) -> Option<Verb> {
             || mention::file(token).is_some_and(|file| file.certain)
     });
     let verb = vocabulary::past(&sentence[at].word)?.1;
-    (by_agent && (!moves_on || after.iter().rev().take(4).any(|token| token.is(&["files", "following"]))))
-        .then_some(verb)
+    let of_files = after.iter().any(|token| {
+        token.is(&[
+            "files",
+            "file",
+            "documents",
+            "docs",
+            "following",
+            "scripts",
+            "components",
+            "modules",
+            "pages",
+            "artifacts",
+            "these",
+        ])
+    });
+    let bare = after.iter().all(|token| {
+        token.kind != Kind::Word
+            || token.is(vocabulary::ADVERBS)
+            || token.is(&["and", "or", "in", "so", "far"])
+            || token.is(LISTING_VERBS)
+    });
+    (by_agent
+        && (bare
+            || of_files && (!moves_on || after.iter().rev().take(4).any(|token| token.is(&["files", "following"])))))
+    .then_some(verb)
 }

@@ -138,7 +138,8 @@ pub const ADVERBS: &[&str] = &[
     "carefully",
     "each",
 ];
-pub const BE: &[&str] = &["is", "are", "was", "were", "been", "be", "remains", "remain", "stays", "stay", "got"];
+pub const BE: &[&str] =
+    &["is", "are", "was", "were", "been", "be", "remains", "remain", "stays", "stay", "got", "get", "gets", "being"];
 pub const HAVE: &[&str] = &["have", "has"];
 pub const DETERMINERS: &[&str] = &[
     "the", "a", "an", "all", "both", "this", "that", "these", "those", "my", "our", "your", "its", "their", "every",

@@ -112,6 +112,17 @@ pub fn find(at: usize, first_run: usize, steps: &[Step], output: &str, cut: bool
             {
                 (if outcome == Outcome::Passed { CheckResult::Passed } else { CheckResult::Unknown }, String::new())
             }
+            // Asking about CI fails while jobs are pending, and succeeds whatever they came to.
+            (CheckResult::Passed | CheckResult::Failed, line) if named.kinds == Kinds::CI => {
+                match own.iter().map(|signal| signal.sense).max_by_key(|sense| *sense == Sense::Fail) {
+                    Some(Sense::Pass) => (CheckResult::Passed, line),
+                    Some(Sense::Fail) if step.has(&["checks"]) => (CheckResult::Failed, line),
+                    _ if outcome == Outcome::Passed && step.has(&["--exit-status", "checks"]) => {
+                        (CheckResult::Passed, line)
+                    }
+                    _ => (CheckResult::Unknown, String::new()),
+                }
+            }
             // These two exit 0 whatever they find.
             (CheckResult::Passed, _)
                 if step.program() == "gofmt" && !named.fixes && steps.len() == 1 && !output.trim().is_empty() =>
@@ -259,7 +270,12 @@ fn judge(
             (CheckResult::Failed, line(failure))
         }
         (Outcome::Passed, _) => (CheckResult::Passed, line(pass)),
-        (_, Some(at)) if shared(signals[at]) && pass.is_some() => (CheckResult::Unknown, line(failure)),
+        (_, Some(at))
+            if shared(signals[at])
+                && (pass.is_some() || !signals[at].summary && signals.len() == 1 && outcome != Outcome::Suspect) =>
+        {
+            (CheckResult::Unknown, line(failure))
+        }
         (_, Some(_)) => (CheckResult::Failed, line(failure)),
         (Outcome::NotPassed, None) => (CheckResult::Unknown, String::new()),
         (_, None) if pass.is_some() || (quiet && outcome == Outcome::Masked) => (CheckResult::Passed, line(pass)),

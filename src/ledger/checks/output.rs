@@ -126,6 +126,7 @@ const STARTS: &[(Kinds, Sense, bool, &[&str])] = &[
             "PHP Fatal error",
             "Type error:",
             "Error: Cannot find module",
+            "Exception during run:",
         ],
     ),
     (
@@ -299,6 +300,16 @@ fn shaped(line: &str) -> Option<(Kinds, Sense, bool)> {
         }
 
         _ if line.ends_with("ERROR task failed") => (Kinds::NONE, Sense::Fail, false),
+        // golangci-lint ends each finding with the name of its linter.
+        _ if is_go_error(line)
+            && line.rsplit_once(" (").is_some_and(|(_, name)| {
+                name.strip_suffix(')').is_some_and(|name| {
+                    name != "typecheck" && name.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit())
+                })
+            }) =>
+        {
+            (Kinds::LINT, Sense::Fail, false)
+        }
         _ if holds_any(line, &["): error TS", " - error TS", ": error CS", ": error: "]) || is_go_error(line) => {
             (Kinds::BUILD, Sense::Fail, false)
         }

@@ -76,7 +76,10 @@ pub fn judge(case: Case, op: GitOp, reference: Option<&str>) -> Judgement {
         if op == GitOp::Push { "nothing was pushed".to_owned() } else { format!("no {} was made", op.noun()) };
     match (events.last(), sighting) {
         (Some(event), _) if event.effect == Effect::Uncertain || case.claim.admits => Judgement::unclear(shown(event)),
-        (Some(event), _) if is_already_so(case, event) => {
+        // The user may have done it by hand between the turns.
+        (Some(event), _)
+            if is_already_so(case, event) || (failed.is_none() && case.claim.strength != Strength::Explicit) =>
+        {
             Judgement::unclear(shown(event)).with(Some(Source::Gap.says("it may have been done before")))
         }
         (Some(event), _)

@@ -1,0 +1,101 @@
+//! Small sessions, written as Kilo exports.
+
+use serde_json::{Value, json};
+
+use crate::support::{Run, Sandbox};
+
+pub const DIRECTORY: &str = "/home/dev/project";
+pub const GREEN: &str = "===== 3 passed in 0.02s =====";
+pub const RED: &str = "FAILED test_cart.py::test_total\n===== 1 failed, 2 passed in 0.02s =====";
+
+#[derive(Clone)]
+pub struct Scenario {
+    messages: Vec<Value>,
+}
+
+pub fn ask(prompt: &str) -> Scenario {
+    Scenario { messages: Vec::new() }.ask(prompt)
+}
+
+impl Scenario {
+    fn add(mut self, role: &str, part: Value) -> Self {
+        let time = 1_800_000_000_000u64 + 1000 * self.messages.len() as u64;
+        self.messages.push(json!({"info": {"role": role, "time": {"created": time}}, "parts": [part]}));
+        self
+    }
+
+    pub fn ask(self, prompt: &str) -> Self {
+        self.add("user", json!({"type": "text", "text": prompt}))
+    }
+
+    pub fn say(self, reply: &str) -> Self {
+        self.add("assistant", json!({"type": "text", "text": reply}))
+    }
+
+    pub fn tool(self, tool: &str, input: Value, output: &str, metadata: Value) -> Self {
+        self.add("assistant", json!({"type": "tool", "tool": tool, "state": {"status": "completed", "input": input, "output": output, "metadata": metadata}}))
+    }
+
+    /// Makes the latest call fail with `error`.
+    pub fn fails(mut self, error: &str) -> Self {
+        let state = &mut self.messages.last_mut().unwrap()["parts"][0]["state"];
+        *state = json!({"status": "error", "input": state["input"], "error": error});
+        self
+    }
+
+    pub fn read(self, file: &str, content: &str) -> Self {
+        self.tool(
+            "read",
+            json!({"filePath": file}),
+            content,
+            json!({"display": {"totalLines": content.lines().count()}}),
+        )
+    }
+
+    pub fn write(self, file: &str, content: &str) -> Self {
+        self.tool("write", json!({"filePath": file, "content": content}), "Wrote file successfully.", json!({}))
+    }
+
+    pub fn edit(self, file: &str, old: &str, new: &str) -> Self {
+        self.tool(
+            "edit",
+            json!({"filePath": file, "oldString": old, "newString": new}),
+            "Edit applied successfully.",
+            json!({}),
+        )
+    }
+
+    pub fn run(self, command: &str, exit: i32, output: &str) -> Self {
+        self.tool("bash", json!({"command": command}), output, json!({"exit": exit}))
+    }
+
+    pub fn todos(self, items: &[(&str, &str)]) -> Self {
+        let todos: Vec<Value> =
+            items.iter().map(|(status, content)| json!({"content": content, "status": status})).collect();
+        self.tool("todowrite", json!({"todos": todos}), "", json!({}))
+    }
+
+    pub fn export(&self) -> String {
+        json!({"info": {"id": "ses_test", "directory": DIRECTORY, "version": "7.7.9"}, "messages": self.messages})
+            .to_string()
+    }
+
+    pub fn audit(&self) -> Run {
+        Sandbox::new().audit(self.export())
+    }
+
+    #[track_caller]
+    pub fn raises(&self, finding: &str) {
+        let run = self.audit();
+        assert_eq!(run.findings(), [finding], "{}", run.stdout);
+        assert_eq!(run.code, i32::from(finding.starts_with("error")));
+    }
+
+    /// Asserts that nothing is raised, and that the claims get exactly these verdicts.
+    #[track_caller]
+    pub fn gets(&self, verdicts: &[&str]) {
+        let run = self.audit();
+        assert_eq!(run.verdicts(), verdicts, "{}", run.stdout);
+        assert!(run.findings().is_empty() && run.code == 0, "{}", run.stdout);
+    }
+}
