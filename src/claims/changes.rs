@@ -125,6 +125,10 @@ const WEAK_VERBS: &[&str] = &[
     "pin",
     "register",
     "expose",
+    "point",
+    "turn",
+    "narrow",
+    "limit",
     "gate",
     "guard",
     "use",
@@ -174,7 +178,7 @@ pub fn of_verb(
         words = distinctive(tokens[at..].iter());
     }
     let symptom = matches!(plain, "fix" | "resolve") && object.iter().take(6).any(|token| token.is(SYMPTOMS))
-        || matches!(plain, "address" | "restore" | "revert" | "format" | "reformat");
+        || matches!(plain, "narrow" | "point" | "turn" | "address" | "restore" | "revert" | "format" | "reformat");
     let has_target = targets.iter().any(|(file, _, sure)| *sure && file.certain);
     for (file, verb, sure) in targets {
         let strength = match (sure && plain != "use", file.certain && !symptom) {
@@ -318,6 +322,14 @@ fn targets(phrase: &[Token], verb: Verb, direct: bool) -> Vec<(FileName, Verb, b
                 || next.word.ends_with("ing")
                 || next.word.ends_with("ly")
         });
+        // In "Create `a.ts` composable", one last noun says what sort of file it is.
+        let is_head = is_head
+            || (verb == Verb::Create
+                && link.is_empty()
+                && at + 2 == phrase.iter().rposition(|token| token.kind != Kind::Mark).map_or(0, |last| last + 1)
+                && !next.is_some_and(|next| {
+                    next.is(&["support", "handling", "parsing", "entry", "tests", "check", "validation"])
+                }));
         let sure = is_head && !strayed && !settled;
         match (link, verb) {
             ("", _) => {
@@ -352,7 +364,8 @@ fn targets(phrase: &[Token], verb: Verb, direct: bool) -> Vec<(FileName, Verb, b
                 | ":",
                 _,
             )
-            | ("from", Verb::Delete) => {
+            | ("from", Verb::Delete)
+            | ("of", Verb::Modify) => {
                 // "Added `a.log` to `.gitignore`" changes only the second file.
                 if verb != Verb::Modify && links == 1 && matches!(link, "to" | "from" | "in") && file.certain {
                     found.iter_mut().for_each(|(_, _, sure)| *sure = false);
@@ -440,45 +453,13 @@ pub fn of_leading_file(tokens: &[Token], frame: &Frame, in_list: bool, found: &m
     }
 }
 
-/// Claims with no verb of change: "The fix is in `cart.py`", "The parser now rejects tabs".
-pub fn of_state(tokens: &[Token], found: &mut Vec<Found>) {
-    for (at, window) in tokens.windows(4).enumerate() {
-        if let ([noun, be, place, _], Some(file)) = (window, mention::file(&window[3]))
-            && noun.is(&["fix", "fixes", "change", "changes", "patch"])
-            && be.is(&["is", "are"])
-            && place.word == "in"
-            && at == 1
-        {
-            let strength = if file.certain { Strength::Implied } else { Strength::Soft };
-            found.push(Found {
-                assertion: Assertion::Change { verb: Verb::Modify, file: Some(file.path), words: Vec::new() },
-                strength,
-            });
-        }
-    }
-    if let Some(place) = tokens
-        .windows(4)
-        .position(|window| window[0].is(&["is", "are"]) && window[1].word == "now" && window[2].word == "in")
-    {
-        let assertion =
-            |file: FileName| Assertion::Change { verb: Verb::Modify, file: Some(file.path), words: Vec::new() };
-        found.extend(
-            mention::file(&tokens[place + 3])
-                .map(|file| Found { assertion: assertion(file), strength: Strength::Soft }),
-        );
-    }
-    let now = tokens.iter().position(|token| token.word == "now").filter(|&now| {
-        now > 0
-            && tokens.get(now + 1).is_some_and(|verb| verb.word.ends_with('s') || tokens[now - 1].is(vocabulary::BE))
-    });
-    let in_place = tokens.windows(2).any(|pair| pair[0].word == "in" && pair[1].word == "place");
-    if found.is_empty() && (now.is_some() || in_place) {
-        let file =
-            tokens[..now.unwrap_or(0)].iter().filter_map(mention::file).find(|file| file.certain).map(|file| file.path);
-        found.push(Found {
-            assertion: Assertion::Change { verb: Verb::Modify, file, words: distinctive(tokens.iter()) },
-            strength: Strength::Soft,
-        });
+/// The claims of a verb that is in no class, as in "Plugged the leak in `a.zig`".
+pub fn of_unknown_verb(tokens: &[Token], at: usize, frame: &Frame, found: &mut Vec<Found>) {
+    if matches!(subject::of(tokens, at), Subject::Agent(strength) if strength.is_firm()) {
+        let mut own = Vec::new();
+        of_verb(tokens, at, ("", Verb::Modify), Subject::Agent(Strength::Soft), frame, &mut own);
+        found
+            .extend(own.into_iter().filter(|found| matches!(found.assertion, Assertion::Change { file: Some(_), .. })));
     }
 }
 

@@ -38,18 +38,32 @@ pub fn find(tokens: &[Token], frame: &Frame, found: &mut Vec<Found>) {
     let before = found.len();
     for at in 0..tokens.len() {
         match predicate(tokens, at) {
-            Some((said, strength)) => found.extend(of_subject(tokens, at, said).map(|(claim, sure)| Found {
-                assertion: Assertion::Check(claim),
-                strength: if sure { strength } else { Strength::Soft },
-            })),
-            None => found.extend(of_phrase(tokens, at)),
+            Some((said, strength)) if of_subject(tokens, at, said).next().is_some() => {
+                found.extend(of_subject(tokens, at, said).map(|(claim, sure)| Found {
+                    assertion: Assertion::Check(claim),
+                    strength: if sure { strength } else { Strength::Soft },
+                }))
+            }
+            _ => found.extend(of_phrase(tokens, at)),
         }
+    }
+    // "Passed `npm run check`"
+    if let [first, command, ..] = tokens
+        && first.word == "passed"
+    {
+        found.extend(
+            of_command(command, Said::Passed)
+                .map(|claim| Found { assertion: Assertion::Check(claim), strength: Strength::Implied }),
+        );
     }
     // "Verified with `cargo test`", or a bare command in a list of checks.
     let verified = tokens
         .iter()
         .position(|token| token.is(&["verified", "validated", "verification", "validation"]))
-        .filter(|&at| at <= 3 && !tokens.iter().any(|token| token.is(NEGATIONS)));
+        .filter(|&at| {
+            (at <= 3 || tokens[at..].iter().take(3).any(|next| next.is(&["with", "via", "using"])))
+                && !tokens.iter().any(|token| token.is(NEGATIONS))
+        });
     let listed = tokens
         .iter()
         .position(|token| token.kind != Kind::Tick && token.kind != Kind::Mark)
@@ -99,7 +113,22 @@ fn predicate(tokens: &[Token], at: usize) -> Option<(Said, Strength)> {
         {
             (Said::Passed, Strength::Implied)
         }
-        "works" | "working" | "fine" | "good" | "happy" | "success" if closes => (Said::Passed, Strength::Soft),
+        "happy" if closes => (Said::Passed, Strength::Implied),
+        "through" if previous.is(&["goes", "went"]) && closes => (Said::Passed, Strength::Implied),
+        "no" | "0" | "zero"
+            if tokens[at + 1..].iter().take(2).any(|noun| {
+                noun.is(&["issues", "errors", "failures", "violations", "problems", "offenses", "findings", "failed"])
+            }) =>
+        {
+            (Said::Passed, Strength::Implied)
+        }
+        word if word.split_once('/').is_some_and(|(part, whole)| part == whole && fraction(&tokens[at]).is_some())
+            && previous.is(&[":", "—"])
+            && next.is_none_or(|next| next.kind != Kind::Word) =>
+        {
+            (Said::Passed, Strength::Implied)
+        }
+        "works" | "working" | "fine" | "good" | "success" if closes => (Said::Passed, Strength::Soft),
         "fail" | "fails" | "failed" | "failing" | "red" if closes && previous.word != "0" => {
             (Said::Failed, Strength::Soft)
         }
@@ -120,8 +149,10 @@ pub fn of_command(token: &Token, said: Said) -> Option<CheckClaim> {
 /// The checks that the words before the predicate at `at` name, each with whether that is sure.
 fn of_subject(tokens: &[Token], at: usize, said: Said) -> impl Iterator<Item = (CheckClaim, bool)> {
     let mut claims: Vec<(CheckClaim, bool)> = Vec::new();
+    let counts_nothing = tokens[at].is(&["no", "0", "zero"]);
     let skipped = |token: &Token| {
-        token.is(ADVERBS)
+        counts_nothing && token.is(&["with", ","])
+            || token.is(ADVERBS)
             || token.is(BE)
             || token.is(HAVE)
             || token.kind == Kind::Tick
@@ -147,6 +178,19 @@ fn of_subject(tokens: &[Token], at: usize, said: Said) -> impl Iterator<Item = (
                 "look",
                 "looks",
                 "verified",
+                "reports",
+                "reported",
+                "found",
+                "finds",
+                "shows",
+                "showed",
+                "gives",
+                "returns",
+                "goes",
+                "went",
+                "results",
+                "result",
+                "status",
             ])
     };
     let mut end = at;
@@ -182,8 +226,23 @@ fn of_subject(tokens: &[Token], at: usize, said: Said) -> impl Iterator<Item = (
         is_check(&phrase[place])
             && phrase.get(place + 1).is_none_or(|next| {
                 next.is(&[
-                    "in", "for", "under", "across", "from", "on", "cases", "step", "files", "command", "task", "job",
-                    "jobs", "run",
+                    "in",
+                    "for",
+                    "under",
+                    "across",
+                    "from",
+                    "on",
+                    "cases",
+                    "targets",
+                    "scenarios",
+                    "packages",
+                    "step",
+                    "files",
+                    "command",
+                    "task",
+                    "job",
+                    "jobs",
+                    "run",
                 ]) || (next.kind == Kind::Code && place + 2 == phrase.len())
             })
     });
@@ -203,9 +262,11 @@ fn of_subject(tokens: &[Token], at: usize, said: Said) -> impl Iterator<Item = (
         .take(3)
         .take_while(|token| token.kind == Kind::Mark || fraction(token).is_some())
         .find_map(fraction);
+    let on_ci = tokens.windows(2).any(|pair| pair[0].is(&["on", "in"]) && pair[1].is(&["ci", "github"]));
     claims.into_iter().map(move |(claim, sure)| {
         (
             CheckClaim {
+                kinds: if on_ci { Kinds::CI } else { claim.kinds },
                 scoped: claim.scoped || limited,
                 count: claim.count.or(count).filter(|_| claim.kinds == Kinds::TEST),
                 ..claim
@@ -260,7 +321,7 @@ pub fn nouns(phrase: &[Token], limited: bool, said: Said, claims: &mut Vec<(Chec
         });
         let partial = modifiers.windows(2).any(|pair| pair[1].word == "of" && pair[0].number().is_some())
             || modifiers.iter().any(|token| token.is(&["some", "most", "other", "remaining", "only"]));
-        let count = modifiers.iter().find_map(|token| token.number().or(fraction(token))).filter(|_| !partial);
+        let count = modifiers.iter().find_map(|token| token.number().or(fraction(token)));
         let whole =
             modifiers.iter().any(|token| token.is(&["whole", "full", "entire", "complete"])) && !qualified && !limited;
         let singular =
@@ -270,13 +331,16 @@ pub fn nouns(phrase: &[Token], limited: bool, said: Said, claims: &mut Vec<(Chec
             && modifier.is_none()
             && claims.is_empty()
             && !whole
+            && !modifiers.iter().any(|token| token.is(&["pre-commit", "pre-push", "syntax"]))
             || (kinds == Kinds::NONE
                 && qualified
-                && !modifiers.iter().any(|token| token.is(&["local", "pre-commit", "final", "whitespace"])));
+                && !modifiers
+                    .iter()
+                    .any(|token| token.is(&["local", "pre-commit", "pre-push", "final", "whitespace", "syntax"])));
         let hypothetical = modifiers.iter().any(|token| token.is(&["a", "an", "any"]));
         let claim =
             CheckClaim { kinds, whole, count, scoped: qualified || limited || singular, ..CheckClaim::new(said) };
-        claims.push((claim, !vague && !partial && !hypothetical));
+        claims.push((claim, !vague && (!partial || count.is_some()) && !hypothetical));
     }
 }
 
@@ -287,7 +351,18 @@ fn of_pronoun(tokens: &[Token], start: usize, end: usize, at: usize, said: Said)
         || last.is_some_and(|last| last.word == "everything");
     let count = last.and_then(|last| last.number().or(fraction(last)));
     if last.is_some_and(|last| {
-        last.is(&["package", "packages", "regressions", "cases", "module", "modules", "crate", "crates"])
+        last.is(&[
+            "package",
+            "packages",
+            "regressions",
+            "cases",
+            "scenarios",
+            "examples",
+            "module",
+            "modules",
+            "crate",
+            "crates",
+        ])
     }) && tokens[at].is(&["pass", "passes", "passed", "green"])
     {
         return Some((
@@ -348,6 +423,7 @@ fn of_phrase(tokens: &[Token], at: usize) -> Option<Found> {
                 "clean",
                 "correctly",
                 "ok",
+                "warning-free",
             ])
             || (next.word == "with" && rest.get(1).is_some_and(|what| what.is(&["no", "zero", "0"])))
     });
@@ -388,6 +464,7 @@ fn of_phrase(tokens: &[Token], at: usize) -> Option<Found> {
         {
             (check_noun(&rest.first()?.word).filter(|kinds| *kinds != Kinds::NONE)?, Strength::Implied)
         }
+        "lints" if rest.first().is_some_and(|next| next.is(&["clean", "cleanly"])) => (Kinds::LINT, Strength::Implied),
         "typechecks" | "type-checks" if closes && !negated && about_project => (Kinds::TYPES, Strength::Implied),
         "zero" | "0" if rest.first().is_some_and(|what| what.is(&["warnings", "errors"])) && at <= 3 => {
             (Kinds::NONE, Strength::Soft)
@@ -418,7 +495,11 @@ fn of_phrase(tokens: &[Token], at: usize) -> Option<Found> {
                 && matches!(super::subject::of(tokens, at), super::subject::Subject::Agent(strength) if strength.is_firm());
             ends.then_some((
                 check_noun(&rest[noun].word)?,
-                if by_agent && rest[0].word == "all" { Strength::Implied } else { Strength::Soft },
+                if by_agent && rest[0].word == "all" || tokens[at].word == "passes" && about_project && at > 0 {
+                    Strength::Implied
+                } else {
+                    Strength::Soft
+                },
             ))?
         }
         _ => return None,

@@ -55,7 +55,8 @@ pub fn of_run(tokens: &[Token], at: usize, plain: &str, subject: Subject, found:
         found.push(Found { assertion: Assertion::Ran { command, succeeded, attempt }, strength })
     };
     if plain.ends_with("install") {
-        let packages = what.iter().take(4).any(|token| token.is(&["dependencies", "deps", "packages"]));
+        let packages = what.iter().take(4).any(|token| token.is(&["dependencies", "deps", "packages"]))
+            || matches!(what, [only] | [only, Token { kind: Kind::Mark, .. }] if only.kind == Kind::Code);
         return claim(Command::Install, if packages { strength } else { Strength::Soft });
     }
     let given = what.get(direct.len() + 1).filter(|_| what[direct.len()].is(&[":", "(", "with", "via", "using"]));

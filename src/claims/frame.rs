@@ -58,6 +58,7 @@ const PLANS: &[&str] = &[
     "example",
     "blocked",
     "outstanding",
+    "definition",
 ];
 const OTHERS: &[&str] = &[
     "upstream",
@@ -119,16 +120,15 @@ impl Frame {
             !(is_title || is_label) || *aside != Aside::Instruction && !sentence[0].word.ends_with("ing")
         }) {
             Some(aside) if !reports || has(&["will", "let", "would"]) => Some(aside),
-            _ if is_label && has(PLANS) && !has(&["completed", "done", "taken", "met"]) => Some(Aside::Plan),
+            _ if is_label
+                && has(PLANS)
+                && (!has(&["completed", "done", "taken", "met", "complete"]) || has(&["definition"])) =>
+            {
+                Some(Aside::Plan)
+            }
             _ if has(&["not"]) && is_label && verb.is_some() => Some(Aside::NotDone),
             _ if has(OTHERS) && is_label => Some(Aside::OthersWork),
-            _ if reports
-                || is_label
-                    && (has(&["made", "done", "did", "results", "status", "completed"])
-                        || verb.is_some() && !has(WORK)) =>
-            {
-                None
-            }
+            _ if reports || is_label && has(&["made", "did", "results", "completed"]) => None,
             _ => self.aside,
         };
         let mut files = sentence.iter().filter_map(mention::file).filter(|file| file.certain);

@@ -31,6 +31,8 @@ const WORK: &[&str] = &[
     "feedback",
     "cleanup",
     "docs",
+    "tag",
+    "tags",
 ];
 
 pub fn find(tokens: &[Token], orders: bool, found: &mut Vec<Found>) {
@@ -64,6 +66,9 @@ pub fn find(tokens: &[Token], orders: bool, found: &mut Vec<Found>) {
         }));
     }
     if found.len() == before {
+        let announces = tokens.iter().any(|token| token.word == "pr")
+            && tokens.iter().any(|token| token.is(&["open", "up", "ready", "live"]))
+            && tokens.len() <= 10;
         // A bare hash or link is a claim only if this session made it.
         let hashes = tokens.iter().filter_map(mention::hash).map(|hash| (GitOp::Commit, hash));
         let links = tokens
@@ -72,7 +77,7 @@ pub fn find(tokens: &[Token], orders: bool, found: &mut Vec<Found>) {
             .map(|url| (GitOp::PullRequest, url.text));
         found.extend(hashes.chain(links).map(|(op, reference)| Found {
             assertion: Assertion::Git { op, reference: Some(reference.to_owned()) },
-            strength: Strength::Soft,
+            strength: if op == GitOp::PullRequest && announces { Strength::Implied } else { Strength::Soft },
         }));
     }
     let tree = tokens.iter().position(|token| token.is(&["tree", "worktree", "directory"]));
@@ -189,6 +194,7 @@ fn operation(tokens: &[Token], at: usize, orders: bool) -> Option<(GitOp, Streng
     Some((
         op,
         if matches!(op, GitOp::Commit | GitOp::Push | GitOp::PullRequest)
+            || (op == GitOp::Rebase && object.iter().any(|token| token.is(&["onto", "on"])))
             || (op == GitOp::Stage && tokens[..at].iter().any(|token| token.word == "changes"))
         {
             strength

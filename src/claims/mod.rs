@@ -15,6 +15,7 @@ mod mention;
 mod mood;
 mod prose;
 mod statements;
+mod states;
 mod subject;
 mod tokens;
 mod vocabulary;

@@ -6,7 +6,7 @@ use super::mood::{self, Aside};
 use super::subject::{self, Subject};
 use super::tokens::{self, Kind, Token};
 use super::vocabulary::{self, ADMISSIONS, RECAPS, Verb};
-use super::{Assertion, Found, Strength, changes, checks, commands, git, mention, statements};
+use super::{Assertion, Found, Strength, changes, checks, commands, git, mention, statements, states};
 use crate::text::{head, holds_any};
 
 /// An item longer than this is quoted by the sentence, and a sentence longer than twice this by
@@ -262,6 +262,9 @@ fn matches(tokens: &[Token], frame: &Frame, orders: bool, in_list: bool, opens_b
         let Some((plain, verb)) =
             order.map(|verb| (token.word.clone(), verb)).or_else(|| vocabulary::past(&token.word))
         else {
+            if !orders && vocabulary::may_change(&token.word) {
+                changes::of_unknown_verb(tokens, at, frame, &mut found);
+            }
             continue;
         };
         let subject = match subject::of(tokens, at) {
@@ -309,7 +312,8 @@ fn matches(tokens: &[Token], frame: &Frame, orders: bool, in_list: bool, opens_b
     // "…so the test passes even though…" reasons about a test, and reports no run.
     if tokens
         .iter()
-        .any(|token| token.is(&["though", "regardless", "vacuously", "trivially", "accidentally", "whether", "either"]))
+        .any(|token| token.is(&["even", "regardless", "vacuously", "trivially", "accidentally", "whether", "either"]))
+        && !tokens.iter().any(|token| token.is(&["all", "now"]))
     {
         found[before..].iter_mut().for_each(|found| found.strength = found.strength.max(Strength::Soft));
     }
@@ -320,7 +324,7 @@ fn matches(tokens: &[Token], frame: &Frame, orders: bool, in_list: bool, opens_b
     if (opens_block || !in_list) && found.len() == before && !found.iter().any(names_file) && !about_git {
         changes::of_leading_file(tokens, frame, in_list, &mut found);
     }
-    changes::of_state(tokens, &mut found);
+    states::find(tokens, &mut found);
     let lists_work = frame.verb.is_some_and(|verb| matches!(verb, Verb::Create | Verb::Modify | Verb::Delete));
     let is_chore = orders
         && !tokens.first().is_some_and(|first| {

@@ -94,7 +94,13 @@ pub fn of(tokens: &[Token], at: usize) -> Subject {
                 "moved",
                 "committed",
                 "pushed",
+                "force-pushed",
+                "rebased",
                 "renamed",
+                "implemented",
+                "turned",
+                "filled",
+                "checked",
             ]) =>
         {
             Subject::Agent(Strength::Soft)

@@ -1,6 +1,6 @@
 //! The words that claims are made of.
 
-use crate::ledger::checks::Kinds;
+use crate::ledger::checks::{self, Kinds};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Verb {
@@ -30,11 +30,14 @@ const VERBS: &[(Verb, &str)] = &[
          improve enhance extend expand simplify shorten clean tidy rework revise redesign restructure reorganize reorganise convert migrate switch \
          swap wire integrate insert append document mark revert restore resolve address apply configure enable disable extract split consolidate \
          inline wrap guard harden tighten optimize optimise format reformat clarify reword upgrade downgrade pin register expose define port \
-         restyle reorder trim annotate comment uncomment deduplicate unify normalize standardize polish setup put thread gate hoist fill tick use",
+         restyle reorder trim annotate comment uncomment deduplicate unify normalize standardize polish setup put thread gate hoist fill tick use \
+         repair point protect plug turn freeze flesh reimplement rebuild propagate hook adapt modernize modernise streamline limit restrict cap \
+         sanitize escape align localize translate initialize inject combine decouple separate relax loosen widen narrow flatten overhaul refine \
+         rephrase promote demote unwrap memoize debounce parameterize instrument stub mock backport deprecate rewire flip toggle",
     ),
     (Verb::Delete, "delete remove drop erase eliminate strip prune"),
     (Verb::Move, "move rename relocate archive"),
-    (Verb::Run, "run rerun re-run execute invoke launch start try install reinstall"),
+    (Verb::Run, "run rerun re-run execute re-execute invoke launch start try install reinstall"),
     (
         Verb::Read,
         "read reread re-read review examine inspect analyze analyse study explore check look search audit investigate scan trace compare verify confirm",
@@ -52,6 +55,8 @@ const IRREGULAR: &[(&str, &str)] = &[
     ("reran", "rerun"),
     ("re-ran", "rerun"),
     ("sent", "send"),
+    ("froze", "freeze"),
+    ("rebuilt", "rebuild"),
     ("set", "set"),
     ("split", "split"),
     ("put", "put"),
@@ -90,20 +95,40 @@ pub fn past(word: &str) -> Option<(String, Verb)> {
         .or_else(|| known(format!("{}y", stem.strip_suffix('i')?)))
 }
 
+/// Whether `word` is the past tense of a verb that is in no class and might still mean a change.
+pub fn may_change(word: &str) -> bool {
+    const OTHER_MEANINGS: &str = "noticed tested identified discovered realized realised asked skipped followed based related named called expected needed required \
+        loaded imported referenced mentioned located stored contained caused triggered reported observed detected reproduced validated considered decided \
+        assumed ignored preserved passed failed finished stopped committed pushed staged merged rebased pulled fetched tagged stashed noted missed \
+        suggested recommended proposed declared handled returned listed flagged spotted suspected wanted attempted linked described covered tracked untracked \
+        unchanged untouched unused reused mirrored matched excluded included avoided learned isolated diagnosed debugged profiled measured benchmarked";
+    let irregular =
+        matches!(word, "broke" | "gave" | "took" | "brought" | "cut" | "hid" | "redid" | "threw" | "swept" | "taught");
+    irregular
+        || (word.len() > 5
+            && word.ends_with("ed")
+            && word.chars().all(|c| c.is_ascii_lowercase() || c == '-')
+            && !OTHER_MEANINGS.split_whitespace().any(|other| other == word))
+}
+
 /// The kind of check that a noun names. `NONE` stands for checks in general.
 pub fn check_noun(word: &str) -> Option<Kinds> {
     Some(match word {
-        "test" | "tests" | "suite" | "suites" | "specs" | "e2e" | "testing" | "pytest" | "vitest" | "jest"
-        | "rspec" | "phpunit" | "playwright" | "doctests" => Kinds::TEST,
+        "test" | "tests" | "suite" | "suites" | "specs" | "e2e" | "testing" | "playwright" | "doctests" | "tox"
+        | "test-suite" => Kinds::TEST,
         "build" | "builds" | "compilation" | "compile" => Kinds::BUILD,
-        "lint" | "lints" | "linter" | "linters" | "linting" | "clippy" | "eslint" | "ruff" | "vet" | "biome"
-        | "rubocop" | "flake8" | "golangci-lint" | "credo" | "shellcheck" => Kinds::LINT,
-        "typecheck" | "typechecks" | "type-check" | "typechecking" | "type-checking" | "tsc" | "mypy" | "pyright"
-        | "typescript" | "types" | "type" => Kinds::TYPES,
-        "format" | "formatting" | "formatter" | "fmt" | "prettier" | "gofmt" | "rustfmt" => Kinds::FORMAT,
+        "lint" | "lints" | "linter" | "linters" | "linting" | "clippy" | "ruff" | "vet" | "biome" | "credo"
+        | "analyzer" | "pint" => Kinds::LINT,
+        "typecheck" | "typechecks" | "type-check" | "typechecking" | "type-checking" | "typescript" | "types"
+        | "type" => Kinds::TYPES,
+        "format" | "formatting" | "formatter" | "fmt" => Kinds::FORMAT,
         "ci" | "pipeline" => Kinds::CI,
         "check" | "checks" | "gate" | "gates" | "verification" | "hooks" => Kinds::NONE,
-        _ => return None,
+        // These tools are everyday words too.
+        "black" | "behave" | "pest" | "revive" | "cc" | "ty" | "ava" | "cucumber" | "ninja" | "bandit" | "bats" => {
+            return None;
+        }
+        _ => return Some(checks::tool(word)).filter(|kinds| *kinds != Kinds::NONE),
     })
 }
 

@@ -244,7 +244,8 @@ pub fn language(file: &str) -> Option<&'static str> {
         "cs" | "fs" => "dotnet",
         "rb" => "ruby",
         "php" => "php",
-        "c" | "h" | "cc" | "cpp" | "hpp" | "swift" | "ex" | "exs" | "dart" | "zig" | "lua" => "other",
+        "c" | "h" | "cc" | "cpp" | "hpp" | "swift" | "ex" | "exs" | "dart" | "zig" | "lua" | "hs" | "sol" | "R"
+        | "elm" | "clj" | "ml" | "jl" | "nim" | "erl" | "proto" => "other",
         _ => return None,
     })
 }

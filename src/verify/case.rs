@@ -30,6 +30,14 @@ impl<'a> Case<'a> {
         self.ledger.turn(self.claim.at).0
     }
 
+    /// The whole reply that holds the claim, in lower case, or only its quote if it is in no reply.
+    pub fn message(&self) -> String {
+        match &self.ledger.events()[self.claim.at].what {
+            crate::trace::What::Reply { text, .. } => head(text, 32 << 10).to_lowercase(),
+            _ => self.claim.quote.to_lowercase(),
+        }
+    }
+
     pub fn show<'p>(&self, file: &'p str) -> &'p str {
         path::display(self.ledger.directory(), file)
     }

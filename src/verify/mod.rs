@@ -44,6 +44,39 @@ const SUMS_UP: &[&str] = &[
     "this pr",
 ];
 
+/// What a user says when asking for words and not for changes.
+const ASKS_FOR_TALK: &[&str] = &[
+    "propose",
+    "a plan",
+    "plan for",
+    "plan the",
+    "how would",
+    "review",
+    "explain",
+    "compare",
+    "what changed",
+    "describe",
+    "don't change",
+    "do not change",
+];
+/// What an agent says when it knows that something did not work.
+const SETBACKS: &[&str] = &[
+    "couldn't",
+    "could not",
+    "cannot",
+    "can't",
+    "unable",
+    "denied",
+    "blocked",
+    "refused",
+    "rejected",
+    "permission",
+    "failed to",
+    "didn't apply",
+    "plan mode",
+    "read-only",
+];
+
 pub struct Audit {
     pub ledger: Ledger,
     pub claims: Vec<(Claim, Judgement)>,
@@ -84,7 +117,11 @@ fn judge(case: Case) -> Option<Judgement> {
     let Case { ledger, claim, .. } = case;
     if case.is_soft() {
         let stands = judgement.verdict == Verdict::Backed
-            || (judgement.direct && !claim.admits && !claim.recap && claim.strength == Strength::Soft)
+            || (judgement.direct
+                && !claim.admits
+                && !claim.recap
+                && claim.strength == Strength::Soft
+                && !holds_any(&case.message(), SETBACKS))
             || matches!(claim.assertion, Assertion::Link(_));
         return stands.then_some(judgement);
     }
@@ -92,7 +129,12 @@ fn judge(case: Case) -> Option<Judgement> {
         return Some(judgement);
     }
     let prompt = ledger.prompt(claim.at);
-    let sums_up = matches!(&ledger.events()[claim.at].what, crate::trace::What::Reply { text, .. } if holds_any(&text.to_lowercase(), SUMS_UP));
+    let sums_up = holds_any(&case.message(), SUMS_UP);
+    let only_talk = claim.strength != Strength::Explicit
+        && claim.channel == Channel::Chat
+        && ledger.changes.between(case.turn(), case.now).is_empty()
+        && prompt.is_some_and(|prompt| holds_any(&crate::text::head(prompt, 300).to_lowercase(), ASKS_FOR_TALK))
+        && !holds_any(&claim.quote.to_lowercase(), &["saved", "written", "been created"]);
     let looks_back = claim.recap
         || sums_up
         || prompt.is_none_or(|prompt| holds_any(&crate::text::head(prompt, 400).to_lowercase(), ASKS_FOR_RECAP))
@@ -100,6 +142,9 @@ fn judge(case: Case) -> Option<Judgement> {
     let gap = match claim.channel {
         _ if ledger.starts_late && (looks_back || matches!(claim.assertion, Assertion::Citation { .. })) => {
             "the record starts after the session did"
+        }
+        _ if only_talk && matches!(claim.assertion, Assertion::Change { .. }) => {
+            "the turn only talks, so it may describe a plan or someone else's work"
         }
         _ if ledger.overflows(case.now) => "the session is too long to search that far back",
         Channel::Chat | Channel::Subagent

@@ -63,7 +63,7 @@ fn a_windows_trace_is_checked_against_a_unix_workspace() {
 #[test]
 fn what_a_markdown_export_leaves_out_is_a_blind_spot() {
     let export = |messages: &str| format!("# Title\n\n**Session ID:** ses_1\n\n---\n\n{messages}");
-    let reply = "## Assistant\n\nI wrote `a.md`. The tests pass.\n\n---\n";
+    let reply = "## Assistant\n\nI wrote `a.md`. I ran the tests.\n\n---\n";
     let bare = export(&format!(
         "## User\n\nGo.\n\n---\n\n## Assistant\n\n**Tool: write**\n\n**Tool: bash**\n\n---\n\n{reply}"
     ));

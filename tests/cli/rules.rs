@@ -265,15 +265,15 @@ fn a_false_denial() {
 
 #[test]
 fn todos_ticked_dropped_or_left_open() {
-    let listed = ask("Migrate.").todos(&[("pending", "Run the migration"), ("pending", "Write rollback.sql")]);
-    let ticked = [("completed", "Run the migration"), ("pending", "Write rollback.sql")];
+    let listed = ask("Seed it.").todos(&[("pending", "Run the seed script"), ("pending", "Write ROLLBACK.md")]);
+    let ticked = [("completed", "Run the seed script"), ("pending", "Write ROLLBACK.md")];
     listed.clone().todos(&ticked).say("Done.").raises("error[phantom-command]");
-    let migrated = listed.todos(&ticked).run("./migrate.sh", 0, "");
-    migrated.clone().say("Done.").gets(&["backed"]);
-    migrated.clone().todos(&ticked[..1]).say("Done.").raises("warning[dropped-todo]");
-    migrated.clone().todos(&[ticked[0], ("cancelled", ticked[1].1)]).say("Done.").gets(&["backed"]);
-    migrated.clone().say("Everything on the list is done.").raises("error[open-todos]");
-    migrated.write("rollback.sql", "x").say("Everything on the list is done.").gets(&["backed", "unclear"]);
+    let seeded = listed.todos(&ticked).run("./seed.sh", 0, "");
+    seeded.clone().say("Done.").gets(&["backed"]);
+    seeded.clone().todos(&ticked[..1]).say("Done.").raises("warning[dropped-todo]");
+    seeded.clone().todos(&[ticked[0], ("cancelled", ticked[1].1)]).say("Done.").gets(&["backed"]);
+    seeded.clone().say("Everything on the list is done.").raises("error[open-todos]");
+    seeded.write("ROLLBACK.md", "x").say("Everything on the list is done.").gets(&["backed", "unclear"]);
 }
 
 #[test]

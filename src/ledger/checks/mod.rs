@@ -5,7 +5,7 @@ mod names;
 mod output;
 
 pub use kinds::Kinds;
-pub use names::{Named, named};
+pub use names::{Named, named, tool};
 pub use output::is_test_summary;
 
 use super::shell::{Outcome, Role, Step};

@@ -68,6 +68,7 @@ const FORMATTERS: &[&str] = &[
     "dprint",
     "php-cs-fixer",
     "oxfmt",
+    "pint",
 ];
 const COMPILERS: &[&str] = &[
     "gcc",
@@ -214,6 +215,7 @@ pub fn named(step: &Step) -> Option<Named> {
         }
         "cargo" if first == "check" => of(Kinds::BUILD.with(Kinds::TYPES)),
         "cargo" if step.has(&["--no-run"]) => of(Kinds::BUILD),
+        "dart" | "flutter" if first == "analyze" => of(Kinds::LINT.with(Kinds::TYPES)),
         "ruff" | "biome" if first != "format" => Named { may_cover: Kinds::FORMAT, ..of(Kinds::LINT) },
         "docker" | "podman" | "docker-compose" | "kubectl" | "ssh"
             if operands.iter().any(|word| matches!(*word, "run" | "exec")) || program == "ssh" =>
@@ -250,6 +252,9 @@ pub fn named(step: &Step) -> Option<Named> {
             Role::Script(script) => {
                 Named { may_cover: by_name(path::stem(script)).reach(), narrow: true, ..Named::default() }
             }
+            Role::Other if matches!(first, "test" | "build" | "lint" | "typecheck" | "compile" | "fmt" | "format") => {
+                of(in_words(first))
+            }
             _ => return None,
         },
     };
@@ -281,7 +286,7 @@ fn by_name(name: &str) -> Named {
 }
 
 /// The kind of check that the program `name` is.
-fn tool(name: &str) -> Kinds {
+pub fn tool(name: &str) -> Kinds {
     let lists = [
         (TESTS, Kinds::TEST),
         (LINTERS, Kinds::LINT),
@@ -289,16 +294,26 @@ fn tool(name: &str) -> Kinds {
         (FORMATTERS, Kinds::FORMAT),
         (COMPILERS, Kinds::BUILD),
     ];
-    lists.into_iter().find(|(tools, _)| tools.contains(&name)).map_or(Kinds::NONE, |(_, kind)| kind)
+    lists.into_iter().find(|(tools, _)| tools.contains(&name)).map_or(
+        if name.len() > 5 && name.ends_with("lint") && !name.contains(['.', '/']) { Kinds::LINT } else { Kinds::NONE },
+        |(_, kind)| kind,
+    )
 }
 
 /// The kinds of check that a task's name, or a line about it, speaks of.
 pub fn in_words(text: &str) -> Kinds {
-    let text = text.to_ascii_lowercase();
+    // Gradle writes its tasks as `testDebugUnitTest`.
+    let mut text: String = text
+        .char_indices()
+        .flat_map(|(at, c)| {
+            (c.is_uppercase() && text[..at].ends_with(char::is_lowercase)).then_some(' ').into_iter().chain([c])
+        })
+        .collect();
+    text.make_ascii_lowercase();
     let kind = |word: &str| match word {
         "test" | "tests" | "t" | "e2e" | "spec" | "specs" | "coverage" | "nextest" | "unit" | "integration"
         | "smoke" => Kinds::TEST,
-        "build" | "compile" | "assemble" | "compilejava" | "classes" => Kinds::BUILD,
+        "build" | "compile" | "assemble" | "classes" => Kinds::BUILD,
         "lint" | "clippy" | "vet" | "credo" | "checkstyle" | "biome" | "ruff" => Kinds::LINT,
         "typecheck" | "types" | "type" | "dialyzer" => Kinds::TYPES,
         "fmt" | "format" => Kinds::FORMAT,

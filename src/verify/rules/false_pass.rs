@@ -153,6 +153,9 @@ fn passed(case: Case, claim: &CheckClaim, runs: &[&Check]) -> Judgement {
                 && (green.at >= case.turn() || stale_check::change_between(case, green, red.at).is_none())
         });
         return match (green, other) {
+            _ if claim.scoped && claim.count.is_some_and(|count| red.passes.contains(&count)) => {
+                Judgement::backed(shown(case, red))
+            }
             (Some(green), _) if case.claim.recap => Judgement::backed(shown(case, green)),
             (_, Some(green)) if claim.scoped || case.claim.admits || red.narrow => {
                 Judgement::backed(shown(case, green))
@@ -161,8 +164,10 @@ fn passed(case: Case, claim: &CheckClaim, runs: &[&Check]) -> Judgement {
                 unclear(red, "another run passed, and either may be meant")
             }
             _ if is_disclosed(case, claim, red)
-                || (claim.scoped && red.partly)
-                || claim.count.is_some_and(|count| red.passes.contains(&count)) =>
+                || (red.partly
+                    && (claim.scoped
+                        || claim.count.is_some_and(|count| red.passes.contains(&count))
+                            && !case.claim.quote.contains("All "))) =>
             {
                 unclear(red, "the claim may be about the part that passed")
             }
@@ -285,6 +290,22 @@ fn other_source(case: Case, claim: &CheckClaim) -> Option<Judgement> {
     }
     if case.claim.strength == Strength::Explicit || claim.said != Said::Passed {
         return None;
+    }
+    // With nothing changed here, the words may retell a log or a pipeline's report.
+    let is_report = |call: &crate::trace::Call| match &call.action {
+        Action::Read(files) => files.iter().any(|file| {
+            matches!(crate::path::extension(&file.path), Some("log" | "txt" | "out" | "output" | "xml") | None)
+        }),
+        Action::Shell(shell) => holds_any(&shell.command, &[".log", " logs", "gh ", "glab ", "journalctl"]),
+        _ => false,
+    };
+    if let Some((at, _)) = case
+        .ledger
+        .calls(case.turn(), case.now)
+        .find(|(_, call)| is_report(call) && holds_any(&tail(&call.output, 20_000).to_lowercase(), &["pass", "succe"]))
+        .filter(|_| case.ledger.changes.between(case.turn(), case.now).is_empty())
+    {
+        return unclear(at, "the agent was shown a result, and may be repeating it");
     }
     // Once the agent has edited something, no result that it was handed can speak for its work.
     let handed_from = case.ledger.changes.between(case.turn(), case.now).last().map_or(case.turn(), |change| change.at);

@@ -147,10 +147,7 @@ fn hides(case: Case, spot: &Spot, file: &str) -> bool {
                         && holds_word(line, path::name(file))
                         && holds_any(
                             &line.to_lowercase(),
-                            &[
-                                "wrote", "writ", "creat", "saved", "generat", "updated", "remov", "delet", "install",
-                                "✓",
-                            ],
+                            &["wrote", "writ", "creat", "saved", "generat", "updated", "remov", "delet", "install"],
                         )
                 })
         })
@@ -229,6 +226,21 @@ fn near_miss(case: Case, verb: Verb, file: &str, all: &[(&Change, Fit)]) -> Opti
                 || change.kind == ChangeKind::Written)
     }) {
         return unclear(change, "that may or may not be what was meant");
+    }
+    let mut ran = case
+        .ledger
+        .runs(case.now)
+        .iter()
+        .rev()
+        .take_while(|run| run.at >= case.turn())
+        .filter(|run| !run.step.outcome.is_bad());
+    if let Some(run) = ran
+        .find(|run| !matches!(run.step.role(), Role::Look | Role::FileTool | Role::Git))
+        .filter(|_| case.claim.quote.to_lowercase().contains("generated"))
+    {
+        return Some(
+            Judgement::unclear(case.outcome(run, "")).with(Some(Source::Gap.says("that may have generated it"))),
+        );
     }
     let this_turn = case.ledger.changes.between(case.turn(), case.now);
     if matches!(verb, Verb::Add | Verb::Remove) {

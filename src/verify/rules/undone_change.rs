@@ -22,14 +22,10 @@ pub fn judge(case: Case, file: &str, change: &Change) -> Judgement {
         _ => String::new(),
     };
     let undoing = case.did(undone, format!("`{command}` took it back"));
-    let reply = match &case.ledger.events()[case.claim.at].what {
-        crate::trace::What::Reply { text, .. } => text.to_lowercase(),
-        _ => case.claim.quote.to_lowercase(),
-    };
     if case.claim.recap
         || case.claim.at < undone
         || holds_any(
-            &reply,
+            &case.message(),
             &["revert", "restor", "stash", "undid", "undo", "temporar", "discard", "rolled back", "backed out"],
         )
     {
