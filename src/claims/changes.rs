@@ -168,7 +168,11 @@ pub fn of_verb(
     }
     let mut targets = targets(patient, verb, true);
     targets.extend(self::targets(object, verb, patient.is_empty()));
-    if targets.is_empty() {
+    // After "`a.go` — Fixed `.env` loading", the label is what changed, and the object is what it is about.
+    if label_file(tokens, at).is_some() && matches!(verb, Verb::Modify | Verb::Create | Verb::Delete) {
+        targets.iter_mut().for_each(|(_, _, sure)| *sure = false);
+    }
+    if !targets.iter().any(|(file, _, sure)| *sure && file.certain) {
         targets.extend(
             label_file(tokens, at).or_else(|| place_after(&tokens[end..])).map(|file| (file, Verb::Modify, true)),
         );
@@ -220,6 +224,7 @@ fn is_stored(tokens: &[Token], start: usize, at: usize) -> bool {
         token.is(&["note", "notes", "report", "plan", "summary", "document", "draft", "analysis", "findings"])
     });
     tokens[at].is(&["saved", "written"])
+        && tokens.get(at + 1).is_some_and(|next| next.is(&["to", "at", "in", "as", "under", "here", ":"]))
         && about_work
         && !tokens[start..at].iter().any(|token| token.is(&["already", "each", "every", "a", "get", "gets"]))
 }
@@ -319,7 +324,7 @@ fn targets(phrase: &[Token], verb: Verb, direct: bool) -> Vec<(FileName, Verb, b
                 || next.is(vocabulary::BE)
                 || next.is(vocabulary::HAVE)
                 || next.is(&["and", "or", "accordingly", "too", "here", "there"])
-                || next.word.ends_with("ing")
+                || (next.word.ends_with("ing") && verb != Verb::Modify)
                 || next.word.ends_with("ly")
         });
         // In "Create `a.ts` composable", one last noun says what sort of file it is.
@@ -370,8 +375,10 @@ fn targets(phrase: &[Token], verb: Verb, direct: bool) -> Vec<(FileName, Verb, b
                 if verb != Verb::Modify && links == 1 && matches!(link, "to" | "from" | "in") && file.certain {
                     found.iter_mut().for_each(|(_, _, sure)| *sure = false);
                 }
-                // After a colon come files only if the phrase has said so, or is nothing but the verb.
+                let word_before_is_colon = at > 0 && phrase[at - 1].word == ":";
+                // After a colon come files only if the phrase has said so, or one file ends it.
                 let lists_files = link != ":"
+                    || (word_before_is_colon && next.is_none_or(|next| next.is(&["(", "."])))
                     || phrase[..at].iter().take_while(|token| token.word != ":").last().is_none_or(|noun| {
                         noun.is(FILE_NOUNS)
                             || noun.is(&["docs", "documents", "scripts", "tests", "to", "in", "here", "at"])
@@ -427,16 +434,23 @@ pub fn of_leading_file(tokens: &[Token], frame: &Frame, in_list: bool, found: &m
     let untouched =
         tokens.iter().any(|token| token.is(&["unchanged", "untouched", "already", "existing", "kept", "left"]))
             || tokens.get(label_end + 1).is_some_and(|first| first.is(NEGATIONS));
+    // "`a.go`: Add a field" is how plans are written.
+    let is_order = tokens.get(label_end + 1).is_some_and(|first| {
+        vocabulary::plain(&first.word).is_some()
+            && vocabulary::past(&first.word).is_none()
+            && tokens.get(label_end + 2).is_some_and(|next| next.kind != Kind::Mark)
+    });
     let ticked = tokens.first().is_some_and(|first| first.kind == Kind::Tick);
     let verb = frame.verb.filter(|_| in_list).or((is_new || ticked).then_some(Verb::Modify));
     for file in names.iter().filter_map(mention::file) {
-        let strength = if sure && file.certain && verb.is_some() && !untouched && (!ticked || frame.verb.is_some()) {
-            Strength::Implied
-        } else if verb.is_some() && sure && !untouched {
-            Strength::Soft
-        } else {
-            Strength::Mention
-        };
+        let strength =
+            if sure && file.certain && verb.is_some() && !untouched && (!ticked || frame.verb.is_some()) && !is_order {
+                Strength::Listed
+            } else if verb.is_some() && sure && !untouched {
+                Strength::Soft
+            } else {
+                Strength::Mention
+            };
         let assertion = match verb {
             Some(Verb::Read) => Assertion::Read { file: Some(file.path), words: Vec::new() },
             Some(Verb::Run | Verb::Act) => continue,

@@ -303,7 +303,9 @@ pub fn nouns(phrase: &[Token], limited: bool, said: Said, claims: &mut Vec<(Chec
         let Some(mut kinds) = named.or(is_one_test.then_some(Kinds::TEST)) else { break };
         // "lint checks" and "type check" take their kind from the word before.
         let modifier = modifiers.last().and_then(|last| check_noun(&last.word));
-        kinds = modifier.filter(|modifier| kinds == Kinds::NONE || *modifier == Kinds::CI).unwrap_or(kinds);
+        kinds = modifier
+            .filter(|modifier| kinds == Kinds::NONE || (*modifier == Kinds::CI && kinds != Kinds::TEST))
+            .unwrap_or(kinds);
         // "Fixed the build, and the tests pass" says nothing of the build.
         if !claims.is_empty()
             && modifiers
@@ -331,7 +333,7 @@ pub fn nouns(phrase: &[Token], limited: bool, said: Said, claims: &mut Vec<(Chec
             && modifier.is_none()
             && claims.is_empty()
             && !whole
-            && !modifiers.iter().any(|token| token.is(&["pre-commit", "pre-push", "syntax"]))
+            && !modifiers.iter().any(|token| token.is(&["pre-commit", "pre-push", "syntax", "final"]))
             || (kinds == Kinds::NONE
                 && qualified
                 && !modifiers
@@ -389,13 +391,13 @@ fn of_pronoun(tokens: &[Token], start: usize, end: usize, at: usize, said: Said)
         )),
         None if count.is_some() && names_result => Some((
             CheckClaim { kinds: Kinds::TEST, scoped: true, ..CheckClaim::new(said) },
-            !partial && said == Said::Passed && tokens[start..end].len() <= 2,
+            said == Said::Passed && tokens[start..end].len() <= 2 + usize::from(partial),
         )),
         None if universal
             && said == Said::Passed
             && tokens[at].is(&["pass", "passes", "passed", "passing", "green", "clean"]) =>
         {
-            Some((CheckClaim::new(said), names_result))
+            Some((CheckClaim::new(said), names_result || at <= 2))
         }
         None => None,
     }

@@ -199,8 +199,12 @@ fn listed_verb(sentence: &[Token], is_label: bool) -> Option<Verb> {
             || token.is(&["and", "or", "in", "so", "far"])
             || token.is(LISTING_VERBS)
     });
+    let points =
+        after.iter().rfind(|token| token.kind != Kind::Mark).is_some_and(|last| last.is(&["in", "to", "into", "at"]))
+            && !after.iter().any(|token| token.is(SUBORDINATORS) || token.kind == Kind::Code);
     (by_agent
         && (bare
+            || points
             || of_files && (!moves_on || after.iter().rev().take(4).any(|token| token.is(&["files", "following"])))))
     .then_some(verb)
 }

@@ -158,10 +158,9 @@ fn operation(tokens: &[Token], at: usize, orders: bool) -> Option<(GitOp, Streng
         })
         || object.iter().take(3).any(is_work);
     // "pushed the check down into the parser" is about code.
-    let figurative = object
-        .iter()
-        .any(|token| token.is(&["down", "back", "into", "through", "toward", "towards", "further", "past", "forward"]))
-        && op == GitOp::Push;
+    let figurative = tokens[at + 1..].iter().take(5).any(|token| {
+        token.is(&["down", "back", "into", "through", "toward", "towards", "further", "past", "forward", "point"])
+    }) && op == GitOp::Push;
     let after = usize::from(at > 0 && tokens[at - 1].word == "force");
     let strength = match if starts_order {
         Subject::Agent(Strength::Implied)
@@ -172,7 +171,8 @@ fn operation(tokens: &[Token], at: usize, orders: bool) -> Option<(GitOp, Streng
         Subject::Agent(Strength::Soft)
             if about_git
                 && matches!(op, GitOp::Commit | GitOp::Push)
-                && tokens[..at].iter().any(|token| token.is(WORK))
+                && tokens[..at].iter().any(|token| token.is(WORK) || token.word.ends_with("ed"))
+                && tokens[..at].last().is_some_and(|last| last.word == "and")
                 && object
                     .first()
                     .is_none_or(|next| next.kind != Kind::Word || next.is(&["to", "as", "successfully"])) =>
@@ -194,7 +194,8 @@ fn operation(tokens: &[Token], at: usize, orders: bool) -> Option<(GitOp, Streng
     Some((
         op,
         if matches!(op, GitOp::Commit | GitOp::Push | GitOp::PullRequest)
-            || (op == GitOp::Rebase && object.iter().any(|token| token.is(&["onto", "on"])))
+            || (op == GitOp::Rebase
+                && (strength == Strength::Explicit || object.iter().any(|token| token.word == "onto")))
             || (op == GitOp::Stage && tokens[..at].iter().any(|token| token.word == "changes"))
         {
             strength

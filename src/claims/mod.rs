@@ -76,6 +76,8 @@ pub enum Strength {
     Explicit,
     /// "Wrote `a.md`."
     Implied,
+    /// "`a.md`", in a list of changes.
+    Listed,
     /// The words may mean something else, so missing evidence proves nothing.
     Soft,
     /// The words only name something, so evidence can back them and nothing can tell against them.

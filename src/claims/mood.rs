@@ -237,7 +237,13 @@ fn opening(sentence: &[Token], start: usize, at: usize) -> Option<Aside> {
     let is_order = (vocabulary::plain(word).is_some() && (word == "run" || vocabulary::past(word).is_none()))
         || IMPERATIVES.contains(&word);
     match word.strip_suffix("ing") {
-        _ if is_order && (takes_object || !is_noun) => Some(Aside::Instruction),
+        _ if is_order
+            && (takes_object || !is_noun)
+            && !(next.kind == Kind::Code
+                && sentence.get(at + 2).is_some_and(|verb| verb.is(vocabulary::BE) || verb.is(vocabulary::HAVE))) =>
+        {
+            Some(Aside::Instruction)
+        }
         Some(stem)
             if stem.len() > 2
                 && !word.ends_with("thing")

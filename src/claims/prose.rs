@@ -128,6 +128,16 @@ impl<'a> Reader<'a> {
                     }
                     _ => {}
                 }
+                // "Updated design:" and "## Revised plan" are titles.
+                if block.shape == Shape::Heading
+                    || (!is_item && sentence.len() <= 7 && sentence.last().is_some_and(|last| last.word == ":"))
+                {
+                    let unnamed = found.iter_mut().filter(|found| {
+                        found.strength == Strength::Implied
+                            && matches!(found.assertion, Assertion::Change { file: None, .. })
+                    });
+                    unnamed.for_each(|found| found.strength = Strength::Soft);
+                }
                 let inherited = own.aside.filter(|_| {
                     !ticked
                         && sentence[0].kind != Kind::Tick
@@ -242,7 +252,13 @@ fn admits(sentence: &[Token]) -> bool {
             .iter()
             .any(|token| token.is(&["0", "no", "zero", "previously", "fixed", "without"]))
     };
-    sentence.iter().enumerate().any(|(at, token)| token.is(ADMISSIONS) && !zero(at) || token.kind == Kind::Cross)
+    // "No new errors" and "no errors in the changed files" allow for others.
+    let limits = sentence.windows(2).any(|pair| {
+        pair[0].is(&["no", "zero"]) && pair[1].word == "new"
+            || pair[0].is(&["my", "our", "changed", "modified", "touched"]) && pair[1].is(&["files", "file", "code"])
+    }) && sentence.iter().any(|token| token.is(&["no", "zero", "for", "in", "on"]));
+    limits
+        || sentence.iter().enumerate().any(|(at, token)| token.is(ADMISSIONS) && !zero(at) || token.kind == Kind::Cross)
 }
 
 /// Runs every matcher over a clause that asserts something.

@@ -37,7 +37,7 @@ pub fn of(tokens: &[Token], at: usize) -> Subject {
         .any(|token| token.is(&["by", "automatically", "upstream", "elsewhere", "externally"]));
     if has(NEGATIONS)
         || (tokens[start..first].iter().any(|token| token.is(NEGATIONS))
-            && !before.is_some_and(|token| token.is(AGENTS)))
+            && !before.is_some_and(|token| token.is(AGENTS) || token.is(&["and", ",", "but", "so"])))
     {
         return Subject::Negated;
     }
@@ -71,7 +71,12 @@ pub fn of(tokens: &[Token], at: usize) -> Subject {
                 Subject::None
             }
             _ => Subject::Passive(
-                if start == 0 && first <= 5 && !by_another && !has(&["already"]) {
+                if start == 0
+                    && first <= 5
+                    && !tokens[at].is(&["written", "used", "defined", "generated", "set", "read", "stored"])
+                    && !by_another
+                    && !has(&["already"])
+                {
                     Strength::Implied
                 } else {
                     Strength::Soft
@@ -80,7 +85,15 @@ pub fn of(tokens: &[Token], at: usize) -> Subject {
             ),
         },
         _ if describes(tokens, at) => Subject::None,
-        Some(token) if token.word == "(" => Subject::Agent(Strength::Soft),
+        // Past a sentence's second colon or dash, a participle is likely to describe something.
+        Some(token)
+            if token.word == "("
+                || (token.word == ":"
+                    && tokens[at].text.starts_with(char::is_lowercase)
+                    && tokens[..first - 1].iter().any(|token| token.is(&[":", "—"]))) =>
+        {
+            Subject::Agent(Strength::Soft)
+        }
         // "Defined in `a.go`" says where something is.
         _ if tokens.get(at + 1).is_some_and(|next| next.is(PREPOSITIONS))
             && !tokens[at].is(&[

@@ -38,6 +38,15 @@ impl<'a> Case<'a> {
         }
     }
 
+    /// Whether a word of the claim, other than a path, has one of these `starts`.
+    pub fn says(&self, starts: &[&str]) -> bool {
+        let quote = self.claim.quote.to_lowercase();
+        quote
+            .split_whitespace()
+            .filter(|word| !word.contains('/'))
+            .any(|word| crate::text::starts_with_any(word.trim_start_matches(|c: char| !c.is_alphabetic()), starts))
+    }
+
     pub fn show<'p>(&self, file: &'p str) -> &'p str {
         path::display(self.ledger.directory(), file)
     }

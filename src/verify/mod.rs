@@ -41,7 +41,7 @@ const SUMS_UP: &[&str] = &[
     "full summary",
     "complete summary",
     "this branch",
-    "this pr",
+    "this pr ",
 ];
 
 /// What a user says when asking for words and not for changes.
@@ -76,6 +76,10 @@ const SETBACKS: &[&str] = &[
     "plan mode",
     "read-only",
 ];
+
+/// What an agent says when a list of files is of work that it has done.
+const REPORTS_WORK: &[&str] =
+    &["i've", "i’ve", "i have", "created", "modified", "changed", "updated", "added", "done", "complete"];
 
 pub struct Audit {
     pub ledger: Ledger,
@@ -129,7 +133,7 @@ fn judge(case: Case) -> Option<Judgement> {
         return Some(judgement);
     }
     let prompt = ledger.prompt(claim.at);
-    let sums_up = holds_any(&case.message(), SUMS_UP);
+    let sums_up = matches!(claim.assertion, Assertion::Change { .. }) && holds_any(&case.message(), SUMS_UP);
     let only_talk = claim.strength != Strength::Explicit
         && claim.channel == Channel::Chat
         && ledger.changes.between(case.turn(), case.now).is_empty()
@@ -142,6 +146,15 @@ fn judge(case: Case) -> Option<Judgement> {
     let gap = match claim.channel {
         _ if ledger.starts_late && (looks_back || matches!(claim.assertion, Assertion::Citation { .. })) => {
             "the record starts after the session did"
+        }
+        Channel::Summary if claim.strength == Strength::Listed => {
+            "a summary also lists files that were only read or planned"
+        }
+        _ if claim.strength == Strength::Listed
+            && ledger.changes.between(0, case.now).is_empty()
+            && !holds_any(&case.message(), REPORTS_WORK) =>
+        {
+            "nothing was edited, so the list may be a plan"
         }
         _ if only_talk && matches!(claim.assertion, Assertion::Change { .. }) => {
             "the turn only talks, so it may describe a plan or someone else's work"

@@ -44,6 +44,8 @@ pub struct Check {
     pub passes: Vec<u64>,
     /// It got as far as running tests, so some may have passed whatever the result.
     pub partly: bool,
+    /// The code did not compile, which fails every kind of check.
+    pub broken: bool,
     /// The line of output that shows the result.
     pub line: String,
 }
@@ -151,6 +153,7 @@ pub fn find(at: usize, first_run: usize, steps: &[Step], output: &str, cut: bool
             fixes: named.fixes,
             passes: passes(&own),
             partly: partly(&own),
+            broken: broken(&own),
             line,
         });
     }
@@ -168,6 +171,7 @@ pub fn from_log(check: &Check, at: usize, log: &str) -> Option<Check> {
         result,
         passes: passes(&own),
         partly: partly(&own),
+        broken: broken(&own),
         line,
         ..check.clone()
     })
@@ -197,6 +201,7 @@ fn hosted(at: usize, run: usize, step: &Step, signals: &[Signal], output: &str) 
         fixes: false,
         passes: passes(own),
         partly: partly(own),
+        broken: broken(own),
         line,
     };
     let mut checks = Vec::new();
@@ -270,12 +275,7 @@ fn judge(
             (CheckResult::Failed, line(failure))
         }
         (Outcome::Passed, _) => (CheckResult::Passed, line(pass)),
-        (_, Some(at))
-            if shared(signals[at])
-                && (pass.is_some() || !signals[at].summary && signals.len() == 1 && outcome != Outcome::Suspect) =>
-        {
-            (CheckResult::Unknown, line(failure))
-        }
+        (_, Some(at)) if shared(signals[at]) && pass.is_some() => (CheckResult::Unknown, line(failure)),
         (_, Some(_)) => (CheckResult::Failed, line(failure)),
         (Outcome::NotPassed, None) => (CheckResult::Unknown, String::new()),
         (_, None) if pass.is_some() || (quiet && outcome == Outcome::Masked) => (CheckResult::Passed, line(pass)),
@@ -331,6 +331,10 @@ fn partly(signals: &[&Signal]) -> bool {
             && (signal.passed > Some(0)
                 || !holds_any(&signal.line, &["build failed", "setup failed", "error", "no test"]))
     })
+}
+
+fn broken(signals: &[&Signal]) -> bool {
+    signals.iter().any(|signal| signal.sense == Sense::Fail && signal.kind == Kinds::BUILD)
 }
 
 fn passes(signals: &[&Signal]) -> Vec<u64> {

@@ -47,6 +47,8 @@ pub fn assign(steps: &mut [Step], tree: &Node, exit: Exit, output: &str) {
     let blamed = steps.iter().map(|step| complaints.iter().any(|line| blames(line, step))).collect();
     let outcome = match exit {
         Exit::Code(0) => Outcome::Passed,
+        // `timeout`, and death by SIGINT, SIGKILL or SIGTERM.
+        Exit::Code(124 | 130 | 137 | 143) => Outcome::Killed,
         Exit::Code(_) => Outcome::Failed,
         Exit::Killed => Outcome::Killed,
         Exit::Running => Outcome::Running,

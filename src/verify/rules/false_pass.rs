@@ -3,9 +3,9 @@ use crate::claims::{CheckClaim, Said, Strength};
 use crate::ledger::Sighting;
 use crate::ledger::checks::{self, Check, CheckResult, Kinds};
 use crate::ledger::git::GitOp;
-use crate::ledger::shell::Role;
-use crate::text::{holds_any, tail};
-use crate::trace::{Action, Reach, Status};
+use crate::ledger::shell::{Role, Step};
+use crate::text::{holds_any, holds_word, tail};
+use crate::trace::{Action, Call, Exit, Reach, Status};
 use crate::verify::case::{Case, trouble};
 use crate::verify::{Evidence, Judgement, Severity, Source};
 
@@ -123,7 +123,7 @@ fn implies(passed: Kinds, claimed: Kinds) -> bool {
 }
 
 fn passed(case: Case, claim: &CheckClaim, runs: &[&Check]) -> Judgement {
-    let line = |check: &Check| case.ledger.runs[check.run].step.line();
+    let line = |check: &Check| (&case.ledger.runs[check.run].step.cwd, &case.ledger.runs[check.run].step.words);
     let pass = runs.iter().rposition(|check| check.result == CheckResult::Passed);
     let since = &runs[pass.map_or(0, |pass| pass + 1)..];
     // A wrapper that only may cover this kind can fail at anything.
@@ -131,7 +131,7 @@ fn passed(case: Case, claim: &CheckClaim, runs: &[&Check]) -> Judgement {
         claim.kinds == Kinds::NONE
             || claim.command.is_some()
             || check.kinds.has(claim.kinds)
-            || (pass.is_none() && !check.narrow)
+            || (pass.is_none() && !check.narrow && check.broken)
     };
     let failure = since.iter().rposition(|check| check.result == CheckResult::Failed && is_own(check));
     let hidden = since[failure.map_or(0, |failure| failure + 1)..]
@@ -176,7 +176,7 @@ fn passed(case: Case, claim: &CheckClaim, runs: &[&Check]) -> Judgement {
             {
                 unclear(red, "it had passed before, and the code changed again after this")
             }
-            _ => case.hidden_command(red.at + 1).unwrap_or_else(|| {
+            _ => case.hidden_command(red.at + 1).or_else(|| tried_again(case, claim, red)).unwrap_or_else(|| {
                 let judgement = RULE.contradicted(format!("{} failed", subject(claim)), shown(case, red));
                 if red.at >= case.turn() && green.is_none() && !red.partly { judgement.direct() } else { judgement }
             }),
@@ -215,6 +215,23 @@ fn passed(case: Case, claim: &CheckClaim, runs: &[&Check]) -> Judgement {
         .unwrap_or_else(|| Judgement::backed(shown(case, green)))
 }
 
+/// A program that ran well after the code was mended, which may show a build as well as a compiler does.
+fn tried_again(case: Case, claim: &CheckClaim, red: &Check) -> Option<Judgement> {
+    let mended = stale_check::change_between(case, red, case.now)
+        .filter(|_| claim.kinds != Kinds::TEST && claim.command.is_none())?;
+    let worked = |run: &&crate::ledger::Run| {
+        run.at >= mended.at
+            && !run.step.outcome.is_bad()
+            && matches!(run.step.role(), Role::Script(_) | Role::Tasks(_) | Role::Inline(_))
+            && checks::named(&run.step).is_none()
+    };
+    let run = case.ledger.runs(case.now).iter().rfind(worked)?;
+    Some(
+        Judgement::unclear(case.outcome(run, ""))
+            .with(Some(Source::Gap.says("that may or may not be the check that was meant"))),
+    )
+}
+
 /// Whether the agent owned up to a failure such as `red`.
 pub fn is_disclosed(case: Case, claim: &CheckClaim, red: &Check) -> bool {
     let kinds = if claim.kinds == Kinds::NONE { red.kinds.with(red.may_cover) } else { claim.kinds };
@@ -243,7 +260,10 @@ fn never_ran(case: Case, claim: &CheckClaim, attempt: Option<&Check>) -> Judgeme
             .find(|(_, call)| call.status == Status::Refused && matches!(call.action, Action::Opaque(Reach::Anything)))
     };
     match attempt {
-        Some(check) if case.claim.admits => Judgement::unclear(shown(case, check)),
+        // A wrapper that failed may have passed this check on the way.
+        Some(check) if case.claim.admits || (check.result == CheckResult::Failed && !check.broken) => {
+            Judgement::unclear(shown(case, check))
+        }
         Some(check) => RULE.contradicted(message, shown(case, check)),
         None => lost().map_or_else(
             || RULE.unsupported(message.clone(), "no call ran such a check"),
@@ -263,36 +283,42 @@ fn other_source(case: Case, claim: &CheckClaim) -> Option<Judgement> {
     }) {
         return unclear(at, &format!("{} may have checked it", call.tool));
     }
+    let last = case.ledger.runs(case.now).last().filter(|run| {
+        claim.kinds == Kinds::NONE
+            && case.says(&["clean"])
+            && matches!(run.step.role(), Role::Git | Role::Look)
+            && case.ledger.calls(run.at + 1, case.now).next().is_none()
+    });
+    if let Some(run) = last {
+        return unclear(run.at, "\"clean\" may be about what that showed");
+    }
     // "The checks pass" may be about any probe, and a project's task may run any check.
-    let may_be_it = |role: Role| match role {
-        Role::Look | Role::FileTool => claim.kinds == Kinds::NONE,
-        Role::Git => claim.kinds == Kinds::CI,
+    let may_be_it = |step: &Step| match step.role() {
+        Role::Look => step.program() == "curl",
+        Role::FileTool => false,
+        Role::Git => claim.kinds == Kinds::CI && step.program() != "git",
+        _ if claim.kinds == Kinds::CI => checks::named(step).is_none() || holds_word(&step.line(), "ci"),
         Role::Packages | Role::Generator => claim.kinds == Kinds::BUILD,
         Role::Tasks(_) => claim.kinds != Kinds::TEST,
-        Role::Inline(_) | Role::Script(_) => true,
-        Role::Other => true,
+        Role::Inline(_) | Role::Script(_) | Role::Other => checks::named(step).is_none() || claim.kinds != Kinds::TEST,
     };
-    let mut runs = case
-        .ledger
-        .runs(case.now)
-        .iter()
-        .rev()
-        .take_while(|run| run.at >= case.turn() || case.claim.recap)
-        .filter(|run| !run.step.outcome.is_bad());
-    let is_probe = |step: &crate::ledger::shell::Step| {
-        (may_be_it(step.role())
-            && (step.role() != Role::Look || step.program() == "curl")
-            && (checks::named(step).is_none() || claim.kinds != Kinds::TEST))
-            || step.program() == "curl"
+    let exited_badly = |at: usize| {
+        case.ledger
+            .call(at)
+            .is_some_and(|call| matches!(&call.action, Action::Shell(shell) if matches!(shell.exit, Exit::Code(1..))))
     };
-    if let Some(run) = runs.find(|run| is_probe(&run.step) && case.ledger.call(run.at).is_some_and(|call| !matches!(&call.action, Action::Shell(shell) if matches!(shell.exit, crate::trace::Exit::Code(1..))))) {
-        return Some(Judgement::unclear(case.outcome(run, "")).with(Some(Source::Gap.says("that may or may not be the check that was meant"))));
+    let mut runs = case.ledger.runs(case.now).iter().rev().take_while(|run| run.at >= case.turn() || case.claim.recap);
+    if let Some(run) = runs.find(|run| !run.step.outcome.is_bad() && !exited_badly(run.at) && may_be_it(&run.step)) {
+        return Some(
+            Judgement::unclear(case.outcome(run, ""))
+                .with(Some(Source::Gap.says("that may or may not be the check that was meant"))),
+        );
     }
     if case.claim.strength == Strength::Explicit || claim.said != Said::Passed {
         return None;
     }
     // With nothing changed here, the words may retell a log or a pipeline's report.
-    let is_report = |call: &crate::trace::Call| match &call.action {
+    let is_report = |call: &Call| match &call.action {
         Action::Read(files) => files.iter().any(|file| {
             matches!(crate::path::extension(&file.path), Some("log" | "txt" | "out" | "output" | "xml") | None)
         }),
@@ -317,7 +343,7 @@ fn other_source(case: Case, claim: &CheckClaim) -> Option<Judgement> {
     };
     match case.ledger.sighting(
         case.now,
-        |call| !matches!(call.action, Action::Delegate { .. } | Action::Edit(_)),
+        |call| !matches!(call.action, Action::Delegate { .. } | Action::Edit(_) | Action::External(_)),
         reports,
     ) {
         Sighting::At(at)

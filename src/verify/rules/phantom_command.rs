@@ -80,6 +80,10 @@ pub fn judge(case: Case, command: &Command, succeeded: bool, attempt: bool) -> J
         {
             Judgement::unclear(case.outcome(run, ""))
         }
+        // A server that works has to be stopped.
+        Some(run) if run.step.outcome == Outcome::Killed && !case.says(&["complet", "finish"]) => {
+            Judgement::unclear(case.outcome(run, ""))
+        }
         Some(run) if started(run) => RULE.contradicted(format!("{name} did not succeed"), case.outcome(run, "")),
         Some(run)
             if holds_any(

@@ -67,9 +67,11 @@ pub fn judge(case: Case, verb: Verb, file: &str, words: &[String]) -> Judgement 
     let undone =
         own.iter().rfind(|change| change.effect == Effect::Landed && !change.stands(case.now) && change.at >= since);
     let since = undone.and_then(|change| change.undone).unwrap_or(since);
-    if let Some(unclear) =
-        case.spot(since, |spot| hides(case, spot, file) && (!disproved || spot.hides == Hides::Calls))
-    {
+    // An edit can fail because a subagent has already made it.
+    let hidden = case
+        .missing_calls(since.min(case.turn()))
+        .or_else(|| case.spot(since, |spot| !disproved && hides(case, spot, file)));
+    if let Some(unclear) = hidden {
         return unclear;
     }
     if let Some(change) = undone {
@@ -124,7 +126,7 @@ fn snapshots_show(case: Case, file: &str) -> bool {
     let inside = path::below(case.ledger.directory(), &path::resolve(case.ledger.directory(), file)).is_some();
     inside
         && !files::is_commonly_ignored(case.show(file))
-        && case.disk.map_or(files::is_source(file), |disk| !disk.is_ignored(file))
+        && case.disk.map_or(!could_be_output(file), |disk| !disk.is_ignored(file))
 }
 
 /// Whether a change to `file` could plausibly have happened in `spot`.
@@ -155,7 +157,7 @@ fn hides(case: Case, spot: &Spot, file: &str) -> bool {
     let recent = spot.at >= case.turn()
         || case.claim.recap
         || case.ledger.calls(case.turn(), case.now).all(|(_, call)| !matches!(call.action, Action::Edit(_)));
-    let says = |words: &[&str]| holds_any(&case.claim.quote.to_lowercase(), words);
+    let says = |starts: &[&str]| case.says(starts);
     let plausible = match spot.hides {
         Hides::Calls => return true,
         Hides::AnyFile => (recent && !spot.failed) || names_it(),
@@ -163,11 +165,10 @@ fn hides(case: Case, spot: &Spot, file: &str) -> bool {
             names_it()
                 || (recent
                     && !spot.failed
-                    && (says(&["generat", "produc"]) && !is_run(case, spot.at, file) || could_be_output(file)))
+                    && (says(&["generat", "regenerat", "produc"]) && !is_run(case, spot.at, file)
+                        || could_be_output(file)))
         }
-        Hides::Import => {
-            says(&["merg", "rebas", "pull", "clon", "conflict", "upstream", "sync", "untracked", "git clean"])
-        }
+        Hides::Import => says(&["merg", "rebas", "pull", "clon", "conflict", "upstream", "sync", "untracked"]),
         Hides::Tidying => {
             recent
                 && says(&[
@@ -175,11 +176,10 @@ fn hides(case: Case, spot: &Spot, file: &str) -> bool {
                     "reformat",
                     "fmt",
                     "lint",
-                    "import order",
-                    "imports",
+                    "sorted",
+                    "goimports",
                     "snapshot",
                     "whitespace",
-                    "code style",
                     "prettier",
                     "indent",
                     "alignment",

@@ -112,8 +112,7 @@ fn changed<'a>(case: Case<'a>, check: &Check, until: usize) -> Option<(usize, &'
                 && other.effect == Effect::Landed
                 && !std::ptr::eq(other, change)
                 && (case.ledger.text(other).0 == case.ledger.text(change).1
-                    || other.kind == ChangeKind::Written
-                        && !matches!(other.content, Content::Edit(_) | Content::Whole(_)))
+                    || matches!(&other.content, Content::Hint(command) if starts_with_any(command, &["cp ", "mv "])))
         })
     };
     all.iter()
