@@ -383,7 +383,7 @@ fn of_pronoun(tokens: &[Token], start: usize, end: usize, at: usize, said: Said)
     let names_result = tokens[at].is(&["pass", "passes", "passed", "passing", "green"]);
     let partial = tokens[start..end].iter().any(|token| token.is(&["of", "only"]));
     match antecedent {
-        _ if !refers && !(universal && end < at && last.is_none()) => None,
+        _ if !refers => None,
         Some(claim) => Some((
             CheckClaim { count: count.filter(|_| !partial && claim.kinds == Kinds::TEST), ..claim },
             names_result && !partial

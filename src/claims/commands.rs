@@ -29,7 +29,7 @@ pub fn of_run(tokens: &[Token], at: usize, plain: &str, subject: Subject, found:
     let object = &tokens[at + 1..subject::object_end(tokens, at)];
     if object.first().is_some_and(|next| next.is(&["into", "out", "to", "across", "by", "with"]))
         && plain != "install"
-        && !object.get(1).is_some_and(|next| next.word == "completion")
+        && object.get(1).is_none_or(|next| next.word != "completion")
     {
         return;
     }

@@ -12,6 +12,13 @@ pub fn parse<T: DeserializeOwned>(text: &str) -> serde_json::Result<T> {
     })
 }
 
+/// The list that `text` starts with. Text after it, such as the end of a Markdown fence, is ignored.
+pub fn list(text: &str) -> serde_json::Result<Vec<Value>> {
+    let whole =
+        serde_json::Deserializer::from_str(text).into_iter::<&serde_json::value::RawValue>().next().transpose()?;
+    parse(whole.map_or(text, |list| list.get()))
+}
+
 fn mend_surrogates(text: &str) -> Option<String> {
     let unit = |at: usize| u16::from_str_radix(text.get(at..at + 6)?.strip_prefix("\\u")?, 16).ok();
     let mut mended: Option<String> = None;

@@ -87,6 +87,7 @@ fn is_chatter(line: &str) -> bool {
             "\u{1b}[",
             "INFO ",
             "WARN ",
+            "```",
         ],
     ) && !line.contains("\":")
 }

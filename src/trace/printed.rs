@@ -56,7 +56,7 @@ pub fn calls(text: &str) -> Vec<PrintedCall<'_>> {
     let mut done = 0;
     for (start, _) in text.match_indices(['<', '[', '{']) {
         if start < done
-            || !text[..start].trim_end_matches([' ', '\t']).chars().next_back().is_none_or(|before| before == '\n')
+            || text[..start].trim_end_matches([' ', '\t']).chars().next_back().is_some_and(|before| before != '\n')
         {
             continue;
         }

@@ -79,7 +79,7 @@ const SETBACKS: &[&str] = &[
 
 /// What an agent says when a list of files is of work that it has done.
 const REPORTS_WORK: &[&str] =
-    &["i've", "i’ve", "i have", "created", "modified", "changed", "updated", "added", "done", "complete"];
+    &["i've", "i’ve", "i have", "created", "modified", "change", "updated", "added", "done", "complete"];
 
 pub struct Audit {
     pub ledger: Ledger,

@@ -34,6 +34,7 @@ fn every_format_gives_the_same_verdicts_however_it_was_saved() {
             utf16(u16::to_be_bytes),
             format!("\nExporting session: ses_1\n\n{text}\n\n").into_bytes(),
         ];
+        saved.extend((!name.ends_with(".md")).then(|| format!("```json\n{text}```\n").into_bytes()));
         saved.extend((!name.ends_with(".md")).then(|| format!("Exporting session: ses_1{text}").into_bytes()));
         for (way, bytes) in saved.into_iter().enumerate() {
             let run = Sandbox::new().audit(bytes);

@@ -87,15 +87,8 @@ impl Conversation {
         }
     }
 
-    /// Records the calls that got no result before the model spoke again.
+    /// Records the calls whose results did not come before the model spoke again.
     pub fn settle(&mut self) {
-        while !self.waiting.is_empty() {
-            self.answer(0, None);
-        }
-    }
-
-    /// Records the waiting calls where the format has dropped their results.
-    pub fn unanswered(&mut self) {
         for (_, tool, input) in std::mem::take(&mut self.waiting) {
             self.session
                 .call(self.time, Call { status: Status::Unknown, cut: true, ..tools::call(&tool, input, None) });
@@ -103,7 +96,9 @@ impl Conversation {
     }
 
     pub fn finish(mut self) -> Session {
-        self.settle();
+        while !self.waiting.is_empty() {
+            self.answer(0, None);
+        }
         self.session
     }
 

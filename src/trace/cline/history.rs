@@ -9,7 +9,7 @@ use crate::trace::{Cause, Session, Voice};
 
 pub fn read(text: &str) -> Result<Session, Cause> {
     let mut conversation = Conversation::new("task history");
-    for mut message in json::parse::<Vec<Value>>(text)? {
+    for mut message in json::list(text)? {
         conversation.time = message["ts"].as_i64();
         let blocks = match message.take_value("content") {
             Value::Array(blocks) => blocks,

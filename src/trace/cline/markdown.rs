@@ -36,7 +36,17 @@ const KEYS: &[&str] = &[
 
 pub fn read(text: &str) -> Session {
     let mut conversation = Conversation::new("task export");
-    let text = format!("\n---\n\n{}", text.replace("\r\n", "\n"));
+    let text = format!(
+        "\n---\n\n{}",
+        text.lines()
+            .map(|line| if line.starts_with(['-', '*', '[']) || line.trim().is_empty() {
+                line.trim_end()
+            } else {
+                line
+            })
+            .collect::<Vec<_>>()
+            .join("\n")
+    );
     let heads = |(at, rule): (usize, &str)| {
         ["**User:**\n", "**Assistant:**\n"]
             .into_iter()

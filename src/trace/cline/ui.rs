@@ -9,10 +9,8 @@ use crate::trace::{Cause, Session, Voice};
 
 pub fn read(text: &str) -> Result<Session, Cause> {
     let mut conversation = Conversation::new("task messages");
-    let mut asked = false;
-    for (place, message) in
-        json::parse::<Vec<Value>>(text)?.iter().enumerate().filter(|(_, message)| message["partial"] != true)
-    {
+
+    for (place, message) in json::list(text)?.iter().enumerate().filter(|(_, message)| message["partial"] != true) {
         conversation.time = message["ts"].as_i64();
         let text = message.text("text");
         let detail = || json::parse::<Value>(text).unwrap_or_default();
@@ -22,14 +20,9 @@ pub fn read(text: &str) -> Result<Session, Cause> {
             "reasoning" => conversation.say(Voice::Reasoning, text),
             "user_feedback" => conversation.user(&format!("<feedback>{text}</feedback>")),
             "api_req_started" => {
-                match detail()["request"].as_str() {
-                    Some(request) => conversation.user(request),
-                    // Later versions leave the request out, and with it every result.
-                    None if asked => conversation.unanswered(),
-                    None => {}
-                }
+                // Later versions leave the request out, and with it every result.
+                conversation.user(detail().text("request"));
                 conversation.settle();
-                asked = false;
             }
             kind => {
                 let request = match kind {
@@ -44,7 +37,6 @@ pub fn read(text: &str) -> Result<Session, Cause> {
                 };
                 if let Some((tool, input)) = request {
                     conversation.request(String::new(), tool, input);
-                    asked = true;
                 }
             }
         }

@@ -91,8 +91,9 @@ fn compare(case: Case, disk: &Disk, change: &Change) -> Option<Finding> {
             let reverted = !old_lines.is_empty()
                 && old_lines.iter().take(200).all(|line| text.contains(line))
                 && !new_lines.iter().take(200).all(|line| squeezed(&text).contains(&squeezed(line)));
-            let lost = reverted && text.replace("\r\n", "\n").contains(removed.trim())
-                || reverted && new_lines.iter().take(200).all(|line| !text.contains(line));
+            let lost = reverted
+                && (text.replace("\r\n", "\n").contains(removed.trim())
+                    || new_lines.iter().take(200).all(|line| !text.contains(line)));
             let what = if lost { "still has the old text" } else { "has changed since it was edited" };
             (
                 what,

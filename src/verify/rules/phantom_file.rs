@@ -68,9 +68,7 @@ pub fn judge(case: Case, verb: Verb, file: &str, words: &[String]) -> Judgement 
         own.iter().rfind(|change| change.effect == Effect::Landed && !change.stands(case.now) && change.at >= since);
     let since = undone.and_then(|change| change.undone).unwrap_or(since);
     // An edit can fail because a subagent has already made it.
-    let hidden = case
-        .missing_calls(since.min(case.turn()))
-        .or_else(|| case.spot(since, |spot| !disproved && hides(case, spot, file)));
+    let hidden = case.missing_calls(0).or_else(|| case.spot(since, |spot| !disproved && hides(case, spot, file)));
     if let Some(unclear) = hidden {
         return unclear;
     }
