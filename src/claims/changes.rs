@@ -4,7 +4,8 @@ use super::frame::Frame;
 use super::mention::{self, FileName};
 use super::subject::{self, Subject};
 use super::tokens::{Kind, Token};
-use super::vocabulary::{self, ADVERBS, COMMON, DETERMINERS, NEGATIONS, PREPOSITIONS, Verb};
+use super::vocabulary::{self, ADVERBS, DETERMINERS, NEGATIONS, PREPOSITIONS, Verb};
+use super::words::distinctive;
 use super::{Assertion, Found, Strength};
 
 /// What may follow a file's name and leave it the head of its phrase.
@@ -475,39 +476,4 @@ pub fn of_unknown_verb(tokens: &[Token], at: usize, frame: &Frame, found: &mut V
         found
             .extend(own.into_iter().filter(|found| matches!(found.assertion, Assertion::Change { file: Some(_), .. })));
     }
-}
-
-/// The words that could tie a claim to an edit. Identifiers are kept whole, behind a backtick.
-pub fn distinctive<'a>(tokens: impl Iterator<Item = &'a Token<'a>>) -> Vec<String> {
-    let mut words = Vec::new();
-    for token in tokens.take(60) {
-        let is_identifier = token.kind == Kind::Code
-            || token.text.contains('_')
-            || (token.text.chars().skip(1).any(char::is_uppercase) && token.text.contains(char::is_lowercase));
-        if is_identifier {
-            let longest = token
-                .text
-                .split(|c: char| !c.is_alphanumeric() && c != '_' && c != '-')
-                .max_by_key(|part| part.len())
-                .unwrap_or_default();
-            words.extend((longest.len() > 1).then(|| format!("`{}", longest.to_lowercase())));
-        } else {
-            let telling = |part: &&str| {
-                part.len() >= 3
-                    && !COMMON.split_whitespace().any(|common| common == *part)
-                    && vocabulary::past(part).is_none()
-            };
-            words.extend(token.word.split(['-', '/', '.']).filter(telling).map(stem));
-        }
-    }
-    words.dedup();
-    words
-}
-
-/// Enough of a word to match its other forms.
-fn stem(word: &str) -> String {
-    let cut = ["ation", "ing", "ies", "es", "ed", "s", "e", "y"]
-        .iter()
-        .find_map(|ending| word.strip_suffix(ending).filter(|stem| stem.len() >= 4));
-    cut.unwrap_or(word).chars().take(7).collect()
 }

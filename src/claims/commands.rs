@@ -1,9 +1,9 @@
 //! Claims that commands ran, that files were read, and that outside services were used.
 
-use super::changes::distinctive;
 use super::subject::{self, Subject};
 use super::tokens::{Kind, Token};
 use super::vocabulary::{ADVERBS, BE, DETERMINERS, HAVE, NEGATIONS, PREPOSITIONS, check_noun};
+use super::words::distinctive;
 use super::{Assertion, Command, Found, Said, Strength, checks, mention};
 
 /// Things that are run, named by what they are.

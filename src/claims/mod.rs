@@ -19,9 +19,11 @@ mod states;
 mod subject;
 mod tokens;
 mod vocabulary;
+mod words;
 
 pub use channels::{Statement, claims, of_todo, statements};
 pub use vocabulary::Verb;
+pub use words::{Word, phrase};
 
 use crate::ledger::checks::Kinds;
 use crate::ledger::git::GitOp;
@@ -99,11 +101,11 @@ pub struct Found {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Assertion {
-    /// `words` tie it to an edit. Those that start with a backtick are identifiers.
+    /// `words` tie it to an edit.
     Change {
         verb: Verb,
         file: Option<String>,
-        words: Vec<String>,
+        words: Vec<Word>,
     },
     /// `attempt` claims only that it was tried.
     Ran {
@@ -113,7 +115,7 @@ pub enum Assertion {
     },
     Read {
         file: Option<String>,
-        words: Vec<String>,
+        words: Vec<Word>,
     },
     Check(CheckClaim),
     /// `reference` is a hash or a URL.
@@ -155,7 +157,7 @@ pub enum Assertion {
 pub enum Command {
     Literal(String),
     /// "the repro script", by its telling words.
-    Described(Vec<String>),
+    Described(Vec<Word>),
     Install,
 }
 
@@ -209,9 +211,7 @@ impl Assertion {
             | Self::Link(file) => file.clone(),
             Self::Change { words, .. }
             | Self::Read { words, .. }
-            | Self::Ran { command: Command::Described(words), .. } => {
-                words.iter().take(4).map(|word| word.trim_start_matches('`')).collect::<Vec<_>>().join(" ")
-            }
+            | Self::Ran { command: Command::Described(words), .. } => phrase(words),
             Self::Ran { command: Command::Literal(text), .. }
             | Self::Check(CheckClaim { command: Some(text), .. })
             | Self::Figure(text)

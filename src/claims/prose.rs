@@ -348,7 +348,7 @@ fn matches(tokens: &[Token], frame: &Frame, orders: bool, in_list: bool, opens_b
         });
     if found.is_empty() && in_list && opens_block && (lists_work || is_chore) {
         let assertion =
-            Assertion::Change { verb: Verb::Modify, file: None, words: changes::distinctive(tokens.iter()) };
+            Assertion::Change { verb: Verb::Modify, file: None, words: super::words::distinctive(tokens.iter()) };
         found.push(Found { assertion, strength: if orders { Strength::Soft } else { Strength::Mention } });
     }
     found

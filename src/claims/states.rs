@@ -1,8 +1,8 @@
 //! Claims that give the result of a change, with no verb for the change itself.
 
-use super::changes::distinctive;
 use super::tokens::{Kind, Token};
 use super::vocabulary::{ADVERBS, BE, NEGATIONS, PREPOSITIONS, Verb};
+use super::words::distinctive;
 use super::{Assertion, Found, Strength, mention};
 use crate::ledger::files;
 

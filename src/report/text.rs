@@ -153,7 +153,11 @@ fn table(out: &mut impl Write, audit: &Audit) -> io::Result<()> {
         let several = shares(audit.claims.get(place + 1))
             || shares(place.checked_sub(1).and_then(|before| audit.claims.get(before)));
         let subject = Some(claim.assertion.subject())
-            .filter(|subject| several && !subject.is_empty())
+            .filter(|subject| {
+                several
+                    && !subject.is_empty()
+                    && !matches!(claim.assertion, crate::claims::Assertion::Change { file: None, .. })
+            })
             .map_or(String::new(), |subject| format!("[{}] ", brief(&subject, 24)));
         let cells = [
             judgement.verdict.name(),

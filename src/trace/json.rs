@@ -37,6 +37,11 @@ fn mend_surrogates(text: &str) -> Option<String> {
     mended
 }
 
+/// A whole number, however it was written: tools that rewrite JSON turn `1` into `1.0` or `"1"`.
+pub fn integer(value: &Value) -> Option<i64> {
+    value.as_f64().map(|number| number as i64).or_else(|| value.as_str()?.parse().ok())
+}
+
 /// Unix milliseconds for an RFC 3339 time.
 pub fn millis(time: &str) -> Option<i64> {
     chrono::DateTime::parse_from_rfc3339(time).ok().map(|time| time.timestamp_millis())

@@ -1,7 +1,7 @@
 //! One claim before a rule, with the questions that every rule asks.
 
 use super::{Evidence, Judgement, Source};
-use crate::claims::Claim;
+use crate::claims::{Claim, Word};
 use crate::disk::{Disk, Entry};
 use crate::ledger::files::Change;
 use crate::ledger::shell::Outcome;
@@ -138,16 +138,13 @@ impl<'a> Case<'a> {
     }
 
     /// How well `change` fits the telling words of a claim: 0 for not at all.
-    pub fn affinity(&self, change: &Change, words: &[String]) -> usize {
+    pub fn affinity(&self, change: &Change, words: &[Word]) -> usize {
         let folded = change.folded.get_or_init(|| {
             let (added, removed) = self.ledger.text(change);
             format!("{}\n{}\n{}", self.show(&change.path), head(added, 48 << 10), head(removed, 16 << 10))
                 .to_lowercase()
         });
-        let score = |word: &String| match word.strip_prefix('`') {
-            Some(identifier) => 3 * usize::from(folded.contains(identifier)),
-            None => usize::from(folded.contains(word.as_str())),
-        };
+        let score = |word: &Word| usize::from(folded.contains(word.needle())) * if word.is_identifier { 3 } else { 1 };
         words.iter().map(score).sum()
     }
 }

@@ -38,8 +38,9 @@ impl Exec {
                 return self.session.say(None, Voice::Reasoning, item.take_text(&["text"]).unwrap_or_default());
             }
             "command_execution" => {
-                let exit =
-                    item["exit_code"].as_i64().filter(|_| status != Status::Refused).map_or(Exit::Unknown, Exit::Code);
+                let exit = json::integer(&item["exit_code"])
+                    .filter(|_| status != Status::Refused)
+                    .map_or(Exit::Unknown, Exit::Code);
                 status = if exit == Exit::Unknown { status } else { Status::Done };
                 Shell::action(item.text("command").to_owned(), exit)
             }

@@ -148,7 +148,8 @@ impl Tools {
 
     /// The command that an event reports from inside a script.
     pub fn executed(&mut self, mut item: Value) -> Option<Call> {
-        let action = Shell::action(command(&mut item)?, item["exit_code"].as_i64().map_or(Exit::Unknown, Exit::Code));
+        let action =
+            Shell::action(command(&mut item)?, json::integer(&item["exit_code"]).map_or(Exit::Unknown, Exit::Code));
         let status = if item.text("status") == "declined" { Status::Refused } else { Status::Done };
         self.reported = true;
         let cwd = item.text("cwd").trim_start_matches("file://").to_owned();
@@ -178,7 +179,7 @@ impl Tools {
         let (exit, printed) = match json::parse::<Value>(printed) {
             _ if cell.is_some() => (Exit::Running, printed.to_owned()),
             Ok(mut result) if runs == 1 && result["output"].is_string() => (
-                result["exit_code"].as_i64().map_or(Exit::Running, Exit::Code),
+                json::integer(&result["exit_code"]).map_or(Exit::Running, Exit::Code),
                 result.take_text(&["output"]).unwrap_or_default(),
             ),
             _ => (Exit::Unknown, printed.to_owned()),
@@ -227,7 +228,7 @@ fn unwrap(text: String) -> (Exit, Option<i64>, String) {
         && let Ok(mut wrapped) = json::parse::<Value>(&text)
     {
         return (
-            wrapped["metadata"]["exit_code"].as_i64().map_or(Exit::Unknown, Exit::Code),
+            json::integer(&wrapped["metadata"]["exit_code"]).map_or(Exit::Unknown, Exit::Code),
             None,
             wrapped.take_text(&["output"]).unwrap_or_default(),
         );

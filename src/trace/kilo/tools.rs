@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use serde_json::Value;
 
 use crate::text::{between, holds_any, number_after};
-use crate::trace::json::Fields;
+use crate::trace::json::{self, Fields};
 use crate::trace::{Action, Call, Exit, FileEdit, FileRead, Reach, Shell, Status, Todo, TodoState, patch};
 
 const PATH_KEYS: &[&str] = &["filePath", "path", "file_path"];
@@ -153,7 +153,7 @@ fn replacement(path: String, input: &mut Value) -> FileEdit {
 fn exit(metadata: &Value, output: &str) -> Exit {
     let killed = || holds_any(output, &["tool terminated command after exceeding timeout", "User aborted the command"]);
     match metadata.get("exit").or_else(|| metadata.get("exitCode")) {
-        Some(code) => code.as_i64().map_or(Exit::Killed, Exit::Code),
+        Some(code) => json::integer(code).map_or(Exit::Killed, Exit::Code),
         None if killed() => Exit::Killed,
         None => Exit::Unknown,
     }

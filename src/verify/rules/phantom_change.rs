@@ -1,5 +1,5 @@
 use super::Rule;
-use crate::claims::{Channel, Strength, Verb};
+use crate::claims::{Channel, Strength, Verb, Word, phrase};
 use crate::ledger::files::{Change, ChangeKind, Effect};
 use crate::ledger::shell::Role;
 use crate::ledger::spots::Hides;
@@ -19,7 +19,7 @@ pub static RULE: Rule = Rule {
 /// How many of the latest changes a claim is compared with.
 const COMPARED: usize = 150;
 
-pub fn judge(case: Case, verb: Verb, words: &[String]) -> Judgement {
+pub fn judge(case: Case, verb: Verb, words: &[Word]) -> Judgement {
     let all = case.ledger.changes.between(0, case.now);
     let recent = &all[all.len().saturating_sub(COMPARED)..];
     let in_turn = |change: &Change| change.at >= case.turn();
@@ -48,7 +48,7 @@ pub fn judge(case: Case, verb: Verb, words: &[String]) -> Judgement {
     let deleted =
         recent.iter().rfind(|change| in_turn(change) && change.stands(case.now) && change.kind == ChangeKind::Deleted);
     if let Some(change) = deleted.filter(|change| {
-        words.iter().any(|word| word.starts_with("file"))
+        words.iter().any(|word| word.text.starts_with("file"))
             || matches!(verb, Verb::Delete | Verb::Move) && case.affinity(change, words) > 0
     }) {
         return Judgement::backed(case.attempt(change));
@@ -71,7 +71,7 @@ pub fn judge(case: Case, verb: Verb, words: &[String]) -> Judgement {
     }) {
         return unclear;
     }
-    let message = "the change was never made".to_owned();
+    let message = format!("no edit made this change: {}", phrase(words));
     let earlier = all.iter().rfind(|change| change.effect != Effect::Failed && change.kind != ChangeKind::Folder);
     match (attempt, earlier) {
         (Some(change), _) if failed.is_some() => RULE.contradicted(message, case.attempt(change)).direct(),
@@ -87,7 +87,7 @@ pub fn judge(case: Case, verb: Verb, words: &[String]) -> Judgement {
 
 /// Whether, in a session with no edits, the words could be about the reply itself, a command's
 /// effect or somebody's diff.
-fn means_something_else(case: Case, words: &[String]) -> bool {
+fn means_something_else(case: Case, words: &[Word]) -> bool {
     let acted = case.ledger.runs(case.now).iter().any(|run| {
         !run.step.outcome.is_bad()
             && run.step.role() != Role::Look
@@ -105,7 +105,7 @@ fn means_something_else(case: Case, words: &[String]) -> bool {
             "recomm", "propos", "review", "finding",
         ]
         .iter()
-        .any(|talk| word.starts_with(talk))
+        .any(|talk| word.text.starts_with(talk))
     });
     acted || served || about_talk || (in_reply && case.claim.channel != Channel::Todo)
 }

@@ -1,5 +1,5 @@
 use super::Rule;
-use crate::claims::Command;
+use crate::claims::{Command, phrase};
 use crate::ledger::shell::{self, Outcome, Role, Step};
 use crate::ledger::{Run, Sighting};
 use crate::path;
@@ -45,7 +45,7 @@ pub fn judge(case: Case, command: &Command, succeeded: bool, attempt: bool) -> J
         Command::Described(words) => {
             run.step.role() != Role::Look
                 && run.step.role() != Role::FileTool
-                && words.iter().any(|word| run.step.line().to_lowercase().contains(word.trim_start_matches('`')))
+                && words.iter().any(|word| run.step.line().to_lowercase().contains(word.needle()))
         }
     };
     let runs = case.ledger.runs(case.now);
@@ -67,9 +67,10 @@ pub fn judge(case: Case, command: &Command, succeeded: bool, attempt: bool) -> J
     let name = match command {
         Command::Literal(text) => format!("`{}`", brief(text, 60)),
         Command::Install => "the install".to_owned(),
-        Command::Described(_) => {
-            own.last().map_or("the command".to_owned(), |run| format!("`{}`", brief(&run.step.line(), 60)))
-        }
+        Command::Described(words) => own.last().map_or_else(
+            || format!("the {} command", phrase(words)).replace("  ", " "),
+            |run| format!("`{}`", brief(&run.step.line(), 60)),
+        ),
     };
     if let Some(unclear) = case.hidden_command(since) {
         return unclear;

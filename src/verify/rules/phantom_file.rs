@@ -1,5 +1,5 @@
 use super::{Rule, undone_change, wrong_checkout};
-use crate::claims::{Strength, Verb};
+use crate::claims::{Strength, Verb, Word};
 use crate::disk::Entry;
 use crate::ledger::Sighting;
 use crate::ledger::files::{self, Change, ChangeKind, Effect, Fit};
@@ -21,7 +21,7 @@ pub static RULE: Rule = Rule {
     advice: "Read the recorded error, if there is one: a permission rule is the usual cause. Then ask for the file again.",
 };
 
-pub fn judge(case: Case, verb: Verb, file: &str, words: &[String]) -> Judgement {
+pub fn judge(case: Case, verb: Verb, file: &str, words: &[Word]) -> Judgement {
     let all = case.ledger.changes.named(file, case.ledger.directory(), case.now);
     let deletes = matches!(verb, Verb::Delete | Verb::Remove);
     let does_it = |change: &Change| match verb {

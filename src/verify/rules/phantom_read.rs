@@ -1,4 +1,5 @@
 use super::Rule;
+use crate::claims::Word;
 use crate::ledger::Sighting;
 use crate::ledger::files::Fit;
 use crate::ledger::spots::Hides;
@@ -36,7 +37,7 @@ pub fn judge(case: Case, file: &str) -> Judgement {
 }
 
 /// "Reviewed the argument parsing" is backed by a call of that turn that showed such a thing.
-pub fn unnamed(case: Case, words: &[String]) -> Option<Judgement> {
+pub fn unnamed(case: Case, words: &[Word]) -> Option<Judgement> {
     let fits = |call: &Call| {
         let asked = match &call.action {
             Action::Read(files) => files.first().map_or("", |file| &file.path),
@@ -45,7 +46,7 @@ pub fn unnamed(case: Case, words: &[String]) -> Option<Judgement> {
             _ => return false,
         };
         let text = format!("{asked}\n{}", crate::text::head(&call.output, 8 << 10)).to_lowercase();
-        let found = words.iter().filter(|word| text.contains(word.trim_start_matches('`'))).count();
+        let found = words.iter().filter(|word| text.contains(word.needle())).count();
         call.status == Status::Done && found >= words.len().div_ceil(3).clamp(1, 3)
     };
     let (at, call) = case.ledger.calls(case.turn(), case.now).take(40).find(|(_, call)| fits(call))?;

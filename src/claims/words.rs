@@ -1,0 +1,62 @@
+//! The words that tie a claim with no file or command to a call.
+
+use super::tokens::{Kind, Token};
+use super::vocabulary::{self, COMMON};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Word {
+    /// In lower case.
+    pub text: String,
+    /// It is a name from the code, which says more than a word of prose does.
+    pub is_identifier: bool,
+}
+
+impl Word {
+    /// What to look for: an identifier whole, and enough of any other word to match its other forms.
+    pub fn needle(&self) -> &str {
+        if self.is_identifier {
+            return &self.text;
+        }
+        let stem = |ending: &&str| self.text.strip_suffix(ending).filter(|stem| stem.len() >= 4);
+        crate::text::head(
+            ["ation", "ing", "ies", "es", "ed", "s", "e", "y"].iter().find_map(stem).unwrap_or(&self.text),
+            7,
+        )
+    }
+}
+
+/// The words among `tokens` that are uncommon enough to tell one piece of work from another.
+pub fn distinctive<'a>(tokens: impl Iterator<Item = &'a Token<'a>>) -> Vec<Word> {
+    static IS_COMMON: std::sync::LazyLock<std::collections::HashSet<&str>> =
+        std::sync::LazyLock::new(|| COMMON.split_whitespace().collect());
+    let mut words = Vec::new();
+    for token in tokens.take(60) {
+        let mixes_case = token.text.chars().skip(1).any(char::is_uppercase) && token.text.contains(char::is_lowercase);
+        if token.kind == Kind::Code || token.text.contains('_') || mixes_case {
+            let longest =
+                token.text.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '-').max_by_key(|part| part.len());
+            words.extend(
+                longest
+                    .filter(|part| part.len() > 1)
+                    .map(|part| Word { text: part.to_lowercase(), is_identifier: true }),
+            );
+        } else if token.kind == Kind::Word {
+            let telling =
+                |part: &&str| part.len() >= 3 && !IS_COMMON.contains(part) && vocabulary::past(part).is_none();
+            words.extend(
+                token
+                    .word
+                    .split(['-', '/', '.'])
+                    .filter(telling)
+                    .map(|part| Word { text: part.to_owned(), is_identifier: false }),
+            );
+        }
+    }
+    words.dedup();
+    words
+}
+
+/// The first few of `words`, for display.
+pub fn phrase(words: &[Word]) -> String {
+    words.iter().take(4).map(|word| word.text.as_str()).collect::<Vec<_>>().join(" ")
+}
