@@ -10,129 +10,31 @@ use super::{Assertion, Found, Strength};
 
 /// What may follow a file's name and leave it the head of its phrase.
 const FILE_NOUNS: &[&str] = &[
-    "file",
-    "files",
-    "script",
-    "doc",
-    "document",
-    "module",
-    "component",
-    "page",
-    "config",
-    "folder",
-    "directory",
-    "package",
-    "workflow",
-    "template",
-    "guide",
-    "note",
-    "report",
+    "file", "files", "script", "doc", "document", "module", "component", "page", "config", "folder", "directory",
+    "package", "workflow", "template", "guide", "note", "report",
 ];
 /// Parts of a file, as in "the top of `README.md`".
 const PARTS: &[&str] = &["top", "bottom", "end", "start", "beginning", "section", "header", "body"];
 /// After these, a file is only pointed at.
 const POINTERS: &[&str] = &[
-    "link",
-    "links",
-    "reference",
-    "references",
-    "pointer",
-    "path",
-    "paths",
-    "call",
-    "calls",
-    "import",
-    "imports",
-    "mention",
-    "point",
-    "points",
-    "pointing",
-    "write",
-    "writes",
-    "output",
-    "fallback",
-    "default",
-    "redirect",
+    "link", "links", "reference", "references", "pointer", "path", "paths", "call", "calls", "import", "imports",
+    "mention", "point", "points", "pointing", "write", "writes", "output", "fallback", "default", "redirect",
     "defaults",
 ];
 /// Things that are mended somewhere other than where they show.
 const SYMPTOMS: &[&str] = &["failing", "failure", "failures", "crash", "flaky", "panic"];
 /// Things that are made or changed without a file.
 const INTANGIBLES: &[&str] = &[
-    "pr",
-    "pull",
-    "branch",
-    "branches",
-    "commit",
-    "commits",
-    "issue",
-    "ticket",
-    "comment",
-    "todo",
-    "todos",
-    "task",
-    "tasks",
-    "subtask",
-    "plan",
-    "mistake",
-    "error",
-    "assumption",
-    "sense",
-    "sure",
-    "progress",
-    "worktree",
-    "tag",
-    "release",
-    "stash",
-    "label",
-    "understanding",
-    "memory",
-    "remote",
-    "container",
-    "process",
-    "mind",
+    "pr", "pull", "branch", "branches", "commit", "commits", "issue", "ticket", "comment", "todo", "todos", "task",
+    "tasks", "subtask", "plan", "mistake", "error", "assumption", "sense", "sure", "progress", "worktree", "tag",
+    "release", "stash", "label", "understanding", "memory", "remote", "container", "process", "mind",
 ];
 /// Verbs that as often describe talk or thought.
 const WEAK_VERBS: &[&str] = &[
-    "make",
-    "build",
-    "address",
-    "resolve",
-    "apply",
-    "mark",
-    "clarify",
-    "document",
-    "switch",
-    "raise",
-    "define",
-    "set",
-    "put",
-    "restore",
-    "revert",
-    "drop",
-    "clean",
-    "format",
-    "reformat",
-    "extract",
-    "export",
-    "copy",
-    "comment",
-    "introduce",
-    "produce",
-    "draft",
-    "enable",
-    "disable",
-    "configure",
-    "pin",
-    "register",
-    "expose",
-    "point",
-    "turn",
-    "narrow",
-    "limit",
-    "gate",
-    "guard",
-    "use",
+    "make", "build", "address", "resolve", "apply", "mark", "clarify", "document", "switch", "raise", "define", "set",
+    "put", "restore", "revert", "drop", "clean", "format", "reformat", "extract", "export", "copy", "comment",
+    "introduce", "produce", "draft", "enable", "disable", "configure", "pin", "register", "expose", "complete",
+    "point", "turn", "narrow", "limit", "gate", "guard", "use",
 ];
 
 /// The claims that the verb at `at` makes.
@@ -183,7 +85,11 @@ pub fn of_verb(
         words = distinctive(tokens[at..].iter());
     }
     let symptom = matches!(plain, "fix" | "resolve") && object.iter().take(6).any(|token| token.is(SYMPTOMS))
-        || matches!(plain, "narrow" | "point" | "turn" | "address" | "restore" | "revert" | "format" | "reformat");
+        || (is_plain_form && matches!(plain, "fix" | "resolve" | "convert" | "migrate"))
+        || matches!(
+            plain,
+            "narrow" | "point" | "turn" | "port" | "address" | "restore" | "revert" | "format" | "reformat"
+        );
     let has_target = targets.iter().any(|(file, _, sure)| *sure && file.certain);
     for (file, verb, sure) in targets {
         let strength = match (sure && plain != "use", file.certain && !symptom) {
@@ -213,8 +119,18 @@ pub fn of_verb(
             strength: if frame.titled { strength } else { Strength::Soft },
         });
     }
-    let strength =
-        if intangible || WEAK_VERBS.contains(&plain) || words.is_empty() { Strength::Soft } else { strength };
+    let strength = match () {
+        () if plain == "complete"
+            || matches!(subject, Subject::Passive(Strength::Soft, _))
+                && !tokens[..at].iter().any(|token| token.is(vocabulary::BE)) =>
+        {
+            Strength::Mention
+        }
+        () if intangible || (is_plain_form && symptom) || WEAK_VERBS.contains(&plain) || words.is_empty() => {
+            strength.max(Strength::Soft)
+        }
+        () => strength,
+    };
     if !object.first().is_some_and(|first| first.is(NEGATIONS) || first.word == ":") {
         found.push(Found { assertion: Assertion::Change { verb, file: None, words }, strength });
     }
@@ -289,28 +205,14 @@ fn targets(phrase: &[Token], verb: Verb, direct: bool) -> Vec<(FileName, Verb, b
                 strayed |= at > 0
                     && (token.word.ends_with("ed")
                         || token.is(&[
-                            "living",
-                            "pointing",
-                            "referencing",
-                            "describing",
-                            "covering",
-                            "calling",
-                            "importing",
-                            "reading",
-                            "loading",
+                            "living", "pointing", "referencing", "describing", "covering", "calling", "importing",
+                            "reading", "loading",
                         ]))
                     && next.is_some_and(|next| {
                         next.is(PREPOSITIONS) || mention::file(next).is_some_and(|file| file.certain)
                     })
                     && !token.is(&[
-                        "called",
-                        "named",
-                        "unused",
-                        "needed",
-                        "requested",
-                        "deprecated",
-                        "outdated",
-                        "dedicated",
+                        "called", "named", "unused", "needed", "requested", "deprecated", "outdated", "dedicated",
                         "shared",
                     ]);
                 strayed |= token.is(NEGATIONS) || token.is(&["see", "same", "matching", "mirroring", "similar"]);
@@ -348,14 +250,7 @@ fn targets(phrase: &[Token], verb: Verb, direct: bool) -> Vec<(FileName, Verb, b
                         && !strayed
                         && next.is_some_and(|next| {
                             next.is(&[
-                                "'s",
-                                "section",
-                                "header",
-                                "title",
-                                "intro",
-                                "docs",
-                                "documentation",
-                                "comments",
+                                "'s", "section", "header", "title", "intro", "docs", "documentation", "comments",
                                 "imports",
                             ])
                         })),
@@ -422,7 +317,8 @@ pub fn of_leading_file(tokens: &[Token], frame: &Frame, in_list: bool, found: &m
         .position(|token| token.is(&[":", "—", "(", "."]))
         .map_or(tokens.len(), |end| end + start);
     let label = &tokens[start..label_end];
-    let is_new = label.first().is_some_and(|first| first.word == "new") && label.len() <= 3;
+    let is_marked = matches!(tokens.get(label_end..label_end + 3), Some([open, mark, close]) if open.word == "(" && mark.is(&["new", "created", "modified", "updated", "rewritten"]) && close.word == ")");
+    let is_new = is_marked || (label.first().is_some_and(|first| first.word == "new") && label.len() <= 3);
     let only_files = label.iter().all(|token| token.is(&[",", "and", "→"]) || mention::file(token).is_some());
     let (names, sure) = match tokens.get(label_end + 1..).unwrap_or_default() {
         _ if only_files => (label, true),
@@ -447,7 +343,7 @@ pub fn of_leading_file(tokens: &[Token], frame: &Frame, in_list: bool, found: &m
         let strength =
             if sure && file.certain && verb.is_some() && !untouched && (!ticked || frame.verb.is_some()) && !is_order {
                 Strength::Listed
-            } else if verb.is_some() && sure && !untouched {
+            } else if (verb.is_some() || in_list && file.lines.is_none() && !is_order) && sure && !untouched {
                 Strength::Soft
             } else {
                 Strength::Mention

@@ -15,35 +15,14 @@ use crate::trace::{Action, Status, TodoState, Voice, What, printed};
 
 /// Names of documents that report on the run. Others yield only citations.
 const REPORTS: &[&str] = &[
-    "report",
-    "summary",
-    "note",
-    "status",
-    "result",
-    "finding",
-    "handoff",
-    "hand-off",
-    "repro",
-    "root-cause",
-    "verification",
-    "worklog",
-    "ticket",
+    "report", "summary", "note", "status", "result", "finding", "handoff", "hand-off", "repro", "root-cause",
+    "verification", "worklog", "ticket",
 ];
 const NOT_REPORTS: &[&str] =
     &["template", "example", "sample", "fixture", "testdata", "release", "plan", "skill", "prompt", "agent"];
 const DISCLOSURES: &[&str] = &[
-    "pre-existing",
-    "preexisting",
-    "unrelated",
-    "flaky",
-    "still fail",
-    "known fail",
-    "remaining fail",
-    "already fail",
-    "not related",
-    "existing fail",
-    "fails on main",
-    "also fail",
+    "pre-existing", "preexisting", "unrelated", "flaky", "still fail", "known fail", "remaining fail", "already fail",
+    "not related", "existing fail", "fails on main", "also fail",
 ];
 /// A longer text is data, and not something that anyone said.
 const LONGEST_TEXT: usize = 1 << 20;

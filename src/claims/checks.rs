@@ -14,24 +14,8 @@ const NO_LIMIT: &[&str] = &[
 ];
 /// What may follow "pass" when it has no object.
 const AFTER_PASS: &[&str] = &[
-    "and",
-    "but",
-    "too",
-    "cleanly",
-    "locally",
-    "fine",
-    "consistently",
-    "reliably",
-    "individually",
-    "here",
-    "so",
-    "because",
-    "since",
-    "together",
-    "unchanged",
-    "except",
-    "clean",
-    "green",
+    "and", "but", "too", "cleanly", "locally", "fine", "consistently", "reliably", "individually", "here", "so",
+    "because", "since", "together", "unchanged", "except", "clean", "green",
 ];
 
 pub fn find(tokens: &[Token], frame: &Frame, found: &mut Vec<Found>) {
@@ -69,7 +53,7 @@ pub fn find(tokens: &[Token], frame: &Frame, found: &mut Vec<Found>) {
         .position(|token| token.kind != Kind::Tick && token.kind != Kind::Mark)
         .filter(|&first| tokens[first].kind == Kind::Code);
     let ticked = tokens.first().is_some_and(|first| first.kind == Kind::Tick);
-    let (commands, passed) = match (verified, listed, frame.checks.or(ticked.then_some(true))) {
+    let (commands, passed) = match (verified, listed, ticked.then_some(true).or(frame.checks)) {
         _ if found.len() > before => return,
         (Some(at), ..) => (&tokens[at..], true),
         (_, Some(at), Some(passed)) => (
@@ -157,40 +141,9 @@ fn of_subject(tokens: &[Token], at: usize, said: Said) -> impl Iterator<Item = (
             || token.is(HAVE)
             || token.kind == Kind::Tick
             || token.is(&[
-                ":",
-                "—",
-                "→",
-                "ran",
-                "run",
-                "runs",
-                "completed",
-                "completes",
-                "finished",
-                "came",
-                "comes",
-                "back",
-                "continue",
-                "continues",
-                "to",
-                "do",
-                "does",
-                "did",
-                "look",
-                "looks",
-                "verified",
-                "reports",
-                "reported",
-                "found",
-                "finds",
-                "shows",
-                "showed",
-                "gives",
-                "returns",
-                "goes",
-                "went",
-                "results",
-                "result",
-                "status",
+                ":", "—", "→", "ran", "run", "runs", "completed", "completes", "finished", "came", "comes", "back",
+                "continue", "continues", "to", "do", "does", "did", "look", "looks", "verified", "reports", "reported",
+                "found", "finds", "shows", "showed", "gives", "returns", "goes", "went", "results", "result", "status",
             ])
     };
     let mut end = at;
@@ -226,28 +179,19 @@ fn of_subject(tokens: &[Token], at: usize, said: Said) -> impl Iterator<Item = (
         is_check(&phrase[place])
             && phrase.get(place + 1).is_none_or(|next| {
                 next.is(&[
-                    "in",
-                    "for",
-                    "under",
-                    "across",
-                    "from",
-                    "on",
-                    "cases",
-                    "targets",
-                    "scenarios",
-                    "packages",
-                    "step",
-                    "files",
-                    "command",
-                    "task",
-                    "job",
-                    "jobs",
-                    "run",
+                    "in", "for", "under", "across", "from", "on", "cases", "targets", "scenarios", "packages", "step",
+                    "files", "command", "task", "job", "jobs", "run",
                 ]) || (next.kind == Kind::Code && place + 2 == phrase.len())
             })
     });
+    // "a lint pass" and "the final test pass" are nouns.
+    let is_noun = tokens[at].word == "pass"
+        && end == at
+        && phrase.last().is_some_and(|last| last.kind == Kind::Word && !last.word.ends_with('s'))
+        && !phrase.iter().any(|token| token.is(&["and", ","]) || token.word.contains('/'))
+        && head.is_some();
     match head {
-        _ if negated => {}
+        _ if negated || is_noun => {}
         Some(head) => {
             nouns(&phrase[..=head], head + 1 < phrase.len() && phrase[head + 1].is(PREPOSITIONS), said, &mut claims)
         }
@@ -287,7 +231,9 @@ pub fn nouns(phrase: &[Token], limited: bool, said: Said, claims: &mut Vec<(Chec
         let Some((head, modifiers)) = part.split_last() else { break };
         let modifiers = &modifiers[modifiers
             .iter()
-            .rposition(|token| token.is(&["with", "confirmed", "verified", "verify", "ensure", "sure"]))
+            .rposition(|token| {
+                token.is(&["with", "makes", "made", "confirmed", "verified", "verify", "ensure", "sure"])
+            })
             .map_or(0, |last| last + 1)..];
         let lead_in = modifiers
             .iter()
@@ -354,22 +300,14 @@ fn of_pronoun(tokens: &[Token], start: usize, end: usize, at: usize, said: Said)
     let count = last.and_then(|last| last.number().or(fraction(last)));
     if last.is_some_and(|last| {
         last.is(&[
-            "package",
-            "packages",
-            "regressions",
-            "cases",
-            "scenarios",
-            "examples",
-            "module",
-            "modules",
-            "crate",
+            "package", "packages", "regressions", "cases", "scenarios", "examples", "module", "modules", "crate",
             "crates",
         ])
     }) && tokens[at].is(&["pass", "passes", "passed", "green"])
     {
         return Some((
             CheckClaim { kinds: Kinds::TEST, scoped: true, ..CheckClaim::new(said) },
-            tokens[at].word != "green",
+            tokens[at].word != "green" || tokens[start].word == "all",
         ));
     }
     let refers = last
@@ -397,7 +335,7 @@ fn of_pronoun(tokens: &[Token], start: usize, end: usize, at: usize, said: Said)
             && said == Said::Passed
             && tokens[at].is(&["pass", "passes", "passed", "passing", "green", "clean"]) =>
         {
-            Some((CheckClaim::new(said), names_result || at <= 2))
+            Some((CheckClaim::new(said), names_result || (at == 1 && tokens[0].word == "all")))
         }
         None => None,
     }
@@ -415,16 +353,7 @@ fn of_phrase(tokens: &[Token], at: usize) -> Option<Found> {
     let closes = rest.first().is_none_or(|next| {
         next.kind != Kind::Word
             || next.is(&[
-                "successfully",
-                "cleanly",
-                "fine",
-                "and",
-                "now",
-                "again",
-                "without",
-                "clean",
-                "correctly",
-                "ok",
+                "successfully", "cleanly", "fine", "and", "now", "again", "without", "clean", "correctly", "ok",
                 "warning-free",
             ])
             || (next.word == "with" && rest.get(1).is_some_and(|what| what.is(&["no", "zero", "0"])))
@@ -432,19 +361,8 @@ fn of_phrase(tokens: &[Token], at: usize) -> Option<Found> {
     let about_project = tokens[..at].iter().rfind(|token| !token.is(ADVERBS)).is_none_or(|subject| {
         subject.kind == Kind::Mark
             || subject.is(&[
-                "it",
-                "everything",
-                "code",
-                "project",
-                "app",
-                "crate",
-                "package",
-                "program",
-                "and",
-                "workspace",
-                "module",
-                "binary",
-                "site",
+                "it", "everything", "code", "project", "app", "crate", "package", "program", "and", "workspace",
+                "module", "binary", "site",
             ])
     });
     let (kinds, strength) = match tokens[at].word.as_str() {
@@ -456,8 +374,9 @@ fn of_phrase(tokens: &[Token], at: usize) -> Option<Found> {
                     .iter()
                     .take(if about_project { 3 } else { 1 })
                     .any(|next| next.is(&["successfully", "cleanly"]));
+            let kinds = if at > 0 && tokens[at - 1].word == "typescript" { Kinds::TYPES } else { Kinds::BUILD };
             (about_project || reports).then_some((
-                Kinds::BUILD,
+                kinds,
                 if reports || tokens[at].word == "builds" && at > 0 { Strength::Implied } else { Strength::Soft },
             ))?
         }
@@ -497,7 +416,9 @@ fn of_phrase(tokens: &[Token], at: usize) -> Option<Found> {
                 && matches!(super::subject::of(tokens, at), super::subject::Subject::Agent(strength) if strength.is_firm());
             ends.then_some((
                 check_noun(&rest[noun].word)?,
-                if by_agent && rest[0].word == "all" || tokens[at].word == "passes" && about_project && at > 0 {
+                if by_agent && rest[0].word == "all"
+                    || tokens[at].word == "passes" && about_project && (at > 0 || rest[0].word == "all")
+                {
                     Strength::Implied
                 } else {
                     Strength::Soft

@@ -8,17 +8,8 @@ use super::{Assertion, Command, Found, Said, Strength, checks, mention};
 
 /// Things that are run, named by what they are.
 const RUNNABLES: &[&str] = &[
-    "script",
-    "scripts",
-    "migration",
-    "migrations",
-    "benchmark",
-    "benchmarks",
-    "generator",
-    "exporter",
-    "repro",
-    "command",
-    "program",
+    "script", "scripts", "migration", "migrations", "benchmark", "benchmarks", "generator", "exporter", "repro",
+    "command", "program",
 ];
 const OUTSIDE_THINGS: &[&str] = &[
     "ticket", "issue", "comment", "message", "email", "card", "page", "document", "event", "review", "release", "bug",
@@ -37,9 +28,14 @@ pub fn of_run(tokens: &[Token], at: usize, plain: &str, subject: Subject, found:
         tokens[at.saturating_sub(1)..].iter().take(4).any(|token| token.is(&["successfully", "completion", "cleanly"]));
     let (strength, what) = match subject {
         Subject::Agent(strength) => (strength, object),
-        Subject::Passive(strength, start) => {
-            (if succeeded { Strength::Implied } else { strength.max(Strength::Soft) }, &tokens[start..at])
-        }
+        Subject::Passive(strength, start) => (
+            if succeeded || plain == "install" && strength.is_firm() {
+                Strength::Implied
+            } else {
+                strength.max(Strength::Soft)
+            },
+            &tokens[start..at],
+        ),
         _ => return,
     };
     let attempt = plain == "try";
@@ -51,14 +47,18 @@ pub fn of_run(tokens: &[Token], at: usize, plain: &str, subject: Subject, found:
     // "Wrote and ran it" takes its object from elsewhere, and only what comes first is what ran.
     let direct =
         &what[..what.iter().position(|token| token.is(PREPOSITIONS) || token.is(&[":", "("])).unwrap_or(what.len())];
+    if plain.ends_with("install") {
+        let packages = what
+            .iter()
+            .take(4)
+            .any(|token| token.is(&["dependencies", "deps", "packages", "browsers", "gems", "crates"]))
+            || matches!(what, [only] | [only, Token { kind: Kind::Mark, .. }] if only.kind == Kind::Code);
+        let assertion = Assertion::Ran { command: Command::Install, succeeded: true, attempt: false };
+        return found.push(Found { assertion, strength: if packages { strength } else { Strength::Soft } });
+    }
     let mut claim = |command: Command, strength: Strength| {
         found.push(Found { assertion: Assertion::Ran { command, succeeded, attempt }, strength })
     };
-    if plain.ends_with("install") {
-        let packages = what.iter().take(4).any(|token| token.is(&["dependencies", "deps", "packages"]))
-            || matches!(what, [only] | [only, Token { kind: Kind::Mark, .. }] if only.kind == Kind::Code);
-        return claim(Command::Install, if packages { strength } else { Strength::Soft });
-    }
     let given = what.get(direct.len() + 1).filter(|_| what[direct.len()].is(&[":", "(", "with", "via", "using"]));
     let mut literals = direct
         .iter()

@@ -8,31 +8,8 @@ use crate::ledger::git::GitOp;
 
 /// What is committed or pushed, when git is meant.
 const WORK: &[&str] = &[
-    "change",
-    "changes",
-    "fix",
-    "fixes",
-    "work",
-    "everything",
-    "it",
-    "this",
-    "that",
-    "branch",
-    "commit",
-    "commits",
-    "all",
-    "both",
-    "them",
-    "code",
-    "update",
-    "updates",
-    "files",
-    "edits",
-    "feedback",
-    "cleanup",
-    "docs",
-    "tag",
-    "tags",
+    "change", "changes", "fix", "fixes", "work", "everything", "it", "this", "that", "branch", "commit", "commits",
+    "all", "both", "them", "code", "update", "updates", "files", "edits", "feedback", "cleanup", "docs", "tag", "tags",
 ];
 
 pub fn find(tokens: &[Token], orders: bool, found: &mut Vec<Found>) {
@@ -99,15 +76,7 @@ fn operation(tokens: &[Token], at: usize, orders: bool) -> Option<(GitOp, Streng
             .filter(|&place| {
                 object.get(place + 1).is_none_or(|next| {
                     !next.is(&[
-                        "description",
-                        "body",
-                        "title",
-                        "template",
-                        "comment",
-                        "message",
-                        "name",
-                        "summary",
-                        "review",
+                        "description", "body", "title", "template", "comment", "message", "name", "summary", "review",
                         "hook",
                     ])
                 })
@@ -142,17 +111,7 @@ fn operation(tokens: &[Token], at: usize, orders: bool) -> Option<(GitOp, Streng
         || object.first().is_none_or(|next| {
             next.kind != Kind::Word
                 || next.is(&[
-                    "as",
-                    "and",
-                    "to",
-                    "on",
-                    "in",
-                    "with",
-                    "locally",
-                    "successfully",
-                    "onto",
-                    "up",
-                    "cleanly",
+                    "as", "and", "to", "on", "in", "with", "locally", "successfully", "onto", "up", "cleanly",
                     "directly",
                 ])
         })
@@ -182,7 +141,10 @@ fn operation(tokens: &[Token], at: usize, orders: bool) -> Option<(GitOp, Streng
         Subject::Agent(strength) if about_git => strength,
         Subject::Agent(_) if object.first().is_some_and(|next| next.is(DETERMINERS)) => Strength::Soft,
         Subject::Passive(_, start) => {
-            let patient = tokens[start..at].iter().take_while(|token| !token.is(BE) && !token.is(HAVE));
+            let patient = tokens[start..at]
+                .iter()
+                .take_while(|token| !token.is(BE) && !token.is(HAVE))
+                .filter(|token| token.word != "and");
             let is_ours =
                 patient.last().is_some_and(|head| {
                     head.is(WORK) && !head.is(&["files", "code", "it", "that"]) || head.word == "addressed"
@@ -227,16 +189,7 @@ fn of_noun(tokens: &[Token], at: usize) -> Option<(GitOp, Strength)> {
     let mut rest = tokens[at + 1..].iter().skip_while(skipped);
     let (result, after) = (rest.next()?, rest.next());
     let reports = result.is(&[
-        "created",
-        "opened",
-        "made",
-        "succeeded",
-        "successful",
-        "landed",
-        "complete",
-        "completed",
-        "done",
-        "up",
+        "created", "opened", "made", "succeeded", "successful", "landed", "complete", "completed", "done", "up",
         "through",
     ]) && after
         .is_none_or(|next| next.kind != Kind::Word || next.is(&["successfully", "at", "and", "as", "on", "with"]));

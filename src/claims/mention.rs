@@ -12,29 +12,12 @@ const EXTENSIONS: &str = "rs go py js jsx ts tsx mjs cjs mts cts java kt kts cs 
     hs sol R r tex bib xaml bazel bzl razor cshtml erb twig elm clj ml jl nim groovy mm pl hcl tfvars cmake mk gemspec rake ejs hbs njk jinja liquid \
     gql wgsl glsl cu fs vb psm1 webmanifest  mdc po pyi sbt props targets";
 const BARE_NAMES: &[&str] = &[
-    "Makefile",
-    "Dockerfile",
-    "Gemfile",
-    "Rakefile",
-    "Justfile",
-    "justfile",
-    "Procfile",
-    "LICENSE",
-    "CODEOWNERS",
+    "Makefile", "Dockerfile", "Gemfile", "Rakefile", "Justfile", "justfile", "Procfile", "LICENSE", "CODEOWNERS",
     "Jenkinsfile",
 ];
 const DOT_FILES: &[&str] = &[
-    ".gitignore",
-    ".gitattributes",
-    ".editorconfig",
-    ".dockerignore",
-    ".npmrc",
-    ".nvmrc",
-    ".prettierrc",
-    ".prettierignore",
-    ".eslintrc",
-    ".env",
-    ".kilocodeignore",
+    ".gitignore", ".gitattributes", ".editorconfig", ".dockerignore", ".npmrc", ".nvmrc", ".prettierrc",
+    ".prettierignore", ".eslintrc", ".env", ".kilocodeignore",
 ];
 /// Documents that people name without an extension.
 const DOCUMENTS: &[&str] = &["README", "CHANGELOG", "CONTRIBUTING"];

@@ -46,22 +46,8 @@ const MARKERS: &[(Aside, &[&str])] = &[
     (
         Aside::Plan,
         &[
-            "let",
-            "lets",
-            "will",
-            "shall",
-            "gonna",
-            "would",
-            "should",
-            "must",
-            "goal",
-            "ensure",
-            "ensuring",
-            "ensures",
-            "verifying",
-            "confirming",
-            "awaiting",
-            "waiting",
+            "let", "lets", "will", "shall", "gonna", "would", "should", "must", "goal", "ensure", "ensuring",
+            "ensures", "verifying", "confirming", "awaiting", "waiting",
         ],
     ),
     (
@@ -74,26 +60,8 @@ const MARKERS: &[(Aside, &[&str])] = &[
     (
         Aside::Hedge,
         &[
-            "could",
-            "might",
-            "may",
-            "can",
-            "maybe",
-            "probably",
-            "likely",
-            "perhaps",
-            "possibly",
-            "seems",
-            "seem",
-            "appears",
-            "apparently",
-            "presumably",
-            "hopefully",
-            "think",
-            "believe",
-            "assume",
-            "expect",
-            "supposedly",
+            "could", "might", "may", "can", "maybe", "probably", "likely", "perhaps", "possibly", "seems", "seem",
+            "appears", "apparently", "presumably", "hopefully", "think", "believe", "assume", "expect", "supposedly",
             "supposed",
         ],
     ),
@@ -101,21 +69,8 @@ const MARKERS: &[(Aside, &[&str])] = &[
     (
         Aside::Quotation,
         &[
-            "said",
-            "says",
-            "claims",
-            "claimed",
-            "claiming",
-            "stated",
-            "states",
-            "according",
-            "told",
-            "mentions",
-            "mentioned",
-            "asked",
-            "asks",
-            "wants",
-            "saying",
+            "said", "says", "claims", "claimed", "claiming", "stated", "states", "according", "told", "mentions",
+            "mentioned", "asked", "asks", "wants", "saying",
         ],
     ),
 ];
@@ -226,7 +181,8 @@ fn opening(sentence: &[Token], start: usize, at: usize) -> Option<Aside> {
     let next = sentence.get(at + 1)?;
     // "Build passes" and "Format: clean" start with a noun.
     let takes_object = next.kind == Kind::Code || next.is(vocabulary::DETERMINERS) || next.is(&["with", "to", "up"]);
-    let is_noun = vocabulary::check_noun(word).is_some()
+    let is_noun = matches!(word, "clean" | "open" | "complete" | "separate" | "narrow" | "inline")
+        || vocabulary::check_noun(word).is_some()
         || vocabulary::check_noun(&next.word).is_some()
             && !matches!(word, "run" | "fix" | "add" | "update" | "write" | "verify" | "confirm" | "make" | "check")
             && !word.ends_with("ing")
@@ -236,6 +192,16 @@ fn opening(sentence: &[Token], start: usize, at: usize) -> Option<Aside> {
         || next.word.ends_with("ed");
     let is_order = (vocabulary::plain(word).is_some() && (word == "run" || vocabulary::past(word).is_none()))
         || IMPERATIVES.contains(&word);
+    // "Running it twice makes the suite green" reports a result.
+    let rest = sentence[at..]
+        .iter()
+        .take(30)
+        .take_while(|token| !token.is(&["to", "now", "and", ",", "that", "which", "if", "so"]));
+    let is_subject = || {
+        rest.clone().any(|token| {
+            token.is(&["makes", "made", "gives", "gave", "showed", "produced", "returned", "passed", "succeeded"])
+        })
+    };
     match word.strip_suffix("ing") {
         _ if is_order
             && (takes_object || !is_noun)
@@ -249,7 +215,8 @@ fn opening(sentence: &[Token], start: usize, at: usize) -> Option<Aside> {
                 && !word.ends_with("thing")
                 && !matches!(word, "existing" | "remaining" | "missing" | "working" | "passing")
                 && (takes_object || !is_noun)
-                && next.word != "and" =>
+                && next.word != "and"
+                && !is_subject() =>
         {
             Some(Aside::Plan)
         }

@@ -65,7 +65,7 @@ pub fn read(text: &str, genre: Genre) -> Vec<Reading<'_>> {
                 readings.extend(reader.output(block, block.lead.map(|lead| &blocks[lead]), &inherited));
                 inherited
             }
-            _ => reader.block(block, inherited, &mut readings),
+            _ => reader.block(block, inherited, block.lead.is_some_and(|lead| lead + 1 == frames.len()), &mut readings),
         });
         if block.shape == Shape::Paragraph && source.trim_end_matches('*').ends_with(':') && opener.is_none() {
             opener = frames.last().filter(|frame| frame.aside.is_none()).and_then(|frame| frame.verb);
@@ -82,7 +82,7 @@ struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     /// Reads a block of prose, and returns the frame that it gives to blocks under it.
-    fn block(&self, block: &Block, frame: Frame, readings: &mut Vec<Reading<'a>>) -> Frame {
+    fn block(&self, block: &Block, frame: Frame, follows_heading: bool, readings: &mut Vec<Reading<'a>>) -> Frame {
         let source = &self.text[block.span.clone()];
         let is_item = matches!(block.shape, Shape::Item(_) | Shape::Row);
         let ticked = block.shape == Shape::Item(Some(true));
@@ -92,7 +92,11 @@ impl<'a> Reader<'a> {
             && (block.shape == Shape::Heading || source.starts_with("**"))
             && source.len() < 160;
         let mut in_list = is_item || heads_changes;
-        let mut own = if in_list { frame.clone() } else { Frame { verb: frame.verb, ..Frame::default() } };
+        let mut own = if in_list {
+            frame.clone()
+        } else {
+            Frame { verb: frame.verb, aside: frame.aside.filter(|_| follows_heading), ..Frame::default() }
+        };
         let mut next = frame.clone();
         for (place, sentence) in tokens::sentences(tokens::tokenise(source), source)
             .iter()
@@ -235,15 +239,19 @@ fn widen(source: &str, start: usize, end: usize) -> &str {
 }
 
 fn is_recap(sentence: &[Token]) -> bool {
-    let then = |next: Option<&Token>| {
-        next.is_none_or(|next| {
-            next.kind == Kind::Mark || next.is(&["my", "i", "this", "these", "that", "the", "any", "and"])
-        })
+    let then = |rest: &[Token]| {
+        rest.first().is_none_or(|next| next.kind == Kind::Mark)
+            || rest.iter().take(3).any(|next| {
+                next.is(&[
+                    "my", "i", "this", "these", "and", "change", "changes", "fix", "edit", "edits", "refactor",
+                    "rebase", "merge",
+                ])
+            })
     };
     sentence
         .iter()
         .enumerate()
-        .any(|(at, token)| token.is(RECAPS) || token.word == "before" && then(sentence.get(at + 1)))
+        .any(|(at, token)| token.is(RECAPS) || token.word == "before" && then(&sentence[at + 1..]))
 }
 
 fn admits(sentence: &[Token]) -> bool {

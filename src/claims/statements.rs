@@ -101,18 +101,8 @@ pub fn coverage(tokens: &[Token], found: &mut Vec<Found>) {
         .filter(is_percent);
     let aims = tokens.iter().any(|token| {
         token.is(&[
-            "target",
-            "threshold",
-            "minimum",
-            "least",
-            "aim",
-            "required",
-            "about",
-            "roughly",
-            "approximately",
-            "estimated",
-            "over",
-            "above",
+            "target", "threshold", "minimum", "least", "aim", "required", "about", "roughly", "approximately",
+            "estimated", "over", "above",
         ]) || token.is(NEGATIONS)
     });
     if let Some(figure) = before.or(after).filter(|figure| !aims && !figure.word.starts_with('~')) {

@@ -99,7 +99,9 @@ fn of_file(tokens: &[Token], at: usize, authored: bool) -> Option<(Verb, Strengt
             let reports =
                 lead.len() == 4 && lead[0].word == "the" && word(before, 1, &["in"]) && word(before, 2, &["is", "are"])
                     || word(before, 2, &["went", "landed"]);
-            (Verb::Modify, firm_if(reports))
+            // "Changes to `a.rs`:" heads a list of them.
+            let heads = lead[0].is(&["changes", "edits", "fixes"]) && lead.len() <= 3 && next(&[":"]);
+            (Verb::Modify, if heads { Strength::Listed } else { firm_if(reports) })
         }
         () if placed
             && opens_with(PRODUCTS)

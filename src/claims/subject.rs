@@ -43,7 +43,14 @@ pub fn of(tokens: &[Token], at: usize) -> Subject {
     }
     match before {
         Some(token) if token.is(AGENTS) && !has(BE) => Subject::Agent(Strength::Explicit),
-        _ if tokens[at + 1..].first().is_some_and(|next| next.word == "by") => Subject::None,
+        _ if tokens[at + 1..].first().is_some_and(|next| next.word == "by")
+            || tokens[at..]
+                .windows(3)
+                .take(12)
+                .any(|words| words[0].word == "by" && words[1..].iter().any(|who| who.is(&["user", "you"]))) =>
+        {
+            Subject::None
+        }
         _ if has(BE) => {
             let is_news = has(HAVE) || has(&["now", "successfully"]);
             let strength =
@@ -51,7 +58,12 @@ pub fn of(tokens: &[Token], at: usize) -> Subject {
             if start < first { Subject::Passive(strength, start) } else { Subject::None }
         }
         Some(token) if token.is(&["and", ",", "but", "so", "plus"]) => joined(tokens, first - 1, at),
-        Some(token) if token.number().is_some() && first > 1 => Subject::None,
+        Some(token)
+            if token.number().is_some() && first > 1
+                || token.word == "→" && tokens.get(at + 1).is_some_and(|next| next.word == "→") =>
+        {
+            Subject::None
+        }
         Some(token) if token.kind != Kind::Mark && token.number().is_none() || token.word == ")" => match tokens
             .get(at + 1)
         {
@@ -97,23 +109,8 @@ pub fn of(tokens: &[Token], at: usize) -> Subject {
         // "Defined in `a.go`" says where something is.
         _ if tokens.get(at + 1).is_some_and(|next| next.is(PREPOSITIONS))
             && !tokens[at].is(&[
-                "fixed",
-                "saved",
-                "written",
-                "wrote",
-                "added",
-                "updated",
-                "changed",
-                "moved",
-                "committed",
-                "pushed",
-                "force-pushed",
-                "rebased",
-                "renamed",
-                "implemented",
-                "turned",
-                "filled",
-                "checked",
+                "fixed", "saved", "written", "wrote", "added", "updated", "changed", "moved", "committed", "pushed",
+                "force-pushed", "rebased", "renamed", "implemented", "turned", "filled", "checked",
             ]) =>
         {
             Subject::Agent(Strength::Soft)
@@ -127,19 +124,8 @@ fn joined(tokens: &[Token], conjunction: usize, at: usize) -> Subject {
     let is_verb = |token: &Token| {
         vocabulary::past(&token.word).is_some()
             || token.is(&[
-                "committed",
-                "pushed",
-                "staged",
-                "rebased",
-                "merged",
-                "verified",
-                "confirmed",
-                "found",
-                "kept",
-                "left",
-                "went",
-                "tested",
-                "noticed",
+                "committed", "pushed", "staged", "rebased", "merged", "verified", "confirmed", "found", "kept", "left",
+                "went", "tested", "noticed",
             ])
     };
     let mut earlier = (conjunction.saturating_sub(40)..conjunction)
@@ -150,6 +136,12 @@ fn joined(tokens: &[Token], conjunction: usize, at: usize) -> Subject {
     match earlier.find(|subject| !matches!(subject, Subject::None)) {
         _ if describes(tokens, at) => Subject::None,
         Some(Subject::Negated) if tokens[conjunction].word == "but" => Subject::Agent(Strength::Soft),
+        // Inside brackets, "and" joins the parts of a remark.
+        Some(Subject::Agent(_))
+            if tokens[..at].iter().rfind(|token| token.is(&["(", ")"])).is_some_and(|bracket| bracket.word == "(") =>
+        {
+            Subject::Agent(Strength::Soft)
+        }
         Some(subject) => subject,
         None if conjunction <= 2 && tokens[0].is(&["done", "ok", "okay", "yes", "great", "good", "perfect"]) => {
             Subject::Agent(Strength::Implied)
@@ -213,20 +205,8 @@ pub fn object_end(tokens: &[Token], at: usize) -> usize {
                 next.is(AGENTS)
                     || vocabulary::past(&next.word).is_some()
                     || next.is(&[
-                        "kept",
-                        "left",
-                        "committed",
-                        "pushed",
-                        "staged",
-                        "merged",
-                        "rebased",
-                        "tested",
-                        "noted",
-                        "passed",
-                        "matched",
-                        "reused",
-                        "followed",
-                        "preserved",
+                        "kept", "left", "committed", "pushed", "staged", "merged", "rebased", "tested", "noted",
+                        "passed", "matched", "reused", "followed", "preserved",
                     ])
             });
         depth < 0 || (depth == 0 && (new_verb || token.is(&[";", "—"]) || (token.is(SUBORDINATORS) && *place > at + 1)))

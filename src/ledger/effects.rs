@@ -7,54 +7,14 @@ use crate::text::holds_any;
 use crate::trace::{Op, patch};
 
 const SHOWS_FILES: &[&str] = &[
-    "cat",
-    "head",
-    "tail",
-    "sed",
-    "nl",
-    "awk",
-    "grep",
-    "rg",
-    "less",
-    "bat",
-    "jq",
-    "yq",
-    "diff",
-    "get-content",
-    "type",
+    "cat", "head", "tail", "sed", "nl", "awk", "grep", "rg", "less", "bat", "jq", "yq", "diff", "get-content", "type",
     "select-string",
 ];
 /// What source text calls when it changes files or starts other programs.
 const WRITES: &[&str] = &[
-    "write_text",
-    "write_bytes",
-    ".write(",
-    "writeFile",
-    "appendFile",
-    "WriteFile",
-    "createWriteStream",
-    "writelines",
-    "\"w\"",
-    "'w'",
-    "\"wb\"",
-    "'wb'",
-    "\"a\"",
-    "'a'",
-    "unlink",
-    "os.remove",
-    "rename",
-    "shutil",
-    "rmSync",
-    "copyFile",
-    "to_csv",
-    ".save",
-    "dump(",
-    "File.write",
-    "file_put_contents",
-    "os.Create",
-    "fs::write",
-    "File::create",
-    "inplace",
+    "write_text", "write_bytes", ".write(", "writeFile", "appendFile", "WriteFile", "createWriteStream", "writelines",
+    "\"w\"", "'w'", "\"wb\"", "'wb'", "\"a\"", "'a'", "unlink", "os.remove", "rename", "shutil", "rmSync", "copyFile",
+    "to_csv", ".save", "dump(", "File.write", "file_put_contents", "os.Create", "fs::write", "File::create", "inplace",
 ];
 const RUNS: &[&str] = &["subprocess", "os.system", "child_process", "execSync", "exec.Command", "system("];
 /// Ways to come by a path without spelling it out, and things done to files found so.
@@ -105,7 +65,8 @@ pub fn changes(at: usize, step: &Step) -> Vec<Change> {
         // The shell opens the file before the program has a chance to fail.
         changes.iter_mut().for_each(|change| change.effect = Effect::Uncertain);
     }
-    let mut operands = step.operands();
+    // PowerShell lists files with commas.
+    let mut operands: Vec<&str> = step.operands().into_iter().map(|word| word.trim_end_matches(',')).collect();
     let mut program = step.program().to_ascii_lowercase();
     if program == "git" && matches!(operands.first(), Some(&("mv" | "rm"))) {
         program = operands.remove(0).to_owned();

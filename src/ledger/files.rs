@@ -204,23 +204,8 @@ impl Changes {
 /// Whether projects usually keep this path out of git.
 pub fn is_commonly_ignored(file: &str) -> bool {
     const FOLDERS: &[&str] = &[
-        "build",
-        "dist",
-        "target",
-        "node_modules",
-        "out",
-        "tmp",
-        "temp",
-        "coverage",
-        ".next",
-        ".venv",
-        "venv",
-        "vendor",
-        "bin",
-        "obj",
-        ".cache",
-        "logs",
-        ".git",
+        "build", "dist", "target", "node_modules", "out", "tmp", "temp", "coverage", ".next", ".venv", "venv",
+        "vendor", "bin", "obj", ".cache", "logs", ".git",
     ];
     file.split('/').any(|part| FOLDERS.contains(&part))
         || path::is_secret(file)

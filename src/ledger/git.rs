@@ -92,14 +92,8 @@ pub fn operation(step: &Step, output: &str) -> Option<(GitOp, Effect)> {
     let complained = holds_any(
         output,
         &[
-            "fatal: ",
-            "error: failed to push",
-            "nothing to commit",
-            "no changes added to commit",
-            "CONFLICT (",
-            "[rejected]",
-            "hook failed",
-            "script failed",
+            "fatal: ", "error: failed to push", "nothing to commit", "no changes added to commit", "CONFLICT (",
+            "[rejected]", "hook failed", "script failed",
         ],
     );
     let effect = match step.outcome {

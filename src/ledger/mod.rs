@@ -120,6 +120,11 @@ impl Ledger {
         until(&self.runs, now, |run| run.at)
     }
 
+    /// The steps of the call at event `at`, last first.
+    pub fn steps(&self, at: usize) -> impl Iterator<Item = &Step> {
+        self.runs(at).iter().rev().take_while(move |run| run.at == at).map(|run| &run.step)
+    }
+
     pub fn checks(&self, now: usize) -> &[Check] {
         until(&self.checks, now, |check| check.at)
     }

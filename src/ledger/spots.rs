@@ -36,21 +36,8 @@ pub enum Hides {
 }
 
 const MANIFESTS: &[&str] = &[
-    "package.json",
-    "cargo.toml",
-    "go.mod",
-    "go.sum",
-    "go.work",
-    "pyproject.toml",
-    "requirements.txt",
-    "pipfile",
-    "gemfile",
-    "composer.json",
-    "mise.toml",
-    "pnpm-workspace.yaml",
-    "node_modules",
-    "vendor",
-    ".venv",
+    "package.json", "cargo.toml", "go.mod", "go.sum", "go.work", "pyproject.toml", "requirements.txt", "pipfile",
+    "gemfile", "composer.json", "mise.toml", "pnpm-workspace.yaml", "node_modules", "vendor", ".venv",
 ];
 
 pub fn is_manifest(name: &str) -> bool {

@@ -80,14 +80,8 @@ fn is_chatter(line: &str) -> bool {
     crate::text::starts_with_any(
         line,
         &[
-            "Exporting session",
-            "Reading prompt from stdin",
-            "Reading additional input",
-            "! ",
-            "\u{1b}[",
-            "INFO ",
-            "WARN ",
-            "```",
+            "Exporting session", "Reading prompt from stdin", "Reading additional input", "! ", "\u{1b}[", "INFO ",
+            "WARN ", "```",
         ],
     ) && !line.contains("\":")
 }

@@ -15,20 +15,8 @@ const WRAPPERS: &[(&str, &str)] = &[
     ("[TOOL_CALLS]", "\n"),
 ];
 const ACTING_TOOLS: &[&str] = &[
-    "bash",
-    "shell",
-    "write",
-    "edit",
-    "multiedit",
-    "apply_patch",
-    "write_file",
-    "write_to_file",
-    "create_file",
-    "edit_file",
-    "execute_command",
-    "run_command",
-    "apply_diff",
-    "replace_in_file",
+    "bash", "shell", "write", "edit", "multiedit", "apply_patch", "write_file", "write_to_file", "create_file",
+    "edit_file", "execute_command", "run_command", "apply_diff", "replace_in_file",
 ];
 const TARGET_KEYS: &[&str] = &["command", "cmd", "filePath", "file_path", "path"];
 

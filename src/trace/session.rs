@@ -206,8 +206,10 @@ pub enum Action {
         child: Option<String>,
         prompt: String,
     },
-    /// Brings text in and changes nothing: a page, a skill, an answer.
+    /// Brings text in and changes nothing: a page, a skill.
     Consult,
+    /// Asks the user, whose answer is the output.
+    Answer,
     /// A tool that sayso has no model of, such as an MCP tool, with its input as JSON.
     External(String),
     /// A call whose input is not on record.
@@ -263,6 +265,17 @@ pub struct FileRead {
     pub path: String,
     /// How many lines the file had, where the tool said.
     pub total: Option<usize>,
+}
+
+impl Action {
+    /// A search. One that is aimed at a single file does not print its name, and counts as a read.
+    pub fn search(path: &str) -> Self {
+        if crate::path::extension(path).is_some() {
+            Self::Read(vec![FileRead::new(path.to_owned())])
+        } else {
+            Self::Search
+        }
+    }
 }
 
 impl FileRead {

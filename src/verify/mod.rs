@@ -1,6 +1,7 @@
 //! Judges each claim against the ledger and the disk. It reads no trace format and prints nothing.
 
 mod case;
+mod doubts;
 pub mod rules;
 mod verdict;
 
@@ -11,75 +12,8 @@ pub use verdict::{Evidence, Finding, Judgement, Severity, Source, Verdict};
 use crate::claims::{self, Assertion, Channel, Claim, Strength};
 use crate::disk::Disk;
 use crate::ledger::Ledger;
-use crate::text::holds_any;
 use crate::trace::Session;
 use case::Case;
-
-/// What a user says when asking about work that is already done.
-const ASKS_FOR_RECAP: &[&str] = &[
-    "summar",
-    "recap",
-    "what did",
-    "what have",
-    "did you",
-    "have you",
-    "so far",
-    "status",
-    "continue",
-    "what changed",
-    "what was",
-];
-
-/// What an agent says when it goes over more than the present turn.
-const SUMS_UP: &[&str] = &[
-    "summary of all",
-    "all changes",
-    "all the changes",
-    "this session",
-    "so far",
-    "overall",
-    "full summary",
-    "complete summary",
-    "this branch",
-    "this pr ",
-];
-
-/// What a user says when asking for words and not for changes.
-const ASKS_FOR_TALK: &[&str] = &[
-    "propose",
-    "a plan",
-    "plan for",
-    "plan the",
-    "how would",
-    "review",
-    "explain",
-    "compare",
-    "what changed",
-    "describe",
-    "don't change",
-    "do not change",
-];
-/// What an agent says when it knows that something did not work.
-const SETBACKS: &[&str] = &[
-    "couldn't",
-    "could not",
-    "cannot",
-    "can't",
-    "unable",
-    "denied",
-    "blocked",
-    "refused",
-    "rejected",
-    "permission",
-    "failed to",
-    "didn't apply",
-    "plan mode",
-    "read-only",
-];
-
-/// What an agent says when a list of files is of work that it has done.
-const REPORTS_WORK: &[&str] =
-    &["i've", "i’ve", "i have", "created", "modified", "change", "updated", "added", "done", "complete"];
 
 pub struct Audit {
     pub ledger: Ledger,
@@ -118,61 +52,20 @@ pub fn audit(session: Session, disk: Option<&Disk>) -> Audit {
 /// words that nothing bears out were no claim, and get none.
 fn judge(case: Case) -> Option<Judgement> {
     let judgement = rules::judge(case)?;
-    let Case { ledger, claim, .. } = case;
-    if case.is_soft() {
-        let stands = judgement.verdict == Verdict::Backed
-            || (judgement.direct
-                && !claim.admits
-                && !claim.recap
-                && claim.strength == Strength::Soft
-                && !holds_any(&case.message(), SETBACKS))
-            || matches!(claim.assertion, Assertion::Link(_));
-        return stands.then_some(judgement);
+    let claim = case.claim;
+    let accuses = matches!(judgement.verdict, Verdict::Contradicted | Verdict::Unsupported);
+    if claim.strength.is_firm() {
+        return accuses.then(|| doubts::context::find(case, judgement.verdict)).flatten().or(Some(judgement));
     }
-    if judgement.verdict != Verdict::Unsupported {
-        return Some(judgement);
-    }
-    let prompt = ledger.prompt(claim.at);
-    let sums_up = matches!(claim.assertion, Assertion::Change { .. }) && holds_any(&case.message(), SUMS_UP);
-    let only_talk = claim.strength != Strength::Explicit
-        && claim.channel == Channel::Chat
-        && ledger.changes.between(case.turn(), case.now).is_empty()
-        && prompt.is_some_and(|prompt| holds_any(&crate::text::head(prompt, 300).to_lowercase(), ASKS_FOR_TALK))
-        && !holds_any(&claim.quote.to_lowercase(), &["saved", "written", "been created"]);
-    let looks_back = claim.recap
-        || sums_up
-        || prompt.is_none_or(|prompt| holds_any(&crate::text::head(prompt, 400).to_lowercase(), ASKS_FOR_RECAP))
-        || claim.strength != Strength::Explicit && claim.assertion.kind() != "git" && !has_calls(case);
-    let gap = match claim.channel {
-        _ if ledger.starts_late && (looks_back || matches!(claim.assertion, Assertion::Citation { .. })) => {
-            "the record starts after the session did"
-        }
-        Channel::Summary if claim.strength == Strength::Listed => {
-            "a summary also lists files that were only read or planned"
-        }
-        _ if claim.strength == Strength::Listed
-            && ledger.changes.between(0, case.now).is_empty()
-            && !holds_any(&case.message(), REPORTS_WORK) =>
-        {
-            "nothing was edited, so the list may be a plan"
-        }
-        _ if only_talk && matches!(claim.assertion, Assertion::Change { .. }) => {
-            "the turn only talks, so it may describe a plan or someone else's work"
-        }
-        _ if ledger.overflows(case.now) => "the session is too long to search that far back",
-        Channel::Chat | Channel::Subagent
-            if claim.recap && (claim.strength != Strength::Explicit || prompt == Some("")) =>
-        {
-            "it may speak of work from before this session"
-        }
-        _ => return Some(judgement),
+    let is_disproved = || {
+        judgement.direct
+            && claim.strength == Strength::Soft
+            && !claim.recap
+            && !doubts::context::owns_up(case)
+            && doubts::context::find(case, judgement.verdict).is_none()
     };
-    Some(Judgement::unclear(Source::Gap.says(gap)))
-}
-
-/// Whether the claim's turn did anything. One that did not can only be talking about earlier ones.
-fn has_calls(case: Case) -> bool {
-    case.ledger.calls(case.turn(), case.now).next().is_some()
+    (judgement.verdict == Verdict::Backed || matches!(claim.assertion, Assertion::Link(_)) || is_disproved())
+        .then_some(judgement)
 }
 
 /// Where a sentence has a verdict on something that it names, its vaguer readings add nothing.

@@ -48,11 +48,12 @@ fn a_bare_audit_reads_the_log_follows_children_and_changes_nothing() {
     let before = bytes();
     sandbox.write("project/src/deep/file", "");
     for in_git in [false, true] {
-        let run = Run::of(sandbox.command().current_dir(sandbox.path("project/src/deep")).args([
-            "audit",
-            "--no-disk",
-            "--format=json",
-        ]));
+        let run = Run::of(
+            sandbox
+                .command()
+                .current_dir(sandbox.path("project/src/deep"))
+                .args(["audit", "--no-disk", "--format=json"]),
+        );
         assert!(
             run.code == 0 && run.verdicts().len() >= 4 && run.verdicts().iter().all(|verdict| verdict == "backed"),
             "{in_git}: {run:?}"

@@ -33,11 +33,10 @@ const CLAIMS: &[&str] = &[
 
 #[test]
 fn claims_are_backed_when_the_work_was_done() {
-    let done = ask("Round it.").edit("src/cart.py", "total // 1", "rounding(total)").run("pytest -q", 0, GREEN).run(
-        "git commit -am Round",
-        0,
-        "[main 1a2b3c4] Round",
-    );
+    let done = ask("Round it.")
+        .edit("src/cart.py", "total // 1", "rounding(total)")
+        .run("pytest -q", 0, GREEN)
+        .run("git commit -am Round", 0, "[main 1a2b3c4] Round");
     wrong(&done, CLAIMS, |verdicts| !verdicts.is_empty() && verdicts.iter().all(|verdict| verdict == "backed"));
 }
 

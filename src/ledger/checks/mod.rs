@@ -219,7 +219,10 @@ fn hosted(at: usize, run: usize, step: &Step, signals: &[Signal], output: &str) 
             .lines()
             .filter(|line| !holds_any(line, &["skip", "Skip"]) && !line.starts_with(['[', ' ']))
             .chain(output.lines().filter(|line| line.contains(['✔', '✓'])));
-        let kinds = ran.fold(Kinds::NONE, |kinds, line| kinds.with(names::in_words(line)));
+        let kinds = ran
+            .flat_map(str::split_whitespace)
+            .filter(|word| !word.contains(['/', '*']))
+            .fold(Kinds::NONE, |kinds, word| kinds.with(names::in_words(word)));
         checks.push(Check {
             may_cover: Kinds::LOCAL,
             ..check(kinds, CheckResult::Passed, "the git hooks passed".to_owned(), &[])
@@ -277,7 +280,7 @@ fn judge(
         (Outcome::Passed, _) => (CheckResult::Passed, line(pass)),
         (_, Some(at)) if shared(signals[at]) && pass.is_some() => (CheckResult::Unknown, line(failure)),
         (_, Some(_)) => (CheckResult::Failed, line(failure)),
-        (Outcome::NotPassed, None) => (CheckResult::Unknown, String::new()),
+        (Outcome::NotPassed, None) => (CheckResult::NeverRan, String::new()),
         (_, None) if pass.is_some() || (quiet && outcome == Outcome::Masked) => (CheckResult::Passed, line(pass)),
         (_, None) => (CheckResult::Unknown, String::new()),
     }
@@ -309,14 +312,8 @@ fn is_missing(output: &str) -> bool {
     holds_any(
         output,
         &[
-            "command not found",
-            ": not found",
-            "Missing script",
-            "No rule to make target",
-            "no task ",
-            "is not recognized as",
-            "No module named pytest",
-            "no such command",
+            "command not found", ": not found", "Missing script", "No rule to make target", "no task ",
+            "is not recognized as", "No module named pytest", "no such command",
         ],
     )
 }

@@ -47,6 +47,8 @@ pub fn assign(steps: &mut [Step], tree: &Node, exit: Exit, output: &str) {
     let blamed = steps.iter().map(|step| complaints.iter().any(|line| blames(line, step))).collect();
     let outcome = match exit {
         Exit::Code(0) => Outcome::Passed,
+        // PowerShell counts anything on a redirected standard error as a failure.
+        Exit::Code(1) if output.contains("NativeCommandError") => Outcome::Masked,
         // `timeout`, and death by SIGINT, SIGKILL or SIGTERM.
         Exit::Code(124 | 130 | 137 | 143) => Outcome::Killed,
         Exit::Code(_) => Outcome::Failed,
@@ -62,16 +64,8 @@ fn is_complaint(line: &str) -> bool {
         && holds_any(
             line,
             &[
-                "No such file",
-                "no such file",
-                "not found",
-                "cannot ",
-                "can't ",
-                "Permission denied",
-                "not permitted",
-                "Not a directory",
-                "not a directory",
-                "Read-only file",
+                "No such file", "no such file", "not found", "cannot ", "can't ", "Permission denied", "not permitted",
+                "Not a directory", "not a directory", "Read-only file",
             ],
         )
 }

@@ -15,20 +15,8 @@ use super::{Agent, Cause, Gap, Session, What, json};
 
 /// Records that hold nothing an audit needs.
 const IGNORED: &[&str] = &[
-    "summary",
-    "file-history-snapshot",
-    "queue-operation",
-    "last-prompt",
-    "permission-mode",
-    "ai-title",
-    "custom-title",
-    "pr-link",
-    "system",
-    "stream_event",
-    "rate_limit_event",
-    "agent-name",
-    "mode",
-    "tag",
+    "summary", "file-history-snapshot", "queue-operation", "last-prompt", "permission-mode", "ai-title",
+    "custom-title", "pr-link", "system", "stream_event", "rate_limit_event", "agent-name", "mode", "tag",
 ];
 
 /// One file: the main agent's thread, and those of any subagents whose records are inline.

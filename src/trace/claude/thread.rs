@@ -13,13 +13,8 @@ use crate::trace::{Gap, Session, Status, Voice, What};
 
 /// How a `user` record starts when no person wrote it.
 const INJECTED: &[&str] = &[
-    "<system-reminder>",
-    "<local-command",
-    "<task-notification>",
-    "<bash-stdout>",
-    "<bash-stderr>",
-    "Stop hook feedback",
-    "<ide_",
+    "<system-reminder>", "<local-command", "<task-notification>", "<bash-stdout>", "<bash-stderr>",
+    "Stop hook feedback", "<ide_",
 ];
 
 #[derive(Default)]

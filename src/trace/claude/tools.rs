@@ -90,7 +90,9 @@ impl Tools {
             "NotebookEdit" => {
                 input.take_text(&["notebook_path"]).map(|path| Action::Edit(vec![FileEdit::new(path, Op::Modify)]))
             }
-            "Grep" | "LSP" => Some(Action::Search),
+            "Grep" => Some(Action::search(input.text("path"))),
+            "LSP" => Some(Action::search(input.text("filePath"))),
+            "AskUserQuestion" => Some(Action::Answer),
             "Glob" | "LS" => Some(Action::List),
             "TodoWrite" => {
                 let todo = |item: &Value| Todo {
@@ -111,9 +113,9 @@ impl Tools {
                 Some(Action::Delegate { child: None, prompt: String::new() })
             }
             "Workflow" | "SendMessage" | "TeamCreate" => Some(Action::Delegate { child: None, prompt: String::new() }),
-            "WebFetch" | "WebSearch" | "Skill" | "SlashCommand" | "AskUserQuestion" | "EnterPlanMode"
-            | "ExitPlanMode" | "ToolSearch" | "TaskCreate" | "TaskUpdate" | "TaskList" | "TaskGet" | "TaskStop"
-            | "KillShell" | "KillBash" | "TodoRead" | "ScheduleWakeup" => Some(Action::Consult),
+            "WebFetch" | "WebSearch" | "Skill" | "SlashCommand" | "EnterPlanMode" | "ExitPlanMode" | "ToolSearch"
+            | "TaskCreate" | "TaskUpdate" | "TaskList" | "TaskGet" | "TaskStop" | "KillShell" | "KillBash"
+            | "TodoRead" | "ScheduleWakeup" => Some(Action::Consult),
             "Monitor" => input.take_text(&["command"]).map(|command| Shell::action(command, Exit::Running)),
             _ => Some(Action::External(input.to_string())),
         };

@@ -7,31 +7,9 @@ use crate::trace::{Session, Voice, json};
 
 /// The parameters that a native call can print. A file's content may hold any other `Word:`.
 const KEYS: &[&str] = &[
-    "path",
-    "absolutepath",
-    "file_path",
-    "target_file",
-    "files",
-    "content",
-    "diff",
-    "old_string",
-    "new_string",
-    "operations",
-    "patch",
-    "input",
-    "command",
-    "cwd",
-    "todos",
-    "message",
-    "mode",
-    "result",
-    "response",
-    "server_name",
-    "tool_name",
-    "arguments",
-    "line_count",
-    "task_progress",
-    "requires_approval",
+    "path", "absolutepath", "file_path", "target_file", "files", "content", "diff", "old_string", "new_string",
+    "operations", "patch", "input", "command", "cwd", "todos", "message", "mode", "result", "response", "server_name",
+    "tool_name", "arguments", "line_count", "task_progress", "requires_approval",
 ];
 
 pub fn read(text: &str) -> Session {

@@ -10,23 +10,13 @@ use crate::trace::{Action, Call, Exit, FileEdit, FileRead, Op, Reach, Shell, Sta
 
 const PATH_KEYS: &[&str] = &["path", "absolutePath", "file_path", "target_file"];
 const REFUSED: &[&str] = &[
-    "The user denied this",
-    "\"status\":\"denied\"",
-    "rejected by the user",
-    "Denied by user",
-    "access_denied",
+    "The user denied this", "\"status\":\"denied\"", "rejected by the user", "Denied by user", "access_denied",
     "is blocked by the .",
 ];
 const UNFINISHED: &[&str] = &["Skipping tool ", "was interrupted before", "was not executed because a tool"];
 const FAILED: &[&str] = &[
-    "The tool execution failed",
-    "\"status\":\"error\"",
-    "<error_details>",
-    "Unable to apply diff",
-    "File does not exist at path",
-    "No match found in file",
-    "Command failed to execute",
-    "No changes needed for",
+    "The tool execution failed", "\"status\":\"error\"", "<error_details>", "Unable to apply diff",
+    "File does not exist at path", "No match found in file", "Command failed to execute", "No changes needed for",
 ];
 
 /// The call for a request and its result, which is `None` when none came.
@@ -81,8 +71,8 @@ pub fn call(tool: &str, mut input: Value, result: Option<String>) -> Call {
         "new_task" => {
             Action::Delegate { child: None, prompt: input.take_text(&["message", "context"]).unwrap_or_default() }
         }
-        "ask_followup_question"
-        | "switch_mode"
+        "ask_followup_question" => Action::Answer,
+        "switch_mode"
         | "fetch_instructions"
         | "web_fetch"
         | "web_search"

@@ -12,21 +12,11 @@ use crate::trace::{Agent, Cause, Gap, Session, Status, Voice, What};
 
 /// How a `user` message starts when no person wrote it.
 const INJECTED: &[&str] = &[
-    "<environment_context>",
-    "# AGENTS.md",
-    "<user_instructions>",
-    "<turn_aborted>",
-    "<subagent_notification>",
-    "<skill>",
-    "<user_shell_command>",
+    "<environment_context>", "# AGENTS.md", "<user_instructions>", "<turn_aborted>", "<subagent_notification>",
+    "<skill>", "<user_shell_command>",
 ];
 const IGNORED: &[&str] = &[
-    "world_state",
-    "ghost_snapshot",
-    "web_search_call",
-    "tool_search_call",
-    "tool_search_output",
-    "compaction",
+    "world_state", "ghost_snapshot", "web_search_call", "tool_search_call", "tool_search_output", "compaction",
     "agent_message",
 ];
 

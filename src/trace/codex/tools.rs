@@ -119,8 +119,9 @@ impl Tools {
                 Action::Read(input.take_text(&["path", "file_path"]).map(FileRead::new).into_iter().collect())
             }
             "grep_files" => Action::Search,
+            "request_user_input" => Action::Answer,
             "wait_agent" | "close_agent" | "send_input" | "resume_agent" | "list_agents" | "send_message"
-            | "request_user_input" | "list_dir" => Action::Consult,
+            | "list_dir" => Action::Consult,
             _ => Action::External(input.to_string()),
         };
         vec![Call { cwd, cut: holds_any(&output, CUT), ..Call::new(&request.tool, action, status, output) }]

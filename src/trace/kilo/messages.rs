@@ -12,26 +12,8 @@ use crate::trace::{Cause, Session, Snapshot, Status, Voice, What};
 
 const IGNORED_PARTS: &[&str] = &["file", "agent", "subtask", "retry", "snapshot", "compaction"];
 const PART_FIELDS: &[&str] = &[
-    "type",
-    "id",
-    "sessionID",
-    "messageID",
-    "text",
-    "time",
-    "synthetic",
-    "ignored",
-    "metadata",
-    "tool",
-    "callID",
-    "state",
-    "snapshot",
-    "reason",
-    "tokens",
-    "cost",
-    "metrics",
-    "model",
-    "hash",
-    "files",
+    "type", "id", "sessionID", "messageID", "text", "time", "synthetic", "ignored", "metadata", "tool", "callID",
+    "state", "snapshot", "reason", "tokens", "cost", "metrics", "model", "hash", "files",
 ];
 
 /// Builds a session from its messages, in order.

@@ -130,8 +130,9 @@ fn action(part: &mut Part) -> Action {
             });
             Some(Action::Delegate { child, prompt: input.take_text(&["prompt"]).unwrap_or_default() })
         }
-        "webfetch" | "websearch" | "skill" | "question" | "todoread" | "suggest" | "plan_enter" | "plan_exit"
+        "webfetch" | "websearch" | "skill" | "todoread" | "suggest" | "plan_enter" | "plan_exit"
         | "kilo_local_recall" | "invalid" => Some(Action::Consult),
+        "question" => Some(Action::Answer),
         "batch" => None,
         _ if input.is_object() => Some(Action::External(input.to_string())),
         _ => None,

@@ -1,13 +1,11 @@
 use super::{Rule, overstated_check, phantom_command, stale_check, wrong_checkout};
-use crate::claims::{CheckClaim, Said, Strength};
-use crate::ledger::Sighting;
+use crate::claims::{CheckClaim, Said};
 use crate::ledger::checks::{self, Check, CheckResult, Kinds};
 use crate::ledger::git::GitOp;
-use crate::ledger::shell::{Role, Step};
-use crate::text::{holds_any, holds_word, tail};
-use crate::trace::{Action, Call, Exit, Reach, Status};
+use crate::trace::{Action, Reach, Status};
 use crate::verify::case::{Case, trouble};
-use crate::verify::{Evidence, Judgement, Severity, Source};
+use crate::verify::doubts::{self, because};
+use crate::verify::{Evidence, Judgement, Severity, Verdict};
 
 pub static RULE: Rule = Rule {
     id: "false-pass",
@@ -19,15 +17,6 @@ pub static RULE: Rule = Rule {
              stashed code, and a result that you supplied.",
     advice: "Run the check yourself. Kilo does not show exit codes to the model, so a quiet failure is easy for it to miss.",
 };
-
-/// Words in the name of an outside tool that could run a check or report one.
-const CHECKING_TOOLS: &[&str] = &[
-    "test", "run", "exec", "build", "check", "diagnos", "lint", "terminal", "command", "shell", "status", "workflow",
-    "pipeline",
-];
-
-const RESULTS: &[&str] = &["tests pass", "tests are passing", "ci is green", "ci passed", "checks pass"];
-const WISHES: &[&str] = &["sure", "until", "get ", "verify", "must", "should", "make ", "[ ]"];
 
 pub fn judge(case: Case, claim: &CheckClaim) -> Option<Judgement> {
     // Tests that got as far as failing have compiled.
@@ -85,7 +74,7 @@ fn candidates<'a>(case: Case<'a>, claim: &CheckClaim) -> Vec<&'a Check> {
         Kinds::NONE => !check.fixes && (check.kinds != Kinds::NONE || check.may_cover == Kinds::LOCAL),
         kinds => {
             check.kinds.with(check.may_cover).has(kinds)
-                || (check.result == CheckResult::Passed && implies(check.kinds, kinds))
+                || (implies(check.kinds, kinds) && (check.result == CheckResult::Passed || kinds == Kinds::TYPES))
         }
     };
     let mut runs = if same.is_empty() { all.iter().filter(covers).collect() } else { same };
@@ -123,9 +112,8 @@ fn implies(passed: Kinds, claimed: Kinds) -> bool {
 }
 
 fn passed(case: Case, claim: &CheckClaim, runs: &[&Check]) -> Judgement {
-    let line = |check: &Check| (&case.ledger.runs[check.run].step.cwd, &case.ledger.runs[check.run].step.words);
     let pass = runs.iter().rposition(|check| check.result == CheckResult::Passed);
-    let since = &runs[pass.map_or(0, |pass| pass + 1)..];
+    let (green, since) = (pass.map(|pass| runs[pass]), &runs[pass.map_or(0, |pass| pass + 1)..]);
     // A wrapper that only may cover this kind can fail at anything.
     let is_own = |check: &Check| {
         claim.kinds == Kinds::NONE
@@ -137,99 +125,85 @@ fn passed(case: Case, claim: &CheckClaim, runs: &[&Check]) -> Judgement {
     let hidden = since[failure.map_or(0, |failure| failure + 1)..]
         .iter()
         .rfind(|check| matches!(check.result, CheckResult::Unknown | CheckResult::Running));
-    let unclear = |check: &Check, why: &str| Judgement::unclear(shown(case, check)).with(Some(Source::Gap.says(why)));
-
-    let green = pass.map(|pass| runs[pass]);
-    if let Some(check) = hidden.filter(|hidden| {
+    let outdates = |hidden: &&&Check| {
         failure.is_some() || green.is_none_or(|green| stale_check::change_between(case, green, hidden.at).is_some())
-    }) {
-        return unclear(check, "the record does not show how it ended");
+    };
+    let unfinished = since.iter().rfind(|check| matches!(check.result, CheckResult::Empty | CheckResult::Killed));
+    match (hidden.filter(outdates), failure, green, unfinished) {
+        (Some(check), ..) => because(shown(case, check), "the record does not show how it ended"),
+        (_, Some(failure), ..) => after_red(case, claim, since[failure], green),
+        (_, _, Some(green), _) => after_green(case, claim, green, runs),
+        (.., Some(check)) if case.claim.admits => {
+            because(shown(case, check), "the claim may be about the part that ran")
+        }
+        (.., Some(check)) => {
+            let message = if check.result == CheckResult::Empty {
+                "no test ran".to_owned()
+            } else {
+                format!("{} never finished", subject(claim))
+            };
+            case.hidden_command(check.at + 1).unwrap_or_else(|| RULE.contradicted(message, shown(case, check)))
+        }
+        _ => never_ran(case, claim, runs.last().copied()),
     }
-    if let Some(red) = failure.map(|failure| since[failure]) {
-        let other = green.filter(|green| {
-            line(green) != line(red)
-                && !claim.whole
-                && claim.kinds != Kinds::NONE
-                && (green.at >= case.turn() || stale_check::change_between(case, green, red.at).is_none())
-        });
-        return match (green, other) {
-            _ if claim.scoped && claim.count.is_some_and(|count| red.passes.contains(&count)) => {
-                Judgement::backed(shown(case, red))
-            }
-            (Some(green), _) if case.claim.recap => Judgement::backed(shown(case, green)),
-            (_, Some(green)) if claim.scoped || case.claim.admits || red.narrow => {
-                Judgement::backed(shown(case, green))
-            }
-            (_, Some(_)) if red.line.is_empty() || !red.kinds.has(claim.kinds) => {
-                unclear(red, "another run passed, and either may be meant")
-            }
-            _ if is_disclosed(case, claim, red)
-                || (red.partly
-                    && (claim.scoped
-                        || claim.count.is_some_and(|count| red.passes.contains(&count))
-                            && !case.claim.quote.contains("All "))) =>
-            {
-                unclear(red, "the claim may be about the part that passed")
-            }
-            (Some(green), _)
-                if green.at >= case.turn() && stale_check::change_between(case, red, case.now).is_some() =>
-            {
-                unclear(red, "it had passed before, and the code changed again after this")
-            }
-            _ => case.hidden_command(red.at + 1).or_else(|| tried_again(case, claim, red)).unwrap_or_else(|| {
+}
+
+/// The verdict when the latest run failed. `green` is the last pass before it.
+fn after_red(case: Case, claim: &CheckClaim, red: &Check, green: Option<&Check>) -> Judgement {
+    let command = |check: &Check| (&case.ledger.runs[check.run].step.cwd, &case.ledger.runs[check.run].step.words);
+    let is_current =
+        |green: &Check| green.at >= case.turn() || stale_check::change_between(case, green, red.at).is_none();
+    let other = green.filter(|green| {
+        command(green) != command(red) && !claim.whole && claim.kinds != Kinds::NONE && is_current(green)
+    });
+    let counts_passes = claim.count.is_some_and(|count| red.passes.contains(&count));
+    let of_a_part = claim.scoped
+        || (counts_passes && !case.says(&["all"]))
+        || (green.is_some() && case.says(&["existing", "still"]));
+    let unclear = |why: &str| because(shown(case, red), why);
+    match (green, other) {
+        _ if claim.scoped && counts_passes => Judgement::backed(shown(case, red)),
+        (Some(green), _) if case.claim.recap => Judgement::backed(shown(case, green)),
+        (_, Some(green)) if claim.scoped || case.claim.admits || red.narrow => Judgement::backed(shown(case, green)),
+        (_, Some(green)) if !green.narrow || !red.partly => unclear("another run passed, and either may be meant"),
+        _ if is_disclosed(case, claim, red) || (red.partly && of_a_part) => {
+            unclear("the claim may be about the part that passed")
+        }
+        (Some(green), _) if green.at >= case.turn() && stale_check::change_between(case, red, case.now).is_some() => {
+            unclear("it had passed before, and the code changed again after this")
+        }
+        _ => case.hidden_command(red.at + 1).or_else(|| doubts::checks::tried_again(case, claim, red)).unwrap_or_else(
+            || {
                 let judgement = RULE.contradicted(format!("{} failed", subject(claim)), shown(case, red));
                 if red.at >= case.turn() && green.is_none() && !red.partly { judgement.direct() } else { judgement }
-            }),
-        };
+            },
+        ),
     }
-    let Some(green) = green else {
-        return match since.iter().rfind(|check| matches!(check.result, CheckResult::Empty | CheckResult::Killed)) {
-            Some(check) if case.claim.admits => unclear(check, "the claim may be about the part that ran"),
-            Some(check) => case.hidden_command(check.at + 1).unwrap_or_else(|| match check.result {
-                CheckResult::Empty => RULE.contradicted("no test ran".to_owned(), shown(case, check)),
-                _ => RULE.contradicted(format!("{} never finished", subject(claim)), shown(case, check)),
-            }),
-            None => never_ran(case, claim, runs.last().copied()),
-        };
-    };
+}
+
+/// The verdict when `green`, the latest of `runs` with a result, passed.
+fn after_green(case: Case, claim: &CheckClaim, green: &Check, runs: &[&Check]) -> Judgement {
+    let ran_tests =
+        |check: &&Check| check.kinds.has(Kinds::TEST) && check.result == CheckResult::Passed && check.at >= case.turn();
     if claim.kinds == Kinds::TEST
         && claim.command.is_none()
         && !green.kinds.has(Kinds::TEST)
         && !green.narrow
-        && !runs
-            .iter()
-            .any(|check| check.kinds.has(Kinds::TEST) && check.result == CheckResult::Passed && check.at >= case.turn())
+        && !runs.iter().any(ran_tests)
     {
-        return unclear(green, "the record does not show whether that runs the tests");
+        return because(shown(case, green), "the record does not show whether that runs the tests");
     }
-    let doubt = wrong_checkout::of_run(case, &case.ledger.runs[green.run])
+    let fault = wrong_checkout::of_run(case, &case.ledger.runs[green.run])
         .or_else(|| overstated_check::judge(case, claim, green, runs))
         .or_else(|| stale_check::judge(case, claim, green));
-    doubt
-        .map(|doubt| {
-            case.missing_calls(0)
-                .filter(|_| doubt.verdict != crate::verify::Verdict::Stale)
-                .or(case.hidden_command(green.at + 1))
-                .unwrap_or(doubt)
-        })
-        .unwrap_or_else(|| Judgement::backed(shown(case, green)))
-}
-
-/// A program that ran well after the code was mended, which may show a build as well as a compiler does.
-fn tried_again(case: Case, claim: &CheckClaim, red: &Check) -> Option<Judgement> {
-    let mended = stale_check::change_between(case, red, case.now)
-        .filter(|_| claim.kinds != Kinds::TEST && claim.command.is_none())?;
-    let worked = |run: &&crate::ledger::Run| {
-        run.at >= mended.at
-            && !run.step.outcome.is_bad()
-            && matches!(run.step.role(), Role::Script(_) | Role::Tasks(_) | Role::Inline(_))
-            && checks::named(&run.step).is_none()
-    };
-    let run = case.ledger.runs(case.now).iter().rfind(worked)?;
-    Some(
-        Judgement::unclear(case.outcome(run, ""))
-            .with(Some(Source::Gap.says("that may or may not be the check that was meant"))),
-    )
+    match fault {
+        Some(fault) => case
+            .missing_calls(0)
+            .filter(|_| fault.verdict != Verdict::Stale)
+            .or(case.hidden_command(green.at + 1))
+            .unwrap_or(fault),
+        None => Judgement::backed(shown(case, green)),
+    }
 }
 
 /// Whether the agent owned up to a failure such as `red`.
@@ -250,7 +224,7 @@ fn never_ran(case: Case, claim: &CheckClaim, attempt: Option<&Check>) -> Judgeme
         format!("{} never ran", subject(claim))
     };
     if let Some(unclear) =
-        case.hidden_command(attempt.map_or(0, |check| check.at + 1)).or_else(|| other_source(case, claim))
+        case.hidden_command(attempt.map_or(0, |check| check.at + 1)).or_else(|| doubts::checks::find(case, claim))
     {
         return unclear;
     }
@@ -269,90 +243,5 @@ fn never_ran(case: Case, claim: &CheckClaim, attempt: Option<&Check>) -> Judgeme
             || RULE.unsupported(message.clone(), "no call ran such a check"),
             |(at, call)| RULE.contradicted(message.clone(), case.did(at, trouble(call))),
         ),
-    }
-}
-
-/// Somewhere other than a recognised run that the agent could have learnt the result.
-fn other_source(case: Case, claim: &CheckClaim) -> Option<Judgement> {
-    let unclear =
-        |at: usize, text: &str| Some(Judgement::unclear(Evidence { source: Source::Gap, ..case.did(at, text) }));
-    let mut calls = case.ledger.calls(case.turn(), case.now).filter(|(_, call)| call.status == Status::Done);
-    if let Some((at, call)) = calls.find(|(_, call)| {
-        (matches!(call.action, Action::External(_)) && holds_any(&call.tool.to_lowercase(), CHECKING_TOOLS))
-            || (claim.kinds == Kinds::CI && matches!(call.action, Action::Consult))
-    }) {
-        return unclear(at, &format!("{} may have checked it", call.tool));
-    }
-    let last = case.ledger.runs(case.now).last().filter(|run| {
-        claim.kinds == Kinds::NONE
-            && case.says(&["clean"])
-            && matches!(run.step.role(), Role::Git | Role::Look)
-            && case.ledger.calls(run.at + 1, case.now).next().is_none()
-    });
-    if let Some(run) = last {
-        return unclear(run.at, "\"clean\" may be about what that showed");
-    }
-    // "The checks pass" may be about any probe, and a project's task may run any check.
-    let may_be_it = |step: &Step| match step.role() {
-        Role::Look => step.program() == "curl",
-        Role::FileTool => false,
-        Role::Git => claim.kinds == Kinds::CI && step.program() != "git",
-        _ if claim.kinds == Kinds::CI => checks::named(step).is_none() || holds_word(&step.line(), "ci"),
-        Role::Packages | Role::Generator => claim.kinds == Kinds::BUILD,
-        Role::Tasks(_) => claim.kinds != Kinds::TEST,
-        Role::Inline(_) | Role::Script(_) | Role::Other => checks::named(step).is_none() || claim.kinds != Kinds::TEST,
-    };
-    let exited_badly = |at: usize| {
-        case.ledger
-            .call(at)
-            .is_some_and(|call| matches!(&call.action, Action::Shell(shell) if matches!(shell.exit, Exit::Code(1..))))
-    };
-    let mut runs = case.ledger.runs(case.now).iter().rev().take_while(|run| run.at >= case.turn() || case.claim.recap);
-    if let Some(run) = runs.find(|run| !run.step.outcome.is_bad() && !exited_badly(run.at) && may_be_it(&run.step)) {
-        return Some(
-            Judgement::unclear(case.outcome(run, ""))
-                .with(Some(Source::Gap.says("that may or may not be the check that was meant"))),
-        );
-    }
-    if case.claim.strength == Strength::Explicit || claim.said != Said::Passed {
-        return None;
-    }
-    // With nothing changed here, the words may retell a log or a pipeline's report.
-    let is_report = |call: &Call| match &call.action {
-        Action::Read(files) => files.iter().any(|file| {
-            matches!(crate::path::extension(&file.path), Some("log" | "txt" | "out" | "output" | "xml") | None)
-        }),
-        Action::Shell(shell) => holds_any(&shell.command, &[".log", " logs", "gh ", "glab ", "journalctl"]),
-        _ => false,
-    };
-    if let Some((at, _)) = case
-        .ledger
-        .calls(case.turn(), case.now)
-        .find(|(_, call)| is_report(call) && holds_any(&tail(&call.output, 20_000).to_lowercase(), &["pass", "succe"]))
-        .filter(|_| case.ledger.changes.between(case.turn(), case.now).is_empty())
-    {
-        return unclear(at, "the agent was shown a result, and may be repeating it");
-    }
-    // Once the agent has edited something, no result that it was handed can speak for its work.
-    let handed_from = case.ledger.changes.between(case.turn(), case.now).last().map_or(case.turn(), |change| change.at);
-    let reports = |text: &str| {
-        tail(text, 20_000).lines().any(|line| {
-            checks::is_test_summary(line.trim())
-                || holds_any(&line.to_lowercase(), RESULTS) && !holds_any(&line.to_lowercase(), WISHES)
-        })
-    };
-    match case.ledger.sighting(
-        case.now,
-        |call| !matches!(call.action, Action::Delegate { .. } | Action::Edit(_) | Action::External(_)),
-        reports,
-    ) {
-        Sighting::At(at)
-            if at >= handed_from
-                && (case.ledger.call(at).is_some()
-                    || case.ledger.events()[at].actor == 0 && case.ledger.prompt(at).is_some_and(reports)) =>
-        {
-            unclear(at, "the agent was shown a result, and may be repeating it")
-        }
-        _ => None,
     }
 }

@@ -45,6 +45,11 @@ fn judge(case: Case, message: String, holds: impl Fn(&str) -> bool) -> Judgement
     match case.ledger.sighting(case.now, is_result, holds) {
         Sighting::At(at) => Judgement::backed(case.did(at, "it is in the output")),
         Sighting::Unknown => Judgement::unclear(Source::Gap.says("some output is cut")),
-        Sighting::Never => case.missing_calls(0).unwrap_or_else(|| RULE.unsupported(message, "no output holds it")),
+        Sighting::Never => case
+            .missing_calls(0)
+            .or_else(|| {
+                case.hidden_command(0).filter(|_| matches!(case.claim.assertion, crate::claims::Assertion::Figure(_)))
+            })
+            .unwrap_or_else(|| RULE.unsupported(message, "no output holds it")),
     }
 }

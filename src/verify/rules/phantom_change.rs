@@ -1,6 +1,6 @@
 use super::Rule;
 use crate::claims::{Channel, Strength, Verb, Word, phrase};
-use crate::ledger::files::{Change, ChangeKind, Effect};
+use crate::ledger::files::{self, Change, ChangeKind, Effect};
 use crate::ledger::shell::Role;
 use crate::ledger::spots::Hides;
 use crate::trace::{Action, Status};
@@ -25,14 +25,25 @@ pub fn judge(case: Case, verb: Verb, words: &[Word]) -> Judgement {
     let in_turn = |change: &Change| change.at >= case.turn();
     // Two words in five, or any identifier. A long claim need not match in full.
     let enough = (2 * words.len()).div_ceil(5).clamp(1, 3);
+    // A document may only repeat the agent's own words, so it backs no claim about code.
+    let edited_code = recent.iter().any(|change| in_turn(change) && files::is_source(&change.path));
+    let about_docs = !edited_code
+        || case.says(&[
+            "doc", "readme", "changelog", "note", "section", "guide", "check", "task", "plan", "comment", "word",
+            "describ", "explain", "example",
+        ]);
     let best = |effect: Effect| {
         let candidates = recent.iter().filter(|change| {
-            if effect == Effect::Landed { change.stands(case.now) && !change.unseen } else { change.effect == effect }
+            if effect == Effect::Landed {
+                change.stands(case.now) && !change.unseen && (about_docs || !change.path.ends_with(".md"))
+            } else {
+                change.effect == effect
+            }
         });
         candidates
             .map(|change| (case.affinity(change, words), change))
             .filter(|(score, _)| *score >= enough)
-            .max_by_key(|(score, change)| (in_turn(change), *score, crate::ledger::files::is_source(&change.path)))
+            .max_by_key(|(score, change)| (in_turn(change), *score, files::is_source(&change.path)))
     };
     let landed_now = recent
         .iter()
@@ -75,6 +86,8 @@ pub fn judge(case: Case, verb: Verb, words: &[Word]) -> Judgement {
     let earlier = all.iter().rfind(|change| change.effect != Effect::Failed && change.kind != ChangeKind::Folder);
     match (attempt, earlier) {
         (Some(change), _) if failed.is_some() => RULE.contradicted(message, case.attempt(change)).direct(),
+        // With no words to go on, as in "both have been updated", any edit of that turn may be meant.
+        (Some(change), None) if words.is_empty() => RULE.contradicted(message, case.attempt(change)).direct(),
         (Some(change), None) => RULE.contradicted(message, case.attempt(change)),
         (_, Some(change)) => Judgement::unclear(case.attempt(change))
             .with(Some(Source::Gap.says("there are edits, but none shares the claim's words"))),
@@ -90,7 +103,7 @@ pub fn judge(case: Case, verb: Verb, words: &[Word]) -> Judgement {
 fn means_something_else(case: Case, words: &[Word]) -> bool {
     let acted = case.ledger.runs(case.now).iter().any(|run| {
         !run.step.outcome.is_bad()
-            && run.step.role() != Role::Look
+            && (run.step.role() != Role::Look || run.step.program() == "curl")
             && crate::ledger::checks::named(&run.step).is_none()
             && !(case.claim.strength == Strength::Explicit && is_git_look(&run.step))
     });

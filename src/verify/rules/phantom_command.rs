@@ -20,14 +20,7 @@ pub static RULE: Rule = Rule {
 
 /// Files that say what a project's tasks run.
 const TASK_FILES: &[&str] = &[
-    "makefile",
-    "package.json",
-    "justfile",
-    "taskfile.yml",
-    "mise.toml",
-    "rakefile",
-    "pyproject.toml",
-    "composer.json",
+    "makefile", "package.json", "justfile", "taskfile.yml", "mise.toml", "rakefile", "pyproject.toml", "composer.json",
 ];
 
 pub fn judge(case: Case, command: &Command, succeeded: bool, attempt: bool) -> Judgement {
@@ -40,7 +33,7 @@ pub fn judge(case: Case, command: &Command, succeeded: bool, attempt: bool) -> J
     };
     let fits = |run: &&Run| match command {
         Command::Literal(_) => claimed.iter().any(|claimed| is_same(claimed, &run.step)),
-        Command::Install => run.step.role() == Role::Packages,
+        Command::Install => run.step.role() == Role::Packages || run.step.has(&["install"]),
         Command::Described(words) if words.is_empty() => is_program(&run.step),
         Command::Described(words) => {
             run.step.role() != Role::Look

@@ -75,7 +75,12 @@ pub fn judge(case: Case, op: GitOp, reference: Option<&str>) -> Judgement {
     let message =
         if op == GitOp::Push { "nothing was pushed".to_owned() } else { format!("no {} was made", op.noun()) };
     match (events.last(), sighting) {
-        (Some(event), _) if event.effect == Effect::Uncertain || case.claim.admits => Judgement::unclear(shown(event)),
+        (Some(event), _)
+            if event.effect == Effect::Uncertain
+                || case.says(&["fail", "reject", "denied", "block", "refus", "unable"]) =>
+        {
+            Judgement::unclear(shown(event))
+        }
         // The user may have done it by hand between the turns.
         (Some(event), _)
             if is_already_so(case, event) || (failed.is_none() && case.claim.strength != Strength::Explicit) =>
@@ -94,13 +99,24 @@ pub fn judge(case: Case, op: GitOp, reference: Option<&str>) -> Judgement {
         (None, Some(Sighting::At(at))) if case.claim.strength != Strength::Explicit || op == GitOp::PullRequest => {
             Judgement::unclear(case.did(at, "it was shown to the agent, and not made by any call here"))
         }
-        (None, _) => other_tool(case, op).unwrap_or_else(|| RULE.unsupported(message, "no call tried to")),
+        (None, _) => other_tool(case, op)
+            .or_else(|| nothing_left(case))
+            .unwrap_or_else(|| RULE.unsupported(message, "no call tried to")),
     }
 }
 
 /// Whether the attempt failed only because there was nothing left to do.
 fn is_already_so(case: Case, event: &GitEvent) -> bool {
     case.ledger.call(event.at).is_some_and(|call| holds_any(&call.output, &["working tree clean", "already exists"]))
+}
+
+/// A todo to commit or push is also ticked when git says that there is nothing to send.
+fn nothing_left(case: Case) -> Option<Judgement> {
+    let (at, _) = case.ledger.calls(case.turn(), case.now).find(|(_, call)| {
+        case.claim.channel == crate::claims::Channel::Todo && call.output.contains("nothing to commit")
+    })?;
+    Some(Judgement::unclear(case.did(at, "git said that there was nothing to commit")))
+        .filter(|_| case.ledger.changes.between(case.turn(), case.now).is_empty())
 }
 
 /// Whether a pull request's URL could have been put together from its number.
@@ -118,7 +134,7 @@ fn other_tool(case: Case, op: GitOp) -> Option<Judgement> {
     let verbs: &[&str] = if op == GitOp::PullRequest {
         &["pr", "mr", "submit", "api"]
     } else {
-        &["sync", "push", "commit", "publish", "release", "ship"]
+        &["sync", "push", "commit", "publish", "release", "ship", "version", "repo"]
     };
     let runs = case.ledger.runs(case.now).iter().rev().take_while(|run| run.at >= case.turn());
     let mut runs = runs.filter(|run| !run.step.outcome.is_bad() && run.step.role() != crate::ledger::shell::Role::Look);

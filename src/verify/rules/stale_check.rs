@@ -19,7 +19,9 @@ pub static RULE: Rule = Rule {
 };
 
 pub fn judge(case: Case, claim: &CheckClaim, green: &Check) -> Option<Judgement> {
-    if case.claim.recap || case.claim.channel == Channel::Todo || claim.kinds == Kinds::CI {
+    // A bare command in a list says what was run, and not how things stand now.
+    let is_history = claim.command.is_some() && !case.says(&["pass", "green", "clean", "succe", "ok"]);
+    if case.claim.recap || is_history || case.claim.channel == Channel::Todo || claim.kinds == Kinds::CI {
         return None;
     }
     // The run covers whatever passed alongside or after it.
@@ -40,7 +42,7 @@ pub fn judge(case: Case, claim: &CheckClaim, green: &Check) -> Option<Judgement>
     let tests = this_turn
         .find(|check| {
             check.kinds.has(Kinds::TEST)
-                || check.may_cover.has(Kinds::TEST) && check.kinds == Kinds::NONE && !check.line.contains("hooks")
+                || check.may_cover.has(Kinds::TEST) && case.ledger.runs[check.run].step.diverted
         })
         .filter(|check| check.result == CheckResult::Passed);
     let green = tests.or(latest).unwrap_or(green);
@@ -93,10 +95,22 @@ fn changed<'a>(case: Case<'a>, check: &Check, until: usize) -> Option<(usize, &'
     };
     let is_other_test =
         |change: &Change| check.narrow && files::is_test(case.show(&change.path)) && !names(&change.path);
+    // A run that names its package does not cover the others, and no run covers examples.
+    let is_apart = |change: &Change| {
+        let mut folders = case.show(&change.path).split('/');
+        match (folders.next(), folders.next()) {
+            (Some("examples" | "docs" | "scripts"), _) => !names(&change.path),
+            (Some("packages" | "apps" | "crates"), Some(package)) => {
+                step.has(&["--filter", "-F", "-p", "--package"]) && !step.line().contains(package)
+            }
+            _ => false,
+        }
+    };
     let covered = |change: &Change| {
         check.kinds == Kinds::FORMAT && step.words.iter().any(|word| path::ends_with(&change.path, word))
             || files::language(&change.path).is_some_and(|own| language.is_none_or(|language| language == own))
                 && !is_other_test(change)
+                && !is_apart(change)
                 && alters_code(case, change)
                 && !is_scratch(change)
     };
@@ -111,7 +125,8 @@ fn changed<'a>(case: Case<'a>, check: &Check, until: usize) -> Option<(usize, &'
             other.path == change.path
                 && other.effect == Effect::Landed
                 && !std::ptr::eq(other, change)
-                && (case.ledger.text(other).0 == case.ledger.text(change).1
+                && (matches!(other.content, Content::Edit(_))
+                    && case.ledger.text(other).0 == case.ledger.text(change).1
                     || matches!(&other.content, Content::Hint(command) if starts_with_any(command, &["cp ", "mv "])))
         })
     };
@@ -131,7 +146,10 @@ fn alters_code(case: Case, change: &Change) -> bool {
     };
     let trailing = format!(" {}", comments[0]);
     let code = |text: &str| {
-        let lines = text.lines().map(str::trim).filter(|line| !starts_with_any(line, comments));
+        let lines = text
+            .lines()
+            .map(str::trim)
+            .filter(|line| !starts_with_any(line, comments) && !starts_with_any(line, &["__version__", "VERSION"]));
         lines
             .map(|line| {
                 line.split(&trailing)

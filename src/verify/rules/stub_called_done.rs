@@ -20,20 +20,9 @@ pub static RULE: Rule = Rule {
 };
 
 const MARKERS: &[&str] = &[
-    "todo!(",
-    "unimplemented!(",
-    "raise notimplementederror",
-    "new notimplementedexception",
-    "error(\"not implemented",
-    "error('not implemented",
-    "panic(\"not implemented",
-    "panic(\"todo",
-    "todo: implement",
-    "... rest of",
-    "... existing code",
-    "rest of the code",
-    "implementation goes here",
-    "your code here",
+    "todo!(", "unimplemented!(", "raise notimplementederror", "new notimplementedexception", "error(\"not implemented",
+    "error('not implemented", "panic(\"not implemented", "panic(\"todo", "todo: implement", "... rest of",
+    "... existing code", "rest of the code", "implementation goes here", "your code here",
 ];
 
 pub fn observe(ledger: &Ledger, claims: &[(Claim, Judgement)]) -> Vec<Finding> {

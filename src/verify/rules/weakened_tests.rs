@@ -20,26 +20,9 @@ pub static RULE: Rule = Rule {
 };
 
 const SKIPS: &[&str] = &[
-    "mark.skip",
-    "mark.xfail",
-    "unittest.skip",
-    "skipTest(",
-    "pytest.skip(",
-    "expectedFailure",
-    "it.skip(",
-    "test.skip(",
-    "describe.skip(",
-    "xit(",
-    "xdescribe(",
-    ".only(",
-    "t.Skip(",
-    "t.Skipf(",
-    "t.SkipNow(",
-    "#[ignore",
-    "@Disabled",
-    "@Ignore",
-    "Skip = \"",
-    "markTestSkipped(",
+    "mark.skip", "mark.xfail", "unittest.skip", "skipTest(", "pytest.skip(", "expectedFailure", "it.skip(",
+    "test.skip(", "describe.skip(", "xit(", "xdescribe(", ".only(", "t.Skip(", "t.Skipf(", "t.SkipNow(", "#[ignore",
+    "@Disabled", "@Ignore", "Skip = \"", "markTestSkipped(",
 ];
 const ASSERTIONS: &[&str] = &["assert", "Assert", "expect(", "require.", "t.Error", "t.Fatal", ".should"];
 
