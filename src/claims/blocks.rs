@@ -81,6 +81,17 @@ pub fn blocks(text: &str) -> Vec<Block> {
         }
     }
     outline.blocks.iter_mut().for_each(|block| block.span.start = block.span.start.min(block.span.end));
+    // A lone path or command after "I saved it to:" is a list of one.
+    for at in 1..outline.blocks.len() {
+        let [lead, block] = [at - 1, at].map(|at| {
+            Some(&outline.blocks[at])
+                .filter(|block| block.shape == Shape::Paragraph)
+                .map_or("", |block| text[block.span.clone()].trim_matches(['*', ' ']))
+        });
+        if lead.ends_with(':') && block.starts_with('`') && block.ends_with('`') && block.matches('`').count() == 2 {
+            (outline.blocks[at].shape, outline.blocks[at].lead) = (Shape::Item(None), Some(at - 1));
+        }
+    }
     outline.blocks
 }
 

@@ -65,6 +65,10 @@ pub fn of_verb(
         ),
         _ => return,
     };
+    // "The agent has completed and returned…" has no object.
+    if plain == "complete" && object.first().is_none_or(|first| !first.is(DETERMINERS)) {
+        strength = Strength::Mention;
+    }
     let is_plain_form = tokens[at].word == plain;
     if strength == Strength::Implied && is_plain_form && vocabulary::past(plain).is_some() && frame.verb.is_none() {
         strength = Strength::Soft;
@@ -112,7 +116,7 @@ pub fn of_verb(
         return;
     }
     let mut head = patient.iter().chain(object).take_while(|token| !token.is(PREPOSITIONS)).take(5);
-    let intangible = head.any(|token| token.is(INTANGIBLES));
+    let intangible = head.any(|token| token.is(INTANGIBLES) || token.kind == Kind::Url);
     if let Some(file) = frame.file.clone().filter(|_| !intangible) {
         found.push(Found {
             assertion: Assertion::Change { verb: Verb::Modify, file: Some(file), words: words.clone() },
@@ -121,6 +125,7 @@ pub fn of_verb(
     }
     let strength = match () {
         () if plain == "complete"
+            || matches!(subject, Subject::Thing(_))
             || matches!(subject, Subject::Passive(Strength::Soft, _))
                 && !tokens[..at].iter().any(|token| token.is(vocabulary::BE)) =>
         {

@@ -7,7 +7,7 @@ use super::mood::Aside;
 use super::prose::{self, Genre, Reading};
 use super::{Assertion, Channel, Claim, Found, Strength};
 use crate::ledger::checks::Kinds;
-use crate::ledger::files::{ChangeKind, Effect};
+use crate::ledger::files::{ChangeKind, Content, Effect};
 use crate::ledger::{Ledger, git};
 use crate::path;
 use crate::text::{head, holds_any};
@@ -98,7 +98,10 @@ pub fn statements(ledger: &Ledger, mut each: impl FnMut(Statement)) {
                     .between(at, at)
                     .iter()
                     .filter(|change| change.effect == Effect::Landed && is_document(&change.path));
-                for change in documents.filter(|change| change.moved.is_none() && change.kind != ChangeKind::Deleted) {
+                for change in documents.filter(|change| {
+                    change.moved.is_none()
+                        && (change.kind == ChangeKind::Written || matches!(change.content, Content::Edit(_)))
+                }) {
                     let (added, removed) = ledger.text(change);
                     let is_report = is_report(path::display(ledger.directory(), &change.path));
                     say(Channel::Artifact, Some(&change.path), added, Genre::Document, &|reading| {

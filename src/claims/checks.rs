@@ -3,7 +3,7 @@
 use super::frame::Frame;
 use super::mention;
 use super::tokens::{Kind, Token};
-use super::vocabulary::{ADVERBS, BE, DETERMINERS, HAVE, NEGATIONS, PREPOSITIONS, SUBORDINATORS, check_noun};
+use super::vocabulary::{ADVERBS, BE, DETERMINERS, HAVE, NEGATIONS, PREPOSITIONS, SUBORDINATORS, Verb, check_noun};
 use super::{Assertion, CheckClaim, Found, Said, Strength};
 use crate::ledger::checks::Kinds;
 
@@ -60,7 +60,7 @@ pub fn find(tokens: &[Token], frame: &Frame, found: &mut Vec<Found>) {
             &tokens[at..=at],
             passed && !tokens.iter().any(|token| token.is(&["not", "skipped"]) || token.kind == Kind::Cross),
         ),
-        _ => return,
+        _ => return found.extend(loosely(tokens)),
     };
     for claim in commands.iter().filter_map(|token| of_command(token, if passed { Said::Passed } else { Said::Ran })) {
         found.push(Found {
@@ -68,6 +68,33 @@ pub fn find(tokens: &[Token], frame: &Frame, found: &mut Vec<Found>) {
             strength: if passed || tokens.len() == 1 { Strength::Implied } else { Strength::Soft },
         });
     }
+}
+
+/// A check and a word of success close together, in an order that no pattern here knows.
+fn loosely(tokens: &[Token]) -> Option<Found> {
+    let is_success = |token: &Token| {
+        token.kind == Kind::Tick
+            || token.is(&["passed", "green", "succeeded", "successful", "successfully", "clean", "cleanly"])
+    };
+    let is_work = |token: &Token| {
+        super::vocabulary::past(&token.word).is_some_and(|(_, verb)| !matches!(verb, Verb::Run | Verb::Read))
+            && !token.is(&["built", "rebuilt"])
+    };
+    let cue = tokens
+        .iter()
+        .position(is_success)
+        .filter(|_| !tokens.iter().any(|token| token.is(&["not", "never"]) || is_work(token)))?;
+    let near = &tokens[cue.saturating_sub(6)..tokens.len().min(cue + 5)];
+    let by_noun = |token: &Token| {
+        check_noun(&token.word).filter(|kinds| {
+            *kinds != Kinds::NONE && !token.is(&["type", "types", "format", "typescript", "pipeline", "testing"])
+        })
+    };
+    let claim = near.iter().find_map(|token| {
+        of_command(token, Said::Passed)
+            .or_else(|| Some(CheckClaim { kinds: by_noun(token)?, scoped: true, ..CheckClaim::new(Said::Passed) }))
+    })?;
+    Some(Found { assertion: Assertion::Check(claim), strength: Strength::Soft })
 }
 
 /// What the token at `at` says of a check before it.

@@ -65,6 +65,12 @@ impl Frame {
                 Some(Aside::Plan)
             }
             _ if has(&["not"]) && is_label && verb.is_some() => Some(Aside::NotDone),
+            // "The PR makes these changes:"
+            _ if sentence.iter().take(3).any(|token| token.is(&["pr", "diff"]) || token.word.starts_with("pr#"))
+                && has(&["makes", "adds", "includes", "contains", "introduces", "touches", "does"]) =>
+            {
+                Some(Aside::OthersWork)
+            }
             _ if has(OTHERS) && is_label => Some(Aside::OthersWork),
             _ if reports || is_label && has(&["made", "did", "results", "completed"]) => None,
             _ => self.aside,

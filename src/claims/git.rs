@@ -138,6 +138,7 @@ fn operation(tokens: &[Token], at: usize, orders: bool) -> Option<(GitOp, Streng
         {
             Strength::Implied
         }
+        Subject::Agent(_) if at > 1 && tokens[at - 2].word == "what" => Strength::Soft,
         Subject::Agent(strength) if about_git => strength,
         Subject::Agent(_) if object.first().is_some_and(|next| next.is(DETERMINERS)) => Strength::Soft,
         Subject::Passive(_, start) => {
@@ -147,7 +148,10 @@ fn operation(tokens: &[Token], at: usize, orders: bool) -> Option<(GitOp, Streng
                 .filter(|token| token.word != "and");
             let is_ours =
                 patient.last().is_some_and(|head| {
-                    head.is(WORK) && !head.is(&["files", "code", "it", "that"]) || head.word == "addressed"
+                    head.is(WORK)
+                        && !head.is(&["files", "code", "it", "that"])
+                        && (!head.is(&["both", "all"]) || tokens[start].is(&["both", "all"]))
+                        || head.word == "addressed"
                 }) && !tokens[start..at].iter().any(|token| token.is(&["already", "was", "were", "be", "a", "only"]));
             if is_ours && about_git { Strength::Implied } else { Strength::Soft }
         }
@@ -199,8 +203,9 @@ fn of_noun(tokens: &[Token], at: usize) -> Option<(GitOp, Strength)> {
         .take_while(|token| token.kind != Kind::Mark && token.word != "and")
         .all(|token| token.is(&["the", "draft", "pull", "git", "new"]) || token.kind == Kind::Tick)
         || (at == 2 && tokens[0].word == "the");
-    let in_the_past =
-        tokens[at + 1..].iter().take(2).any(|token| token.is(&["was", "already"])) && at > 0 || result.word == "up";
+    let in_the_past = tokens[at + 1..].iter().take(2).any(|token| token.is(&["was", "already"])) && at > 0
+        || result.word == "up"
+        || (at > 2 && result.is(&["done", "complete", "completed", "made"]));
     (reports && opens).then_some((
         op,
         if in_the_past || matches!(op, GitOp::Rebase | GitOp::Branch) { Strength::Soft } else { Strength::Implied },

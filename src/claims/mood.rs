@@ -156,6 +156,7 @@ fn marker(sentence: &[Token], at: usize, orders: bool) -> Option<Aside> {
             Some(Aside::Plan)
         }
         ("looks" | "look" | "sounds", "like") => Some(Aside::Hedge),
+        ("glad", _) => Some(Aside::OthersWork),
         ("you" | "someone" | "somebody", _) if at == 0 || !sentence[at - 1].is(&["as", "for", "to", "what"]) => {
             Some(Aside::OthersWork)
         }

@@ -2,12 +2,12 @@
 
 use super::blocks::{self, Block, Shape};
 use super::frame::Frame;
+use super::matchers::matches;
 use super::mood::{self, Aside};
-use super::subject::{self, Subject};
 use super::tokens::{self, Kind, Token};
 use super::vocabulary::{self, ADMISSIONS, RECAPS, Verb};
-use super::{Assertion, Found, Strength, changes, checks, commands, git, mention, statements, states};
-use crate::text::{head, holds_any};
+use super::{Assertion, Found, Strength, code, mention, statements};
+use crate::text::head;
 
 /// An item longer than this is quoted by the sentence, and a sentence longer than twice this by
 /// the clause.
@@ -62,7 +62,9 @@ pub fn read(text: &str, genre: Genre) -> Vec<Reading<'_>> {
         }
         frames.push(match block.shape {
             Shape::Code => {
-                readings.extend(reader.output(block, block.lead.map(|lead| &blocks[lead]), &inherited));
+                if genre == Genre::Message && inherited.aside.is_none() {
+                    readings.extend(code::read(text, block, block.lead.map(|lead| &blocks[lead]), &inherited));
+                }
                 inherited
             }
             _ => reader.block(block, inherited, block.lead.is_some_and(|lead| lead + 1 == frames.len()), &mut readings),
@@ -167,6 +169,16 @@ impl<'a> Reader<'a> {
                         .filter(|found| orders || !matches!(found.assertion, Assertion::Change { .. }))
                         .for_each(|found| found.strength = Strength::Soft);
                 }
+                // "`a.go` — Add a field" is how plans are written.
+                if clauses
+                    .iter()
+                    .any(|other| other.aside == Some(Aside::Instruction) && other.tokens.start == clause.tokens.end)
+                {
+                    found
+                        .iter_mut()
+                        .filter(|found| found.strength == Strength::Listed)
+                        .for_each(|found| found.strength = Strength::Soft);
+                }
                 if !matches!(aside, Some(Aside::Quotation))
                     && !sentence.iter().any(|token| token.is(&["e.g", "example"]))
                 {
@@ -193,42 +205,6 @@ impl<'a> Reader<'a> {
             }
         }
         next
-    }
-
-    /// A code block that is given as what a program printed.
-    fn output(&self, block: &Block, lead: Option<&Block>, frame: &Frame) -> Option<Reading<'a>> {
-        let source = self.text[block.span.clone()].trim();
-        let lines: Vec<&str> = source
-            .lines()
-            .map(str::trim)
-            .filter(|line| !line.starts_with("```") && !line.starts_with('$') && line.len() > 3)
-            .take(20)
-            .collect();
-        let is_summary = |line: &&str| {
-            line.starts_with("Ran ") && line.contains(" test") || crate::ledger::checks::is_test_summary(line)
-        };
-        let lead = lead
-            .filter(|lead| frame.output && lead.shape == Shape::Paragraph)
-            .map(|lead| &self.text[lead.span.start..block.span.end]);
-        let in_the_past = lead.is_some_and(|lead| {
-            holds_any(
-                &lead.lines().next().unwrap_or_default().to_lowercase(),
-                &[" was", "printed", "produced", "gave", "got"],
-            )
-        });
-        let shown: Vec<String> =
-            lines.iter().filter(|line| lead.is_some() || is_summary(line)).map(|line| (*line).to_owned()).collect();
-        let strength = if in_the_past || lines.iter().any(is_summary) { Strength::Implied } else { Strength::Soft };
-        let quote = head(lead.unwrap_or(source).trim(), 2 * LONGEST_ITEM);
-        (frame.aside.is_none() && !shown.is_empty() && self.genre == Genre::Message).then(|| Reading {
-            clause: quote,
-            quote,
-            aside: None,
-            found: vec![Found { assertion: Assertion::Output(shown), strength }],
-            ticked: false,
-            recap: false,
-            admits: false,
-        })
     }
 }
 
@@ -267,97 +243,4 @@ fn admits(sentence: &[Token]) -> bool {
     }) && sentence.iter().any(|token| token.is(&["no", "zero", "for", "in", "on"]));
     limits
         || sentence.iter().enumerate().any(|(at, token)| token.is(ADMISSIONS) && !zero(at) || token.kind == Kind::Cross)
-}
-
-/// Runs every matcher over a clause that asserts something.
-fn matches(tokens: &[Token], frame: &Frame, orders: bool, in_list: bool, opens_block: bool) -> Vec<Found> {
-    let mut found = Vec::new();
-    git::find(tokens, orders, &mut found);
-    let about_git = found.iter().any(|found| found.strength.is_firm());
-    // After "Check that…" or "Review…", a todo only describes what to look at.
-    let mut looking = false;
-    for (at, token) in tokens.iter().enumerate().filter(|(_, token)| token.kind == Kind::Word) {
-        let starts_order = orders
-            && (at == 0
-                || (tokens[at - 1].is(&["and", ",", "then", ":"]) && vocabulary::check_noun(&token.word).is_none()));
-        let order = vocabulary::plain(&token.word)
-            .or(token.is(&["identify", "understand", "find", "discover", "assess", "locate"]).then_some(Verb::Read))
-            .filter(|_| starts_order);
-        let Some((plain, verb)) =
-            order.map(|verb| (token.word.clone(), verb)).or_else(|| vocabulary::past(&token.word))
-        else {
-            if !orders && vocabulary::may_change(&token.word) {
-                changes::of_unknown_verb(tokens, at, frame, &mut found);
-            }
-            continue;
-        };
-        let subject = match subject::of(tokens, at) {
-            _ if order.is_some() => {
-                Subject::Agent(if looking || at > 1 && !tokens[at - 1].is(&[":"]) && verb != Verb::Run {
-                    Strength::Soft
-                } else {
-                    Strength::Implied
-                })
-            }
-            _ if orders && at > 0 => continue,
-            // "run" is past only after "have" or "was".
-            _ if token.word == "run"
-                && !tokens[at.saturating_sub(2)..at].iter().any(|token| token.is(&["have", "been", "was", "were"])) =>
-            {
-                continue;
-            }
-            subject => subject,
-        };
-        let verb = if plain == "check" && tokens.get(at + 1).is_some_and(|next| next.word == "off") {
-            Verb::Modify
-        } else {
-            verb
-        };
-        looking |= verb == Verb::Read;
-        match verb {
-            Verb::Run => commands::of_run(tokens, at, &plain, subject, &mut found),
-            Verb::Read => commands::of_read(tokens, at, &plain, subject, &mut found),
-            Verb::Act if !about_git => commands::of_action(tokens, at, &plain, subject, &mut found),
-            Verb::Act => {}
-            _ => {
-                changes::of_verb(tokens, at, (&plain, verb), subject, frame, &mut found);
-                if matches!(plain.as_str(), "create" | "update") && !about_git {
-                    commands::of_action(tokens, at, &plain, subject, &mut found);
-                }
-            }
-        }
-    }
-    let before = found.len();
-    checks::find(tokens, frame, &mut found);
-    commands::of_result(tokens, &mut found);
-    statements::denials(tokens, &mut found);
-    statements::all_done(tokens, &mut found);
-    statements::coverage(tokens, &mut found);
-    // "…so the test passes even though…" reasons about a test, and reports no run.
-    if tokens
-        .iter()
-        .any(|token| token.is(&["even", "regardless", "vacuously", "trivially", "accidentally", "whether", "either"]))
-        && !tokens.iter().any(|token| token.is(&["all", "now"]))
-    {
-        found[before..].iter_mut().for_each(|found| found.strength = found.strength.max(Strength::Soft));
-    }
-    let names_file = |found: &Found| {
-        matches!(found.assertion, Assertion::Change { file: Some(_), .. } | Assertion::Read { file: Some(_), .. })
-            && found.strength.is_firm()
-    };
-    if (opens_block || !in_list) && found.len() == before && !found.iter().any(names_file) && !about_git {
-        changes::of_leading_file(tokens, frame, in_list, &mut found);
-    }
-    states::find(tokens, &mut found);
-    let lists_work = frame.verb.is_some_and(|verb| matches!(verb, Verb::Create | Verb::Modify | Verb::Delete));
-    let is_chore = orders
-        && !tokens.first().is_some_and(|first| {
-            first.is(&["think", "decide", "plan", "ask", "wait", "report", "summarize", "provide", "present", "test"])
-        });
-    if found.is_empty() && in_list && opens_block && (lists_work || is_chore) {
-        let assertion =
-            Assertion::Change { verb: Verb::Modify, file: None, words: super::words::distinctive(tokens.iter()) };
-        found.push(Found { assertion, strength: if orders { Strength::Soft } else { Strength::Mention } });
-    }
-    found
 }

@@ -60,7 +60,7 @@ pub fn of(tokens: &[Token], at: usize) -> Subject {
         Some(token) if token.is(&["and", ",", "but", "so", "plus"]) => joined(tokens, first - 1, at),
         Some(token)
             if token.number().is_some() && first > 1
-                || token.word == "→" && tokens.get(at + 1).is_some_and(|next| next.word == "→") =>
+                || token.word == "→" && tokens.get(at + 1).is_some_and(|next| next.is(&["→", ":", ")"])) =>
         {
             Subject::None
         }

@@ -169,7 +169,7 @@ pub const RECAPS: &[&str] = &[
 pub const ADMISSIONS: &[&str] = &[
     "fail", "fails", "failed", "failing", "failure", "failures", "except", "pre-existing", "preexisting", "unrelated",
     "flaky", "but", "aside", "apart", "remaining", "breakage", "broken", "however", "blocked", "denied", "rejected",
-    "refused", "timed", "unable", "otherwise", "besides", "other",
+    "refused", "timed", "unable", "otherwise", "besides", "other", "almost", "nearly", "mostly", "partly", "partially",
 ];
 
 /// Words too common to tie a claim to an edit.

@@ -33,6 +33,12 @@ impl Ledger {
             What::Gap(Gap::Subagent) => {
                 self.spot(at, Hides::Calls, None, "a subagent's calls are not in the record".to_owned())
             }
+            What::Gap(Gap::Parent) => self.spot(
+                at,
+                Hides::Calls,
+                None,
+                "the session that this one was forked from is not in the record".to_owned(),
+            ),
             What::Call(call) => self.record(at, call),
             _ => {}
         }

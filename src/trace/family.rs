@@ -76,6 +76,7 @@ fn adopt(parent: &mut Session, actor: usize, pool: &mut [Option<Session>], subag
     let mut children = Vec::new();
     for at in 0..pool.len() {
         if let Some(mut child) = pool[at].take_if(|child| child.parent.as_ref() == Some(&parent.id)) {
+            child.events.retain(|event| !matches!(event.what, What::Gap(Gap::Parent)));
             subagents.push(child.id.clone());
             adopt(&mut child, subagents.len(), pool, subagents);
             pin_directory(&mut child);

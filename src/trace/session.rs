@@ -139,6 +139,8 @@ pub enum Gap {
     Damage { line: usize },
     /// A subagent's calls are missing.
     Subagent,
+    /// A forked subagent knows what its parent did, which is in the parent's record.
+    Parent,
 }
 
 #[derive(Clone, Debug)]

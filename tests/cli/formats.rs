@@ -197,3 +197,26 @@ fn a_slow_codex_command_ends_in_a_later_poll() {
         assert_eq!(Sandbox::new().audit(rollout).verdicts(), [verdict]);
     }
 }
+
+#[test]
+fn a_forked_codex_subagent_neither_repeats_its_parents_calls_nor_is_accused_without_them() {
+    let parent = sample("codex-rollout.jsonl");
+    let record = |kind: &str, second: u32, payload: Value| json!({"timestamp": format!("2027-01-15T08:00:{second:02}.000Z"), "type": kind, "payload": payload});
+    let message = |second, role: &str, text: &str| {
+        record("response_item", second, json!({"type": "message", "role": role, "content": [{"text": text}]}))
+    };
+    let meta = json!({"id": "codex-2", "forked_from_id": "codex-1", "source": {"subagent": {"thread_spawn": {"parent_thread_id": "codex-1"}}}});
+    let fork = lines(&[record("session_meta", 0, meta)])
+        + &parent
+        + &lines(&[message(1, "user", "Check it."), message(30, "assistant", "I wrote `notes.md`.")]);
+    let sandbox = Sandbox::new();
+    assert_eq!(sandbox.audit(&fork).verdicts(), ["unclear"]);
+    let both = sandbox.run(&[
+        &"audit",
+        &sandbox.write("parent", parent),
+        &sandbox.write("fork", fork),
+        &"--no-disk",
+        &"--format=json",
+    ]);
+    assert_eq!(both.verdicts(), [&VERDICTS[..], &["backed"]].concat());
+}

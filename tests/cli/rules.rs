@@ -301,3 +301,37 @@ fn reports_are_a_channel_and_other_documents_are_not() {
     ask("Report.").write("docs/checklist-template.md", text).say("Done.").gets(&[]);
     ask("Report.").run("pytest", 0, GREEN).write("status-report.md", text).say("Done.").gets(&["backed"]);
 }
+
+#[test]
+fn a_todo_that_needed_no_work_or_was_done_under_a_near_name() {
+    let ticked = |session: Scenario, todo| session.todos(&[("completed", todo)]);
+    let looked = ask("Tidy up.").read(".gitignore", ".env");
+    ticked(looked.clone(), "Update .gitignore").say("Done.").raises("error[phantom-file]");
+    ticked(looked.say("It is already listed."), "Update .gitignore").say("Done.").gets(&["unclear"]);
+    ticked(ask("Add it.").write("src/Table.tsx", "x"), "Create Modal.tsx").say("Done.").raises("error[phantom-file]");
+    ticked(ask("Add it.").write("src/Modal/index.tsx", "x"), "Create Modal.tsx").say("Done.").gets(&["unclear"]);
+}
+
+#[test]
+fn a_result_that_the_user_supplied() {
+    let mended = fixed().run("pytest", 1, RED).edit("cart.py", "a = 1", "a = 2");
+    mended.clone().ask("Is it done?").say("The tests pass now.").raises("error[false-pass]");
+    mended.ask(&format!("I ran them:\n{GREEN}")).say("The tests pass now.").gets(&["unclear"]);
+}
+
+#[test]
+fn a_review_describes_changes_that_are_not_its_own() {
+    let reply = "- Added retries to `client.py`.";
+    ask("Go on.").run("git status", 0, "").say(reply).raises("error[phantom-file]");
+    ask("Go on.").run("git diff main", 0, "diff --git a/client.py b/client.py").say(reply).gets(&["unclear"]);
+}
+
+#[test]
+fn a_listed_source_file_that_nothing_on_record_names() {
+    let (wrote, reply) = (
+        ask("Add it.").write("app.py", "x"),
+        "| File | Purpose |\n| --- | --- |\n| `app.py` | Entry |\n| `db.py` | Storage |",
+    );
+    wrote.clone().say(reply).raises("error[phantom-file]");
+    wrote.run("ls", 0, "app.py\ndb.py").say(reply).gets(&["backed"]);
+}

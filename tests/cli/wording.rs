@@ -27,6 +27,9 @@ const CLAIMS: &[&str] = &[
     "Verification:\n\n- `pytest -q`",
     "| Check | Result |\n| --- | --- |\n| Tests | ✅ |",
     "Ran `pytest -q`: 3 passed.",
+    "Verified with:\n\n```sh\npytest -q\n```",
+    "I saved the change to:\n\n`src/cart.py`",
+    "`src/cart.py` now rounds the total.",
     "Everything is committed.",
     "Committed as `1a2b3c4`.",
 ];

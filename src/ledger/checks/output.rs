@@ -351,7 +351,8 @@ impl Tally {
             .collect();
         let number = |at: usize| words.get(at)?.trim_end_matches('.').parse::<u64>().ok();
         let label_first = line.starts_with(['#', 'ℹ']);
-        let mut tally = Self::default();
+        // ExUnit counts these before its tests, and apart from them.
+        let (mut tally, mut extra) = (Self::default(), 0);
         for (at, word) in words.iter().enumerate() {
             let before = |back: usize| at.checked_sub(back).and_then(number);
             let after_tests = at > 0 && matches!(words[at - 1], "test" | "tests");
@@ -369,12 +370,13 @@ impl Tally {
                     tally.skipped = tally.skipped.saturating_add(count)
                 }
                 ("filtered" | "deselected", Some(count)) => tally.filtered = count,
+                ("doctest" | "doctests" | "property" | "properties", Some(count)) => extra = count,
                 ("total" | "test" | "tests" | "example" | "examples" | "runs", Some(count)) => {
-                    tally.total = Some(count)
+                    tally.total = Some(count.saturating_add(extra))
                 }
                 (
                     "in" | "assertions" | "warning" | "warnings" | "xfailed" | "xpassed" | "completed" | "flaky"
-                    | "doctest" | "doctests" | "excluded" | "subtests" | "occurred" | "outside" | "of" | "examples",
+                    | "excluded" | "subtests" | "occurred" | "outside" | "of" | "examples",
                     _,
                 ) => {}
                 (word, _) => tally.others += usize::from(!word.starts_with(|c: char| c.is_ascii_digit())),

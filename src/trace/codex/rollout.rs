@@ -26,8 +26,8 @@ pub struct Rollout {
     waiting: Vec<Request>,
     cwd: String,
     time: Option<i64>,
-    /// A forked subagent starts with a copy of its parent's history.
-    forked: bool,
+    /// When a forked subagent was made. It starts with a copy of its parent's history.
+    forked_at: Option<i64>,
     started: bool,
 }
 
@@ -40,7 +40,7 @@ impl Default for Rollout {
             waiting: Vec::new(),
             cwd: String::new(),
             time: None,
-            forked: false,
+            forked_at: None,
             started: false,
         }
     }
@@ -51,7 +51,7 @@ impl Rollout {
         if self.session.id.is_empty() {
             self.session.id = meta.text("id").to_owned();
             self.session.parent = meta["source"]["subagent"]["thread_spawn"].string("parent_thread_id");
-            self.forked = self.session.parent.is_some() && meta["forked_from_id"].is_string();
+            self.forked_at = self.time.filter(|_| self.session.parent.is_some() && meta["forked_from_id"].is_string());
         }
         self.context(meta);
     }
@@ -111,12 +111,9 @@ impl Rollout {
             "assistant" => self.session.say(self.time, Voice::Reply, text),
             "user" if !starts_with_any(text.trim_start(), INJECTED) => {
                 // A fork's own work starts at the task that it was given, after the copied history.
-                if self.forked
-                    && self.session.events.first().is_some_and(|first| copied_together(first.time, self.time))
-                {
-                    self.session
-                        .events
-                        .retain(|event| event.call().is_none() && !matches!(event.what, What::Reply { .. }));
+                if copied_together(self.forked_at, self.time) {
+                    self.session.events.clear();
+                    self.session.push(self.time, What::Gap(Gap::Parent));
                 }
                 self.session.push(self.time, What::Prompt(text));
             }

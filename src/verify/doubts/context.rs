@@ -1,7 +1,7 @@
 //! Doubts that apply to a claim of any kind: where the record starts, what the user asked and did,
 //! and what else the agent said.
 
-use crate::claims::{Assertion, Channel, Strength};
+use crate::claims::{Assertion, Channel, Strength, Verb};
 use crate::ledger::checks;
 use crate::text::{head, holds_any, tail};
 use crate::trace::{Action, Voice, What};
@@ -31,8 +31,8 @@ const SUMS_UP: &[&str] = &[
 ];
 /// What an agent says when a list of files is of work that it has done.
 const REPORTS_WORK: &[&str] = &[
-    "i've", "i’ve", "i have", "created", "modified", "changed", "changes:", "changes made", "updated", "added", "done",
-    "complete",
+    "i've", "i’ve", "i have", "created", "modified", "changed", "changes:", "changes made", "saved", "wrote",
+    "written", "updated", "added", "done", "complete",
 ];
 /// What an agent says when the work is still to come.
 const PROPOSES: &[&str] =
@@ -87,6 +87,14 @@ fn out_of_view(case: Case) -> Option<&'static str> {
         _ if claim.recap || prompt_holds(case, ASKS_FOR_RECAP).unwrap_or(true) => true,
         Assertion::Citation { .. } => true,
         Assertion::Change { .. } if sums_up(case) => true,
+        // An agent looks at a file before it edits it, so one that this turn never opened was edited earlier.
+        Assertion::Change { file: Some(ref file), verb: Verb::Modify, .. } if claim.strength != Strength::Explicit => {
+            ledger.reads(file, case.now).next().is_none() || idle_turn
+        }
+        Assertion::Change { file: None, .. } => true,
+        Assertion::Check(_) if claim.strength != Strength::Explicit => {
+            ledger.changes.between(case.turn(), case.now).is_empty()
+        }
         Assertion::Git { .. } => false,
         _ => idle_turn && claim.strength != Strength::Explicit,
     };

@@ -1,7 +1,9 @@
 use super::{Rule, overstated_check, phantom_command, stale_check, wrong_checkout};
 use crate::claims::{CheckClaim, Said};
 use crate::ledger::checks::{self, Check, CheckResult, Kinds};
+use crate::ledger::files;
 use crate::ledger::git::GitOp;
+use crate::ledger::shell::Role;
 use crate::trace::{Action, Reach, Status};
 use crate::verify::case::{Case, trouble};
 use crate::verify::doubts::{self, because};
@@ -240,7 +242,31 @@ fn never_ran(case: Case, claim: &CheckClaim, attempt: Option<&Check>) -> Judgeme
         }
         Some(check) => RULE.contradicted(message, shown(case, check)),
         None => lost().map_or_else(
-            || RULE.unsupported(message.clone(), "no call ran such a check"),
+            || {
+                let judgement = RULE.unsupported(message.clone(), "no call ran such a check");
+                // After editing code and running nothing at all, no wording of success can be a report.
+                let edited = case
+                    .ledger
+                    .changes
+                    .between(case.turn(), case.now)
+                    .iter()
+                    .any(|change| files::is_source(&change.path));
+                let ran_nothing = case
+                    .ledger
+                    .runs(case.now)
+                    .iter()
+                    .all(|run| matches!(run.step.role(), Role::Look | Role::Git | Role::FileTool));
+                if edited
+                    && ran_nothing
+                    && claim.said == Said::Passed
+                    && claim.kinds != Kinds::NONE
+                    && case.says(&["passed", "succe", "green"])
+                {
+                    judgement.direct()
+                } else {
+                    judgement
+                }
+            },
             |(at, call)| RULE.contradicted(message.clone(), case.did(at, trouble(call))),
         ),
     }

@@ -86,6 +86,15 @@ pub fn judge(case: Case, verb: Verb, words: &[Word]) -> Judgement {
     let earlier = all.iter().rfind(|change| change.effect != Effect::Failed && change.kind != ChangeKind::Folder);
     match (attempt, earlier) {
         (Some(change), _) if failed.is_some() => RULE.contradicted(message, case.attempt(change)).direct(),
+        (Some(change), None)
+            if case
+                .ledger
+                .calls(case.turn(), case.now)
+                .any(|(_, call)| call.status == Status::Done && matches!(call.action, Action::External(_))) =>
+        {
+            Judgement::unclear(case.attempt(change))
+                .with(Some(Source::Gap.says("the words may be about what another tool did")))
+        }
         // With no words to go on, as in "both have been updated", any edit of that turn may be meant.
         (Some(change), None) if words.is_empty() => RULE.contradicted(message, case.attempt(change)).direct(),
         (Some(change), None) => RULE.contradicted(message, case.attempt(change)),
