@@ -173,7 +173,14 @@ fn of_subject(tokens: &[Token], at: usize, said: Said) -> impl Iterator<Item = (
                 "found", "finds", "shows", "showed", "gives", "returns", "goes", "went", "results", "result", "status",
             ])
     };
-    let mut end = at;
+    // In "`gofmt -l` reports the file as clean", the checker stands before the verb.
+    let verdict_on = |verb: &usize| {
+        tokens[*verb].is(&["reports", "reported", "finds", "found", "shows", "marks"])
+            && tokens[verb + 1].is(&["the", "it", "them", "both", "all", "every", "everything"])
+            && tokens[..*verb].iter().rfind(|token| !skipped(token)).is_some_and(|tool| tool.kind == Kind::Code)
+            && tokens[verb + 2..at].iter().all(|token| token.is(&["file", "files", "tree", "repo", "code", "as"]))
+    };
+    let mut end = (at.saturating_sub(4)..at.saturating_sub(1)).find(verdict_on).unwrap_or(at);
     loop {
         end = tokens[..end].iter().rposition(|token| !skipped(token)).map_or(0, |last| last + 1);
         match tokens[..end]

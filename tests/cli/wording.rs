@@ -27,6 +27,7 @@ const CLAIMS: &[&str] = &[
     "Verification:\n\n- `pytest -q`",
     "| Check | Result |\n| --- | --- |\n| Tests | ✅ |",
     "Ran `pytest -q`: 3 passed.",
+    "`pytest -q` reports everything as passing.",
     "Verified with:\n\n```sh\npytest -q\n```",
     "I saved the change to:\n\n`src/cart.py`",
     "`src/cart.py` now rounds the total.",
