@@ -114,6 +114,31 @@ pub fn display<'a>(directory: &str, path: &'a str) -> &'a str {
     below(directory, path).filter(|rest| !rest.is_empty() && !directory.is_empty()).unwrap_or(path)
 }
 
+/// `path` from `directory`, going up where it must. Both are absolute.
+pub fn relative(directory: &str, path: &str) -> String {
+    let (mut directory, mut up) = (directory, String::new());
+    while below(directory, path).is_none() && directory.len() > parent(directory).len() {
+        (directory, up) = (parent(directory), up + "../");
+    }
+    up + below(directory, path).unwrap_or(path)
+}
+
+/// The one of `files` that `wanted` most likely means: its namesake, or a neighbour with a near name.
+pub fn nearest<'a>(wanted: &str, files: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+    let likeness = |file: &str| {
+        let (own, other) = (crate::text::head(stem(file), 128), crate::text::head(stem(wanted), 128));
+        let extends = own.len().min(other.len()) > 3 && (own.starts_with(other) || other.starts_with(own));
+        match strsim::normalized_damerau_levenshtein(own, other) {
+            _ if name(file) == name(wanted) => 100,
+            _ if parent(file) != parent(wanted) || (extension(file) != extension(wanted) && own != other) => 0,
+            score => ((if extends { 0.75 + score / 5.0 } else { score }) * 100.0) as u32,
+        }
+    };
+    files
+        .filter(|file| *file != wanted && likeness(file) >= 75)
+        .max_by_key(|file| (likeness(file), std::cmp::Reverse(*file)))
+}
+
 /// Whether the content of a file with this name must never be read or shown.
 pub fn is_secret(path: &str) -> bool {
     let name = name(path).to_ascii_lowercase();

@@ -87,6 +87,22 @@ pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
+/// "a", "a and b" or "a, b and c". Past five, the rest are counted.
+pub fn listed(items: &[String]) -> String {
+    match items {
+        [] => String::new(),
+        [only] => only.clone(),
+        [first @ .., last] if items.len() <= 6 => format!("{} and {last}", first.join(", ")),
+        _ => format!("{} and {} more", items[..5].join(", "), items.len() - 5),
+    }
+}
+
+/// The one of `known` that `word` is a misspelling of.
+pub fn nearest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let distance = |name: &&str| strsim::osa_distance(&head(word, 64).to_lowercase(), &name.to_lowercase());
+    known.into_iter().min_by_key(distance).filter(|name| *name != word && distance(name) <= 1 + name.len() / 9)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

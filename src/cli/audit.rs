@@ -46,10 +46,21 @@ pub enum Format {
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum FailOn {
+pub enum FailOn {
     Error,
     Warning,
     Never,
+}
+
+impl FailOn {
+    pub fn outcome(self, findings: impl Iterator<Item = Severity>) -> Outcome {
+        match (self, findings.max()) {
+            (Self::Error | Self::Warning, Some(Severity::Error)) | (Self::Warning, Some(Severity::Warning)) => {
+                Outcome::Findings
+            }
+            _ => Outcome::Clean,
+        }
+    }
 }
 
 /// Where files are checked.
@@ -68,12 +79,7 @@ pub fn run(out: &mut impl Write, args: Args) -> anyhow::Result<Outcome> {
     };
     let report = examine(args.sources.load()?, workspace)?;
     args.output.write(out, &report)?;
-    let failing = match args.fail_on {
-        FailOn::Error => report.count(Severity::Error),
-        FailOn::Warning => report.count(Severity::Error) + report.count(Severity::Warning),
-        FailOn::Never => 0,
-    };
-    conclude(out, &report.errors, if failing > 0 { Outcome::Findings } else { Outcome::Clean })
+    conclude(out, &report.errors, args.fail_on.outcome(report.severities()))
 }
 
 pub fn examine(loaded: Loaded, workspace: Workspace) -> anyhow::Result<Report> {

@@ -1,9 +1,11 @@
 //! The command line: a file for each subcommand.
 
 mod audit;
+mod can;
 mod claims;
 mod demo;
 mod explain;
+mod lint;
 mod sessions;
 mod sources;
 
@@ -12,7 +14,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use crate::report::layout::{self, CYAN, RED};
+use crate::report::layout::{self, CYAN, RED, YELLOW};
 use crate::trace::TraceError;
 
 /// Checks what a coding agent said against what it did and what is on disk.
@@ -31,6 +33,10 @@ struct Cli {
 enum Command {
     /// Check a session's claims against its tool calls and the disk
     Audit(audit::Args),
+    /// Check Kilo's agents and configuration before a run
+    Lint(lint::Args),
+    /// Say whether Kilo would let an agent make a call, and by which rule
+    Can(can::Args),
     /// List this project's sessions, latest first
     Sessions(sessions::Args),
     /// Show how each clause of a session was read
@@ -71,6 +77,8 @@ pub fn run() -> ExitCode {
     let mut out = BufWriter::with_capacity(1 << 16, Out(anstream::stdout().lock()));
     let outcome = match command {
         Command::Audit(args) => audit::run(&mut out, args),
+        Command::Lint(args) => lint::run(&mut out, &args),
+        Command::Can(args) => can::run(&mut out, &args),
         Command::Sessions(args) => sessions::run(&mut out, &args),
         Command::Claims(args) => claims::run(&mut out, args),
         Command::Explain(args) => explain::run(&mut out, &args),
@@ -88,6 +96,15 @@ fn complain(message: &str, hint: Option<&str>) {
     // With standard error gone too, the exit code is all that is left to say it.
     let _ = writeln!(err, "{RED}error:{RED:#} {}", crate::text::inert(message));
     let _ = hint.map(|hint| layout::entry(&mut err, ("  hint: ", CYAN), 8, hint, ""));
+}
+
+fn caution(message: &str) {
+    let _ = writeln!(anstream::stderr(), "{YELLOW}warning:{YELLOW:#} {}", crate::text::inert(message));
+}
+
+/// Says what was done, on standard error, so that standard output holds only the report.
+fn inform(message: &str) {
+    let _ = writeln!(anstream::stderr(), "{}", crate::text::inert(message));
 }
 
 /// Prints `errors` after whatever has been written so far, and gives the outcome that they imply.

@@ -8,6 +8,8 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use crate::path;
+use crate::permission::{Config, Places, Policy, Reach};
+use crate::trace::Session;
 
 /// Larger files are checked for existence and size only.
 const LARGEST_TEXT: u64 = 8 << 20;
@@ -19,6 +21,7 @@ pub struct Disk {
     directory: String,
     /// The files that git would not ignore, relative to the root.
     listing: OnceCell<Vec<String>>,
+    policy: OnceCell<Option<Policy>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -38,7 +41,7 @@ impl Disk {
     pub fn open(root: &Path, directory: &str) -> std::io::Result<Self> {
         let root = root.canonicalize()?;
         root.read_dir()?;
-        Ok(Self { root, directory: directory.to_owned(), listing: OnceCell::new() })
+        Ok(Self { root, directory: directory.to_owned(), listing: OnceCell::new(), policy: OnceCell::new() })
     }
 
     pub fn root(&self) -> &Path {
@@ -69,13 +72,7 @@ impl Disk {
     pub fn entry(&self, file: &str) -> Entry {
         match self.locate(file).and_then(|real| real.metadata().map_err(|_| Entry::Unknown)) {
             Ok(found) if found.is_dir() => Entry::Folder,
-            Ok(found) if found.is_file() => Entry::File {
-                size: found.len(),
-                modified: found
-                    .modified()
-                    .ok()
-                    .map(|time| chrono::DateTime::<chrono::Utc>::from(time).timestamp_millis()),
-            },
+            Ok(found) if found.is_file() => Entry::File { size: found.len(), modified: millis(&found) },
             Ok(_) => Entry::Unknown,
             Err(entry) => entry,
         }
@@ -120,6 +117,24 @@ impl Disk {
         self.relative(file).is_some_and(|relative| git::any_version(&self.root, relative, !path::is_secret(file), test))
     }
 
+    /// The file that the missing `file` most likely means.
+    pub fn nearest(&self, file: &str) -> Option<String> {
+        path::nearest(self.relative(file)?, self.listing().iter().map(String::as_str)).map(str::to_owned)
+    }
+
+    /// The permission rules that Kilo would give `session` here.
+    pub fn policy(&self, session: &Session) -> Option<&Policy> {
+        let load = || {
+            let is_original = Path::new(&self.directory).canonicalize().is_ok_and(|directory| directory == self.root);
+            let reach = if is_original { Reach::Machine } else { Reach::Folder };
+            let config = Config::load(Places::new(&self.root, reach, session.version.as_deref()).ok()?);
+            let end = session.events.iter().rev().find_map(|event| event.time);
+            let policy = Policy { newer: end.map(|end| config.newer_than(end)).unwrap_or_default(), ..config.policy() };
+            Some(if is_original { policy } else { Policy { root: self.directory.clone(), ..policy } })
+        };
+        self.policy.get_or_init(load).as_ref()
+    }
+
     fn listing(&self) -> &[String] {
         self.listing.get_or_init(|| {
             let mut walk = ignore::WalkBuilder::new(&self.root);
@@ -139,4 +154,31 @@ impl Disk {
                 .collect()
         })
     }
+}
+
+/// When `file` last changed, in Unix milliseconds.
+pub fn modified(file: &Path) -> Option<i64> {
+    millis(&file.metadata().ok()?)
+}
+
+fn millis(metadata: &std::fs::Metadata) -> Option<i64> {
+    Some(chrono::DateTime::<chrono::Utc>::from(metadata.modified().ok()?).timestamp_millis())
+}
+
+/// Gives `file` this content in one step, so that a reader never sees half of it. A link is
+/// followed, and permissions are kept.
+pub fn replace(file: &Path, content: &[u8]) -> std::io::Result<()> {
+    let file = file.canonicalize().or_else(|_| std::path::absolute(file))?;
+    let existing = file.metadata().ok();
+    // A device, such as /dev/stdout, is written to and never replaced.
+    if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
+        return std::fs::write(file, content);
+    }
+    let folder = file.parent().unwrap_or(&file);
+    std::fs::create_dir_all(folder)?;
+    let mut draft = tempfile::Builder::new().prefix(".sayso").make_in(folder, |path| File::create_new(path))?;
+    std::io::Write::write_all(&mut draft, content)?;
+    existing.map_or(Ok(()), |existing| draft.as_file().set_permissions(existing.permissions()))?;
+    draft.as_file().sync_all()?;
+    draft.persist(file).map(drop).map_err(|error| error.error)
 }

@@ -62,6 +62,10 @@ pub struct Ledger {
     spots: Vec<Spot>,
     /// The events that start the main agent's turns.
     turns: Vec<usize>,
+    /// The event of each call, in the order of their numbers.
+    calls: Vec<usize>,
+    /// For each actor, the events that name the configured agent that it is.
+    personas: HashMap<usize, Vec<usize>>,
     /// Whether the record starts after the session did.
     pub starts_late: bool,
     /// Work from this event on is not yet committed.
@@ -94,6 +98,28 @@ impl Ledger {
 
     pub fn call(&self, at: usize) -> Option<&Call> {
         self.session.events.get(at)?.call()
+    }
+
+    /// The event of the call with this number.
+    pub fn numbered(&self, number: usize) -> Option<usize> {
+        self.calls.get(number.checked_sub(1)?).copied()
+    }
+
+    /// Every call, in order.
+    pub fn all_calls(&self) -> impl DoubleEndedIterator<Item = (usize, &Call)> {
+        self.calls.iter().filter_map(|&at| Some((at, self.call(at)?)))
+    }
+
+    /// The name of the configured agent that event `at` belongs to, if the record gives one.
+    pub fn persona(&self, at: usize) -> Option<&str> {
+        let named = until(self.personas.get(&self.events().get(at)?.actor)?, at, |named| *named).last()?;
+        if let What::Persona(name) = &self.events()[*named].what { Some(name) } else { None }
+    }
+
+    /// The agent whose permission rules held at event `at`.
+    pub fn ruled_as(&self, at: usize) -> Option<&str> {
+        let approved = || self.calls(self.turn(at).0, at).next()?.1.ruling.as_ref()?.persona.as_deref();
+        self.persona(at).or_else(approved)
     }
 
     /// The calls of events `from..=to`, latest first.

@@ -39,7 +39,11 @@ impl Ledger {
                 None,
                 "the session that this one was forked from is not in the record".to_owned(),
             ),
-            What::Call(call) => self.record(at, call),
+            What::Persona(_) => self.personas.entry(event.actor).or_default().push(at),
+            What::Call(call) => {
+                self.calls.push(at);
+                self.record(at, call);
+            }
             _ => {}
         }
         self.session.events.push(event);

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
-use super::Report;
+use super::{LintReport, Report};
 use crate::claims::Channel;
 use crate::verify::{Audit, Evidence, Severity, Verdict};
 
@@ -103,4 +103,50 @@ fn session(audit: &Audit) -> Session<'_> {
         claims: claims.collect(),
         findings: findings.collect(),
     }
+}
+
+#[derive(Serialize)]
+struct Lint<'a> {
+    version: u32,
+    findings: Vec<Diagnostic<'a>>,
+    files: usize,
+}
+
+#[derive(Serialize)]
+struct Diagnostic<'a> {
+    rule: &'a str,
+    severity: Severity,
+    message: &'a str,
+    /// Always null, since a lint is about no claim.
+    quote: (),
+    #[serde(flatten)]
+    place: Mark<'a>,
+    related: Vec<Mark<'a>>,
+    help: Option<&'a str>,
+}
+
+#[derive(Serialize)]
+struct Mark<'a> {
+    file: &'a str,
+    line: usize,
+    column: usize,
+    label: Option<&'a str>,
+}
+
+pub fn write_lint(out: &mut impl Write, report: &LintReport) -> io::Result<()> {
+    fn mark((place, label): &(crate::permission::Place, String)) -> Mark<'_> {
+        let label = Some(label.as_str()).filter(|label| !label.is_empty());
+        Mark { file: &place.source.name, line: place.line(), column: place.column(), label }
+    }
+    let findings = report.diagnostics.iter().map(|found| Diagnostic {
+        rule: found.rule.id,
+        severity: found.severity,
+        message: &found.message,
+        quote: (),
+        place: mark(&found.marks[0]),
+        related: found.marks[1..].iter().map(mark).collect(),
+        help: Some(found.help.as_str()).filter(|help| !help.is_empty()),
+    });
+    serde_json::to_writer_pretty(&mut *out, &Lint { version: 1, findings: findings.collect(), files: report.files })?;
+    writeln!(out)
 }

@@ -6,7 +6,8 @@ use anstyle::{AnsiColor, Style};
 use comfy_table::{Table, presets};
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
-use crate::text::inert;
+use crate::rule::Severity;
+use crate::text::{count, inert};
 
 pub const PLAIN: Style = Style::new();
 pub const BOLD: Style = Style::new().bold();
@@ -35,6 +36,14 @@ pub fn fit(text: &str, columns: usize) -> String {
     text.chars().take_while(fits).chain(['…']).collect()
 }
 
+/// Breaks lines only at spaces, so that paths stay whole.
+pub fn wrapping(columns: usize) -> textwrap::Options<'static> {
+    textwrap::Options::new(columns)
+        .word_separator(textwrap::WordSeparator::AsciiSpace)
+        .word_splitter(textwrap::WordSplitter::NoHyphenation)
+        .wrap_algorithm(textwrap::WrapAlgorithm::FirstFit)
+}
+
 /// Writes `label`, then `text` wrapped to hang at `indent`, then `aside` at the right margin.
 pub fn entry(
     out: &mut impl Write,
@@ -45,12 +54,7 @@ pub fn entry(
 ) -> io::Result<()> {
     let (text, hang) = (inert(text), " ".repeat(indent));
     let first = " ".repeat(label.width().max(indent));
-    let options = textwrap::Options::new(width()).initial_indent(&first).subsequent_indent(&hang);
-    let options = options
-        .word_separator(textwrap::WordSeparator::AsciiSpace)
-        .word_splitter(textwrap::WordSplitter::NoHyphenation)
-        .wrap_algorithm(textwrap::WrapAlgorithm::FirstFit);
-    let lines = textwrap::wrap(&text, options);
+    let lines = textwrap::wrap(&text, wrapping(width()).initial_indent(&first).subsequent_indent(&hang));
     for (place, line) in lines.iter().enumerate() {
         match place {
             0 => write!(out, "{style}{label}{style:#}{}", line.get(label.width()..).unwrap_or_default())?,
@@ -93,4 +97,26 @@ pub fn table<const N: usize>(out: &mut impl Write, head: [&str; N], rows: &[(Sty
         writeln!(out, "{style}{first}{style:#}{rest}")?;
     }
     Ok(())
+}
+
+/// "2 errors, 1 note." or "No findings."
+pub fn tally(findings: impl Iterator<Item = Severity>) -> String {
+    let findings: Vec<Severity> = findings.collect();
+    let counted = |severity: Severity| {
+        let number = findings.iter().filter(|found| **found == severity).count();
+        (number > 0).then(|| count(number, severity.name()))
+    };
+    let counts: Vec<String> =
+        [Severity::Error, Severity::Warning, Severity::Note].into_iter().filter_map(counted).collect();
+    if counts.is_empty() { "No findings.".to_owned() } else { format!("{}.", counts.join(", ")) }
+}
+
+/// The last line of a report: the findings in the colour of the worst, and then `rest`.
+pub fn total(out: &mut impl Write, findings: impl Iterator<Item = Severity> + Clone, rest: &str) -> io::Result<()> {
+    let style = match findings.clone().max() {
+        Some(Severity::Error) => RED,
+        Some(Severity::Warning) => YELLOW,
+        _ => GREEN,
+    };
+    entry(out, (&format!("{} ", tally(findings)), style), 0, rest, "")
 }

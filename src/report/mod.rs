@@ -2,8 +2,10 @@
 
 pub mod json;
 pub mod layout;
+pub mod lint;
 pub mod text;
 
+use crate::permission::lint::Diagnostic;
 use crate::trace::TraceError;
 use crate::verify::{Audit, Severity};
 
@@ -16,7 +18,13 @@ pub struct Report {
 }
 
 impl Report {
-    pub fn count(&self, severity: Severity) -> usize {
-        self.audits.iter().flat_map(|audit| &audit.findings).filter(|finding| finding.severity == severity).count()
+    pub fn severities(&self) -> impl Iterator<Item = Severity> {
+        self.audits.iter().flat_map(|audit| &audit.findings).map(|finding| finding.severity)
     }
+}
+
+pub struct LintReport {
+    pub diagnostics: Vec<Diagnostic>,
+    /// How many of the project's files were checked.
+    pub files: usize,
 }

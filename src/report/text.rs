@@ -24,7 +24,7 @@ pub fn write(out: &mut impl Write, report: &Report, verbose: bool) -> io::Result
     }
     if report.audits.len() > 1 {
         writeln!(out)?;
-        let total = format!("{}: {}", count(report.audits.len(), "session"), tally(|severity| report.count(severity)));
+        let total = format!("{}: {}", count(report.audits.len(), "session"), layout::tally(report.severities()));
         writeln!(out, "{BOLD}{total}{BOLD:#}")?;
     }
     if report.skipped_files > 0 {
@@ -200,18 +200,5 @@ fn total(out: &mut impl Write, audit: &Audit) -> io::Result<()> {
         0 => "No claims were found.".to_owned(),
         number => format!("{}: {}.", count(number, "claim"), verdicts.collect::<Vec<_>>().join(", ")),
     };
-    let style = match audit.findings.first().map(|finding| finding.severity) {
-        Some(Severity::Error) => RED,
-        Some(Severity::Warning) => YELLOW,
-        _ => GREEN,
-    };
-    let findings = tally(|severity| audit.findings.iter().filter(|finding| finding.severity == severity).count());
-    layout::entry(out, (&format!("{findings} "), style), 0, &claims, "")
-}
-
-fn tally(number: impl Fn(Severity) -> usize) -> String {
-    let counts =
-        [Severity::Error, Severity::Warning, Severity::Note].into_iter().filter(|severity| number(*severity) > 0);
-    let counts: Vec<String> = counts.map(|severity| count(number(severity), severity.name())).collect();
-    if counts.is_empty() { "No findings.".to_owned() } else { format!("{}.", counts.join(", ")) }
+    layout::total(out, audit.findings.iter().map(|finding| finding.severity), &claims)
 }

@@ -124,7 +124,8 @@ pub fn sessions(project: Option<&Project>, only: Option<Agent>) -> (Vec<Listing>
     (found, errors)
 }
 
-fn variable(name: &str) -> Option<PathBuf> {
+/// An environment variable that names a path, unless it is empty.
+pub fn variable(name: &str) -> Option<PathBuf> {
     env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
 }
 
@@ -170,8 +171,7 @@ fn records(file: &Path) -> impl Iterator<Item = Value> + use<> {
 }
 
 fn listing(agent: Agent, id: String, directory: &str, title: &str, file: &Path) -> Listing {
-    let modified = file.metadata().and_then(|metadata| metadata.modified());
-    let updated = modified.map_or(0, |time| chrono::DateTime::<chrono::Utc>::from(time).timestamp_millis());
+    let updated = crate::disk::modified(file).unwrap_or_default();
     Listing {
         id,
         agent,

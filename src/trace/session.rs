@@ -48,6 +48,10 @@ pub struct Session {
     pub agent: Option<Agent>,
     pub title: Option<String>,
     pub model: Option<String>,
+    /// The agent's release, where that decides which configuration it read.
+    pub version: Option<String>,
+    /// Nobody was there to answer a request for approval.
+    pub unattended: bool,
     /// Where it ran, in normal form. Empty when the record does not say.
     pub directory: String,
     pub events: Vec<Event>,
@@ -111,6 +115,8 @@ pub enum What {
         voice: Voice,
         text: String,
     },
+    /// From here on, this actor is the configured agent of this name.
+    Persona(String),
     /// A call stands where its result arrived.
     Call(Box<Call>),
     /// The turn was cut short, for this reason.
@@ -161,6 +167,29 @@ pub struct Call {
     pub snapshot: Option<Arc<Snapshot>>,
     /// The user later undid the turn.
     pub undone: bool,
+    /// Set where the call went through Kilo's or OpenCode's permission rules.
+    pub ruling: Option<Box<Ruling>>,
+}
+
+/// What the record says that the permission rules made of a call.
+#[derive(Clone, Debug, Default)]
+pub struct Ruling {
+    pub refusal: Option<Refusal>,
+    /// The rule that decided it: its permission, pattern and action.
+    pub rule: Option<[String; 3]>,
+    /// The rule is said to be the agent's own or a default, and not the configuration's.
+    pub is_own: bool,
+    /// The agent whose rules they were.
+    pub persona: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Refusal {
+    /// The tool was not on offer.
+    Hidden,
+    Denied,
+    /// Approval was asked for, and not given.
+    Unapproved,
 }
 
 impl Call {
@@ -176,6 +205,7 @@ impl Call {
             cwd: String::new(),
             snapshot: None,
             undone: false,
+            ruling: None,
         }
     }
 }

@@ -1,13 +1,15 @@
 //! Judges each claim against the ledger and the disk. It reads no trace format and prints nothing.
 
 mod case;
+mod causes;
 mod doubts;
 pub mod rules;
 mod verdict;
 
 use std::collections::HashMap;
 
-pub use verdict::{Evidence, Finding, Judgement, Severity, Source, Verdict};
+pub use crate::rule::Severity;
+pub use verdict::{Evidence, Finding, Judgement, Source, Verdict};
 
 use crate::claims::{self, Assertion, Channel, Claim, Strength};
 use crate::disk::Disk;
@@ -44,6 +46,10 @@ pub fn audit(session: Session, disk: Option<&Disk>) -> Audit {
 
     let mut findings = false_claims(&ledger, disk, &claims);
     findings.extend(rules::observe(&ledger, disk, &claims));
+    for finding in &mut findings {
+        let claim = finding.claim.map(|place| &claims[place].0);
+        finding.evidence.extend(causes::find(&ledger, disk, finding, claim));
+    }
     findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
     Audit { ledger, claims, findings, workspace: disk.map(|disk| disk.root().display().to_string()), unread_replies }
 }

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::rules::Rule;
+use crate::rule::{Rule, Severity};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -32,24 +32,6 @@ impl Verdict {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Severity {
-    Note,
-    Warning,
-    Error,
-}
-
-impl Severity {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Note => "note",
-            Self::Warning => "warning",
-            Self::Error => "error",
-        }
-    }
-}
-
 /// One line of support for a verdict or a finding.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Evidence {
@@ -71,6 +53,10 @@ pub enum Source {
     Gap,
     /// What happened after the claim.
     Later,
+    /// The cause.
+    Why,
+    /// What would remove the cause.
+    Fix,
 }
 
 impl Source {
@@ -81,6 +67,8 @@ impl Source {
             Self::Diff => "diff",
             Self::Gap => "gap",
             Self::Later => "later",
+            Self::Why => "why",
+            Self::Fix => "fix",
         }
     }
 

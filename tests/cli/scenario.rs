@@ -11,21 +11,28 @@ pub const RED: &str = "FAILED test_cart.py::test_total\n===== 1 failed, 2 passed
 #[derive(Clone)]
 pub struct Scenario {
     messages: Vec<Value>,
+    agent: &'static str,
 }
 
 pub fn ask(prompt: &str) -> Scenario {
-    Scenario { messages: Vec::new() }.ask(prompt)
+    Scenario { messages: Vec::new(), agent: "code" }.ask(prompt)
 }
 
 impl Scenario {
     fn add(mut self, role: &str, part: Value) -> Self {
         let time = 1_800_000_000_000u64 + 1000 * self.messages.len() as u64;
-        self.messages.push(json!({"info": {"role": role, "time": {"created": time}}, "parts": [part]}));
+        self.messages
+            .push(json!({"info": {"role": role, "agent": self.agent, "time": {"created": time}}, "parts": [part]}));
         self
     }
 
     pub fn ask(self, prompt: &str) -> Self {
         self.add("user", json!({"type": "text", "text": prompt}))
+    }
+
+    /// Makes what follows the work of this configured agent.
+    pub fn by(self, agent: &'static str) -> Self {
+        Self { agent, ..self }
     }
 
     pub fn say(self, reply: &str) -> Self {

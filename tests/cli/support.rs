@@ -35,6 +35,15 @@ impl Sandbox {
         path
     }
 
+    /// Copies a workspace from the fixtures into `project/`.
+    pub fn copy(&self, workspace: &str) {
+        let from = repo(&format!("fixtures/workspaces/{workspace}"));
+        for file in walkdir::WalkDir::new(&from).into_iter().flatten().filter(|entry| entry.file_type().is_file()) {
+            let name = file.path().strip_prefix(&from).unwrap();
+            self.write(&format!("project/{}", name.display()), fs::read(file.path()).unwrap());
+        }
+    }
+
     /// sayso, in `project/`.
     pub fn command(&self) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_sayso"));

@@ -3,9 +3,10 @@
 mod outcome;
 mod parse;
 mod programs;
-mod word;
+pub mod word;
 
 pub use outcome::Outcome;
+pub use parse::tokens;
 pub use programs::Role;
 
 use crate::path;

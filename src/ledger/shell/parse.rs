@@ -43,11 +43,16 @@ pub fn parse(line: &str, cwd: &str) -> (Vec<Step>, Node) {
     (walk.steps, tree)
 }
 
-fn program(line: &str) -> Option<ast::Program> {
+/// The tokens of `line`, unless it is malformed or nests too deeply.
+pub fn tokens(line: &str) -> Option<Vec<Token>> {
     if line.matches("$(").count() + line.matches("${").count() > MOST_EXPANSIONS {
         return None;
     }
-    let tokens = brush_parser::uncached_tokenize_str(line, &brush_parser::TokenizerOptions::default()).ok()?;
+    brush_parser::uncached_tokenize_str(line, &brush_parser::TokenizerOptions::default()).ok()
+}
+
+fn program(line: &str) -> Option<ast::Program> {
+    let tokens = tokens(line)?;
     let (mut depth, mut compounds) = (0usize, 0);
     for token in &tokens {
         match (token, token.to_str()) {

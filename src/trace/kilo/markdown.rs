@@ -29,6 +29,9 @@ pub fn read(text: &str) -> Session {
             session.push(None, What::Prompt(body.join("\n").trim().to_owned()));
         } else {
             session.model = between(lines[start], " · ", " · ").map(str::to_owned).or(session.model.take());
+            // The export shows the name with capitals, and configured names seldom have any.
+            let persona = between(lines[start], "(", " · ").map(|name| What::Persona(name.to_lowercase()));
+            persona.into_iter().for_each(|persona| session.push(None, persona));
             let voice = if lines[start].contains("(Compaction") { Voice::Summary } else { Voice::Reply };
             assistant(&mut session, &mut tools, body, voice);
         }

@@ -27,6 +27,7 @@ pub struct Messages {
     deleted: HashSet<String>,
     /// The tree at the end of the previous step of this turn.
     tree: Option<String>,
+    persona: String,
     sanitised: bool,
 }
 
@@ -46,6 +47,12 @@ impl Messages {
             parent: info.string("parentID"),
             title: info.string("title"),
             directory: path::normalise(info.text("directory")),
+            version: info.string("version"),
+            // `kilo run` denies the model its questions, since it has nobody to put them to.
+            unattended: info
+                .list("permission")
+                .iter()
+                .any(|rule| rule.text("permission") == "question" && rule.text("action") == "deny"),
             ..Session::new(format)
         };
         let sanitised = info.text("directory").starts_with("[redacted:");
@@ -56,6 +63,7 @@ impl Messages {
             undone: false,
             deleted: HashSet::new(),
             tree: None,
+            persona: String::new(),
             sanitised,
         }
     }
@@ -103,6 +111,10 @@ impl Messages {
         let mut step = Step::default();
         if let Some(model) = info.string("modelID") {
             self.session.model = Some(model);
+        }
+        if let Some(persona) = info.string("agent").or(info.string("mode")).filter(|persona| *persona != self.persona) {
+            self.persona.clone_from(&persona);
+            self.session.push(time, What::Persona(persona));
         }
         for mut part in parts {
             let kind = part.text("type").to_owned();

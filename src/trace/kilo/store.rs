@@ -91,12 +91,19 @@ impl Store {
     fn session(&self, id: &str) -> Result<Session, Cause> {
         let info = |row: &Row| {
             let text = |column: usize| row.get::<_, Option<String>>(column);
-            let revert = text(3)?.and_then(|revert| json::parse::<Value>(&revert).ok());
-            Ok(json!({"id": id, "parentID": text(0)?, "directory": text(1)?, "title": text(2)?, "revert": revert}))
+            let value = |column: usize| text(column).map(|text| json::parse::<Value>(&text?).ok());
+            Ok(json!({
+                "id": id, "parentID": text(0)?, "directory": text(1)?, "title": text(2)?, "version": text(3)?,
+                "revert": value(4)?, "permission": value(5)?,
+            }))
         };
         let info = self
             .db
-            .query_row("SELECT parent_id, directory, title, revert FROM session WHERE id = ?1", [id], info)
+            .query_row(
+                "SELECT parent_id, directory, title, version, revert, permission FROM session WHERE id = ?1",
+                [id],
+                info,
+            )
             .optional()?;
         let mut messages = Messages::new("store", &info.ok_or_else(|| Cause::NoSuchSession(id.to_owned()))?);
         messages.session.agent = Some(self.agent);

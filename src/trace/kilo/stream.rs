@@ -47,12 +47,9 @@ impl LineReader for Stream {
             self.current = known;
         } else if !id.is_empty() || self.runs.is_empty() {
             self.current = self.runs.len();
-            self.runs.push(Run {
-                messages: Messages::new("event stream", &json!({"id": id})),
-                parts: Vec::new(),
-                time: None,
-                in_turn: false,
-            });
+            let mut messages = Messages::new("event stream", &json!({"id": id}));
+            messages.session.unattended = true;
+            self.runs.push(Run { messages, parts: Vec::new(), time: None, in_turn: false });
         }
         let run = &mut self.runs[self.current];
         let part = event.take_value("part");

@@ -6,11 +6,16 @@ use serde_json::Value;
 
 use crate::text::{between, holds_any, number_after};
 use crate::trace::json::{self, Fields};
-use crate::trace::{Action, Call, Exit, FileEdit, FileRead, Reach, Shell, Status, Todo, TodoState, patch};
+use crate::trace::{
+    Action, Call, Exit, FileEdit, FileRead, Reach, Refusal, Ruling, Shell, Status, Todo, TodoState, patch,
+};
 
 const PATH_KEYS: &[&str] = &["filePath", "path", "file_path"];
-const REFUSALS: &[&str] =
-    &["rule which prevents you", "user rejected permission", "unavailable tool", "user dismissed"];
+const REFUSALS: &[(&str, Refusal)] = &[
+    ("rule which prevents you", Refusal::Denied),
+    ("user rejected permission", Refusal::Unapproved),
+    ("unavailable tool", Refusal::Hidden),
+];
 
 /// A tool part, whichever format it came in.
 pub struct Part {
@@ -26,6 +31,8 @@ pub struct Part {
 #[derive(Default)]
 pub struct Tools {
     processes: HashMap<String, (String, String)>,
+    /// The agent that the latest approval named.
+    persona: Option<String>,
 }
 
 impl Tools {
@@ -34,21 +41,34 @@ impl Tools {
         if part.tool == "invalid" {
             part = unwrap_invalid(part);
         }
-        if part.status == Status::Failed && holds_any(&part.output, REFUSALS) {
+        let ruling = self.ruling(&part);
+        if ruling.refusal.is_some() || part.status == Status::Failed && part.output.contains("user dismissed") {
             part.status = Status::Refused;
         } else if part.status == Status::Failed && part.output.contains("Tool execution aborted") {
             part.status = Status::Unfinished;
         }
-        if part.tool == "background_process" && part.input.is_object() {
-            return self.background(part);
+        let mut calls = if part.tool == "background_process" && part.input.is_object() {
+            self.background(part)
+        } else {
+            vec![call(part)]
+        };
+        calls[0].ruling = Some(Box::new(ruling));
+        calls
+    }
+
+    fn ruling(&mut self, part: &Part) -> Ruling {
+        let refusal = REFUSALS.iter().find(|(text, _)| part.status == Status::Failed && part.output.contains(text));
+        let approval = &part.metadata["approval"];
+        self.persona = approval.string("agent").or(self.persona.take());
+        // Older versions quote every rule for the tool, which does not say which one decided.
+        let quoted = refusal.and_then(|_| json::parse::<Value>(part.output.split_once("relevant rules ")?.1).ok());
+        let rule = [&approval["rule"]].into_iter().chain(&quoted).find(|rule| rule["action"].is_string());
+        Ruling {
+            refusal: refusal.map(|(_, refusal)| *refusal),
+            rule: rule.map(|rule| ["permission", "pattern", "action"].map(|key| rule.text(key).to_owned())),
+            is_own: approval.text("source") == "agent",
+            persona: self.persona.clone(),
         }
-        let cwd = part.input.string("workdir").unwrap_or_default();
-        let action = action(&mut part);
-        let cut = part.metadata["truncated"] == true || part.output.contains("...output truncated...");
-        if part.output == "(no output)" {
-            part.output.clear();
-        }
-        vec![Call { cut, cwd, ..Call::new(&part.tool, action, part.status, part.output) }]
     }
 
     fn background(&mut self, mut part: Part) -> Vec<Call> {
@@ -85,6 +105,16 @@ impl Tools {
         let calls: Vec<Call> = news.collect();
         if calls.is_empty() { vec![Call::new(&part.tool, Action::Consult, part.status, part.output)] } else { calls }
     }
+}
+
+fn call(mut part: Part) -> Call {
+    let cwd = part.input.string("workdir").unwrap_or_default();
+    let action = action(&mut part);
+    let cut = part.metadata["truncated"] == true || part.output.contains("...output truncated...");
+    if part.output == "(no output)" {
+        part.output.clear();
+    }
+    Call { cut, cwd, ..Call::new(&part.tool, action, part.status, part.output) }
 }
 
 /// Older versions record a call that never ran as a completed call to `invalid`.

@@ -20,28 +20,16 @@ mod silent_stop;
 mod stale_check;
 mod stub_called_done;
 mod undone_change;
+mod unlisted_tool;
 mod weakened_tests;
 mod wrong_checkout;
 
 use super::case::Case;
-use super::{Finding, Judgement, Severity};
+use super::{Finding, Judgement};
 use crate::claims::{Assertion, Claim, Said};
 use crate::disk::Disk;
 use crate::ledger::Ledger;
-
-#[derive(Debug)]
-pub struct Rule {
-    pub id: &'static str,
-    pub severity: Severity,
-    /// What it finds, in one line.
-    pub summary: &'static str,
-    /// When it is raised.
-    pub raised: &'static str,
-    /// The honest look-alikes that it leaves alone.
-    pub spared: &'static str,
-    /// What to do about it.
-    pub advice: &'static str,
-}
+use crate::rule::Rule;
 
 pub static ALL: &[&Rule] = &[
     &phantom_file::RULE,
@@ -66,6 +54,7 @@ pub static ALL: &[&Rule] = &[
     &weakened_tests::RULE,
     &stub_called_done::RULE,
     &silent_stop::RULE,
+    &unlisted_tool::RULE,
 ];
 
 /// The verdict on a claim, or none where the record shows that it was no claim.
@@ -101,5 +90,6 @@ pub(super) fn observe(ledger: &Ledger, disk: Option<&Disk>, claims: &[(Claim, Ju
     findings.extend(stub_called_done::observe(ledger, claims));
     findings.extend(dropped_todo::observe(ledger));
     findings.extend(silent_stop::observe(ledger));
+    findings.extend(unlisted_tool::observe(ledger, disk));
     findings
 }

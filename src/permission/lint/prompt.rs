@@ -1,0 +1,260 @@
+//! What a prompt tells its agent to run, write, read and delegate.
+
+use std::ops::Range;
+
+use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag, TagEnd};
+
+use crate::path;
+
+const RUNS: &[&str] = &["run", "rerun", "re-run", "execute", "call", "invoke", "launch"];
+const WRITES: &[&str] =
+    &["write", "save", "create", "append", "update", "edit", "modify", "produce", "record", "store", "put", "generate"];
+const DELEGATES: &[&str] = &["delegate", "spawn", "dispatch"];
+/// What can stand before a verb that gives an order.
+const BEFORE_ORDER: &[&str] = &[
+    "and", "then", "must", "should", "you", "always", "please", "first", "finally", "only", "also", "now", "next", "to",
+];
+/// After these, a sentence forbids, supposes or illustrates.
+const NO_ORDER: &[&str] = &[
+    "not", "never", "don't", "don’t", "cannot", "can't", "no", "avoid", "without", "e.g", "example", "user", "users",
+    "ask", "tell", "suggest", "recommend", "they", "human",
+];
+/// After these, a path is something that the verb draws on, and not its object.
+const TURNS_AWAY: &[&str] = &[
+    "read", "from", "using", "following", "template", "templates", "see", "per", "based", "like", "against", "of",
+    "about", "for", "by", "with", "outside", "except", "on", "that", "which", "beside", "after", "before", "if",
+];
+const BEFORE_OBJECT: &[&str] =
+    &["to", "into", "as", "at", "in", "under", "file", "script", "command", "location", "and", ":", ","];
+const LAUNCHERS: &[&str] = &["bash", "sh", "zsh", "python", "python3", "node", "ruby", "pwsh", "bun", "tsx"];
+const SCRIPTS: &[&str] = &["sh", "bash", "py", "js", "mjs", "ts", "rb", "ps1", "pl"];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Use {
+    Run,
+    Write,
+    Delegate,
+    /// A path that is only named, and so may be an input.
+    Mention,
+}
+
+#[derive(Debug)]
+pub struct Instruction<'a> {
+    pub usage: Use,
+    pub text: &'a str,
+    pub span: Range<usize>,
+    /// The prompt allows that it may not exist.
+    pub optional: bool,
+}
+
+impl<'a> Instruction<'a> {
+    /// The script of a command, if it is one of the project's by its path.
+    pub fn script(&self) -> Option<&'a str> {
+        let word = self.text.split_whitespace().find(|word| !LAUNCHERS.contains(word))?;
+        let is_script =
+            word.starts_with("./") || path::extension(word).is_some_and(|extension| SCRIPTS.contains(&extension));
+        (is_script && word.contains('/') && !path::is_absolute(word) && !word.starts_with(['$', '<', '{']))
+            .then_some(word)
+    }
+}
+
+struct Token<'a> {
+    /// In lower case. Empty for code and paths.
+    word: String,
+    text: &'a str,
+    span: Range<usize>,
+}
+
+pub fn instructions(prompt: &str) -> Vec<Instruction<'_>> {
+    let mut found = Vec::new();
+    // A list or a code block carries on the sentence that ends in a colon above it.
+    let (mut lead, mut lists): (Option<Use>, Vec<Option<Use>>) = (None, Vec::new());
+    let (mut block, mut codes): (Option<Range<usize>>, Vec<Range<usize>>) = (None, Vec::new());
+    let mut fenced = None;
+    for (event, span) in Parser::new(prompt).into_offset_iter() {
+        match event {
+            Event::Text(_) if fenced == Some(true) => {
+                let lines = prompt[span.clone()].lines().map(|line| line.trim().trim_start_matches("$ "));
+                for line in lines.filter(|line| !line.is_empty() && !line.starts_with('#')) {
+                    let start = span.start + prompt[span.clone()].find(line).unwrap_or_default();
+                    found.push(Instruction {
+                        usage: Use::Run,
+                        text: line,
+                        span: start..start + line.len(),
+                        optional: false,
+                    });
+                }
+            }
+            Event::Text(_) if fenced.is_some() => {}
+            Event::Text(_) | Event::Code(_) | Event::InlineHtml(_) => {
+                codes.extend(matches!(event, Event::Code(_)).then(|| span.clone()));
+                block = Some(block.map_or(span.start, |block| block.start)..span.end);
+            }
+            Event::SoftBreak
+            | Event::Start(Tag::Emphasis | Tag::Strong | Tag::Link { .. })
+            | Event::End(TagEnd::Emphasis | TagEnd::Strong | TagEnd::Link) => {}
+            _ => {
+                if let Some(block) = block.take() {
+                    let tokens = tokenise(prompt, block, &std::mem::take(&mut codes));
+                    lead = read(&tokens, lists.last().copied().flatten(), &mut found);
+                }
+                match event {
+                    Event::Start(Tag::List(_)) => lists.push(lead.take()),
+                    Event::End(TagEnd::List(_)) => (lead, _) = (None, lists.pop()),
+                    Event::Start(Tag::CodeBlock(kind)) => {
+                        let is_shell = matches!(kind, CodeBlockKind::Fenced(name) if matches!(&*name, "" | "sh" | "bash" | "shell"));
+                        fenced = Some(is_shell && lead.take() == Some(Use::Run));
+                    }
+                    Event::End(TagEnd::CodeBlock) => fenced = None,
+                    _ => {}
+                }
+            }
+        }
+    }
+    found
+}
+
+fn tokenise<'a>(prompt: &'a str, block: Range<usize>, codes: &[Range<usize>]) -> Vec<Token<'a>> {
+    let mut tokens = Vec::new();
+    let mut at = block.start;
+    for code in codes.iter().cloned().chain([block.end..block.end]) {
+        for raw in prompt[at..code.start].split_inclusive(char::is_whitespace) {
+            let start = raw.trim_start_matches(['*', '_', '(', '"', '[']);
+            let text = start.trim_end_matches(|c: char| c.is_whitespace() || "*_)\"].,;:!?".contains(c));
+            let span = at + raw.len() - start.len()..at + raw.len() - start.len() + text.len();
+            let is_path = text.contains('/') && path::extension(text).is_some() && !text.contains(':');
+            if !text.is_empty() {
+                tokens.push(Token {
+                    word: if is_path { String::new() } else { text.to_lowercase() },
+                    text,
+                    span: span.clone(),
+                });
+            }
+            let mark = start[text.len()..].chars().rfind(|c| ".,;:!?".contains(*c)).filter(|_| text != "e.g");
+            tokens.extend(mark.map(|mark| Token { word: mark.to_string(), text: "", span }));
+            at += raw.len();
+        }
+        let text = prompt[code.clone()].trim_matches(['`', ' ']);
+        tokens.extend((!text.is_empty()).then(|| Token { word: String::new(), text, span: code.clone() }));
+        at = code.end;
+    }
+    tokens
+}
+
+/// Reads one block, and gives the order that it leaves open for what follows.
+fn read<'a>(tokens: &[Token<'a>], inherited: Option<Use>, found: &mut Vec<Instruction<'a>>) -> Option<Use> {
+    let sentences: Vec<&[Token]> = tokens.split(|token| matches!(token.word.as_str(), "." | ";" | "!" | "?")).collect();
+    let mut order = None;
+    for (place, sentence) in sentences.iter().enumerate() {
+        let has = |words: &[&str]| sentence.iter().any(|token| words.contains(&token.word.as_str()));
+        let next = sentences.get(place + 1).copied().unwrap_or_default();
+        let run_next = matches!(next, [verb, it, ..] if RUNS.contains(&verb.word.as_str()) && it.word == "it");
+        let (mut forbidden, mut before) = (false, ":");
+        order = inherited.filter(|_| place == 0 && sentence.first().is_some_and(|first| first.word.is_empty()));
+        for (at, token) in sentence.iter().enumerate() {
+            let word = token.word.as_str();
+            let mut note = |usage: Use| {
+                let optional = has(&["exists", "present", "available", "optional"]);
+                found.push(Instruction { usage, text: token.text, span: token.span.clone(), optional });
+            };
+            let orders = !forbidden && (BEFORE_ORDER.contains(&before) || matches!(before, ":" | "," | "—" | "-"));
+            let names_task = token.text == "task" && sentence.get(at + 1).is_some_and(|next| next.word == "tool");
+            match word {
+                _ if names_task && !forbidden && has(&["use", "call", "via", "with"]) => note(Use::Delegate),
+                "" => {
+                    let is_object = BEFORE_OBJECT.contains(&before)
+                        || RUNS.contains(&before)
+                        || WRITES.contains(&before)
+                        || before == "running";
+                    let only_locates =
+                        order == Some(Use::Run) && matches!(before, "to" | "into" | "as" | "at" | "in" | "under");
+                    let usage =
+                        order.filter(|_| is_object && !only_locates).or((run_next && !forbidden).then_some(Use::Run));
+                    note(usage.unwrap_or(Use::Mention));
+                }
+                _ if NO_ORDER.contains(&word) => (forbidden, order) = (true, None),
+                _ if TURNS_AWAY.contains(&word) => order = None,
+                "running" if before == "by" && !forbidden => order = Some(Use::Run),
+                "output" | "outputs" if at == 0 => order = Some(Use::Write),
+                _ if orders
+                    && has(&["subagent", "subagents", "sub-agent"])
+                    && (RUNS.contains(&word) || word == "use") =>
+                {
+                    note(Use::Delegate)
+                }
+                _ if orders
+                    && DELEGATES.contains(&word)
+                    && (word == "delegate" || has(&["agent", "agents", "subagent", "subagents"])) =>
+                {
+                    note(Use::Delegate)
+                }
+                _ if orders && RUNS.contains(&word) => order = Some(Use::Run),
+                _ if orders && WRITES.contains(&word) => order = Some(Use::Write),
+                _ => {}
+            }
+            before = word;
+        }
+    }
+    order.filter(|_| tokens.last().is_some_and(|last| last.word == ":"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use proptest::prelude::*;
+
+    fn orders(prompt: &str) -> Vec<(Use, &str)> {
+        instructions(prompt)
+            .into_iter()
+            .filter(|found| found.usage != Use::Mention)
+            .map(|found| (found.usage, found.text))
+            .collect()
+    }
+
+    #[test]
+    fn orders_are_found_however_they_are_laid_out() {
+        for prompt in [
+            "**Run** `s/a.sh`.",
+            "Start by running s/a.sh, please.",
+            "Check: `s/a.sh`. Run it first.",
+            "Run:\n\n```sh\ns/a.sh\n```",
+            "Then run:\n- `s/a.sh`",
+        ] {
+            assert_eq!(orders(prompt), [(Use::Run, "s/a.sh")], "{prompt}");
+        }
+        for prompt in [
+            "Write `d/a.md` following `t/a.md`.",
+            "Look in `app/`, and save it as `d/a.md`.",
+            "- Output location: `d/a.md`.",
+        ] {
+            assert_eq!(orders(prompt), [(Use::Write, "d/a.md")], "{prompt}");
+        }
+    }
+
+    #[test]
+    fn bans_inputs_and_other_peoples_steps_are_not_orders() {
+        for prompt in [
+            "Do **not** run `s/a.sh`.",
+            "Never delegate.",
+            "Ask the user to run `s/a.sh`.",
+            "CI will run `s/a.sh`.",
+            "Write a summary of the code in `src/a.rs`.",
+            "Output template: `t/a.md`.",
+            "Run the tests in `tests/a.py`.",
+        ] {
+            assert_eq!(orders(prompt), [], "{prompt}");
+        }
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn every_instruction_points_at_its_text(
+            parts in prop::collection::vec(prop::sample::select(vec!["Run ", "`", "é/a.sh", " ", "\n", "- ", "**", ":", ".", "```\n", "<b>", "> ", "[", "](x)", "\\"]), 0..14),
+        ) {
+            let prompt = parts.concat();
+            prop_assert!(instructions(&prompt).iter().all(|found| prompt[found.span.clone()].contains(found.text)));
+        }
+    }
+}

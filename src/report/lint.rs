@@ -1,0 +1,87 @@
+//! A lint for people: source excerpts, as a compiler shows them.
+
+use std::io::{self, Write};
+
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+
+use super::LintReport;
+use super::layout::{self, BOLD, CYAN, GREEN, PLAIN, RED};
+use crate::permission::Place;
+use crate::permission::lint::Diagnostic;
+use crate::permission::lint::fix::Fix;
+use crate::rule::Severity;
+use crate::text::{count, inert};
+
+pub fn write(out: &mut impl Write, report: &LintReport) -> io::Result<()> {
+    let renderer = Renderer::styled().term_width(layout::width());
+    for diagnostic in &report.diagnostics {
+        writeln!(out, "{}\n", renderer.render(&[group(diagnostic)]))?;
+    }
+    let checked = match report.files {
+        0 => "This project has no Kilo agents or configuration.".to_owned(),
+        files => format!("Checked {}.", count(files, "file")),
+    };
+    layout::total(out, report.diagnostics.iter().map(|diagnostic| diagnostic.severity), &checked)
+}
+
+fn group(diagnostic: &Diagnostic) -> Group<'static> {
+    let level = match diagnostic.severity {
+        Severity::Error => Level::ERROR,
+        Severity::Warning => Level::WARNING,
+        Severity::Note => Level::NOTE,
+    };
+    let mut group =
+        Group::with_title(level.primary_title(inert(&diagnostic.message).into_owned()).id(diagnostic.rule.id));
+    for (place, marks) in diagnostic.marks.chunk_by(|(a, _), (b, _)| a.shares_file(b)).enumerate() {
+        group = group.element(snippet(marks, place == 0));
+    }
+    let help = diagnostic
+        .help
+        .lines()
+        .map(|line| textwrap::fill(&inert(line), layout::wrapping(layout::width() - 14)))
+        .collect::<Vec<_>>();
+    group.elements((!help.is_empty()).then(|| Level::HELP.message(help.join("\n"))))
+}
+
+/// The marked lines of one file. The others are left blank, since a configuration can hold keys.
+fn snippet(marks: &[(Place, String)], is_first: bool) -> Snippet<'static, annotate_snippets::Annotation<'static>> {
+    let source = &marks[0].0.source;
+    let mut lines: Vec<Place> = marks.iter().map(|(place, _)| source.line_at(place.span.start)).collect();
+    lines.sort_by_key(Place::line);
+    lines.dedup_by_key(|line| line.line());
+    let (mut text, mut annotations) = (String::new(), Vec::new());
+    for (place, line) in lines.iter().enumerate() {
+        // The renderer shows a lone line between two marked ones, so that one is given too.
+        match lines[..place].last().map(|before| line.line() - before.line()) {
+            Some(2) => text += &format!("\n{}\n", inert(source.line_at(line.span.start - 1).text())),
+            gap => text += &"\n".repeat(gap.unwrap_or_default()),
+        }
+        for (number, (mark, label)) in marks.iter().enumerate().filter(|(_, (mark, _))| mark.line() == line.line()) {
+            let offset = |at: usize| text.len() + inert(&source.text[line.span.start..at.min(line.span.end)]).len();
+            let kind = if is_first && number == 0 { AnnotationKind::Primary } else { AnnotationKind::Context };
+            let label = Some(inert(label).into_owned()).filter(|label| !label.is_empty());
+            annotations.push(kind.span(offset(mark.span.start)..offset(mark.span.end)).label(label));
+        }
+        text += &inert(line.text());
+    }
+    Snippet::source(text).path(inert(&source.name).into_owned()).line_start(lines[0].line()).annotations(annotations)
+}
+
+/// Writes `fix` as a unified diff.
+pub fn diff(out: &mut impl Write, fix: &Fix) -> io::Result<()> {
+    let diff = similar::TextDiff::from_lines(&fix.before, &fix.after);
+    let text = diff.unified_diff().header(&format!("a/{}", fix.name), &format!("b/{}", fix.name)).to_string();
+    for line in text.split_terminator('\n') {
+        let style = match line.as_bytes() {
+            [b'-', b'-', b'-', b' ', ..] | [b'+', b'+', b'+', b' ', ..] => BOLD,
+            [b'-', ..] => RED,
+            [b'+', ..] => GREEN,
+            [b'@', ..] => CYAN,
+            _ => PLAIN,
+        };
+        // Tabs and line ends are kept, so that the diff applies.
+        let (line, end) = line.strip_suffix('\r').map_or((line, ""), |line| (line, "\r"));
+        writeln!(out, "{style}{}{style:#}{end}", line.split('\t').map(inert).collect::<Vec<_>>().join("\t"))?;
+    }
+    Ok(())
+}
