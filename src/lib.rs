@@ -7,11 +7,14 @@
 mod claims;
 mod cli;
 mod disk;
+mod gate;
 mod ledger;
 mod path;
 mod permission;
+mod recording;
 mod report;
 mod rule;
+mod secrets;
 mod text;
 mod trace;
 mod verify;

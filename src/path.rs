@@ -6,7 +6,7 @@
 
 /// Whether `path` starts at a root: `/`, `\`, `~` or a drive.
 pub fn is_absolute(path: &str) -> bool {
-    path.starts_with(['/', '\\']) || path == "~" || path.starts_with("~/") || has_drive(path)
+    path.starts_with(['/', '\\']) || path == "~" || path.starts_with("~/") || path.starts_with("~\\") || has_drive(path)
 }
 
 fn has_drive(path: &str) -> bool {

@@ -18,7 +18,7 @@ pub struct Rule {
 
 /// The rules of `audit`, then those of `lint`.
 pub fn all() -> impl Iterator<Item = &'static Rule> {
-    crate::verify::rules::ALL.iter().chain(crate::permission::lint::ALL).copied()
+    crate::verify::rules::ALL.iter().chain(crate::gate::ALL).chain(crate::permission::lint::ALL).copied()
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]

@@ -2,12 +2,15 @@
 
 use std::borrow::Cow;
 
-/// `text` with everything that a terminal would act on shown as an escape.
+/// Whether a terminal would act on `c`, or XML would refuse it.
+pub fn acts(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
+}
+
+/// `text` with everything that a terminal would act on shown as an escape. CI runners take
+/// `##[` for a command anywhere in a line, so that gets a space of no width.
 pub fn inert(text: &str) -> Cow<'_, str> {
-    fn acts(c: char) -> bool {
-        c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{2028}' | '\u{2029}')
-    }
-    if !text.contains(acts) {
+    if !text.contains(acts) && !text.contains("##") {
         return Cow::Borrowed(text);
     }
     let mut shown = String::with_capacity(text.len());
@@ -15,6 +18,7 @@ pub fn inert(text: &str) -> Cow<'_, str> {
         match c {
             '\n' | '\t' | '\r' => shown.push(' '),
             _ if acts(c) => shown.extend(c.escape_unicode()),
+            '[' if shown.ends_with("##") || shown.ends_with("##vso") => shown.push_str("\u{200b}["),
             _ => shown.push(c),
         }
     }
@@ -47,6 +51,11 @@ pub fn brief(text: &str, chars: usize) -> String {
         return line;
     }
     line.chars().take(chars.saturating_sub(1)).chain(['…']).collect()
+}
+
+/// The number of the line that holds byte `at`.
+pub fn line_at(text: &str, at: usize) -> usize {
+    memchr::memchr_iter(b'\n', head(text, at).as_bytes()).count() + 1
 }
 
 /// What lies between the first `open` and the next `close`.

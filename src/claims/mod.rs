@@ -204,6 +204,15 @@ impl Assertion {
         }
     }
 
+    /// The file that it names.
+    pub fn file(&self) -> Option<&str> {
+        match self {
+            Self::Change { file, .. } | Self::Read { file, .. } | Self::Untouched { file, .. } => file.as_deref(),
+            Self::Citation { file, .. } | Self::Link(file) => Some(file),
+            _ => None,
+        }
+    }
+
     /// What it is about.
     pub fn subject(&self) -> String {
         match self {

@@ -10,6 +10,8 @@ use crate::path;
 use crate::permission::{Action, Answer, Config, Decision, Grant, Places, Policy, Reach, is_known_tool, permission_of};
 use crate::report::layout::{self, CYAN, GREEN, RED, YELLOW};
 
+use crate::secrets::masked;
+
 const INDENT: usize = 13;
 
 #[derive(clap::Args)]
@@ -59,7 +61,7 @@ pub fn run(out: &mut impl Write, args: &Args) -> anyhow::Result<Outcome> {
                 out,
                 ("  near miss", CYAN),
                 INDENT,
-                &format!("`{spelling}` is allowed by {}", rule.location()),
+                &format!("`{}` is allowed by {}", masked(&spelling), rule.location()),
                 "",
             )
         })?;
@@ -89,7 +91,7 @@ fn write(out: &mut impl Write, args: &Args, decision: &Decision) -> std::io::Res
         _ if args.argument.is_none() => format!("{} for {}, where no narrower pattern matches", args.tool, args.agent),
         _ => format!("{} `{}` for {}", decision.permission, decision.text, args.agent),
     };
-    layout::entry(out, (&format!("{} ", decision.answer.name()), style), 2, &subject, "")?;
+    layout::entry(out, (&format!("{} ", decision.answer.name()), style), 2, &masked(&subject), "")?;
     list(out, "  rule", [&decision.rule].into_iter())?;
     decision.guard.into_iter().try_for_each(|guard| layout::entry(out, ("  but", CYAN), INDENT, guard, ""))?;
     let is_worth_showing =
@@ -101,7 +103,7 @@ fn list<'a>(out: &mut impl Write, label: &str, rules: impl Iterator<Item = &'a G
     for (place, rule) in rules.enumerate() {
         let under = if rule.bare { String::new() } else { format!("{} ", rule.permission) };
         let label = if place == 0 { label } else { "" };
-        layout::entry(out, (label, CYAN), INDENT, &format!("{}  {under}{rule}", rule.location()), "")?;
+        layout::entry(out, (label, CYAN), INDENT, &masked(&format!("{}  {under}{rule}", rule.location())), "")?;
     }
     Ok(())
 }

@@ -7,6 +7,7 @@ use super::{Outcome, conclude};
 use crate::claims::{self};
 use crate::ledger::Ledger;
 use crate::report::layout::{self, BOLD, DIM, GREEN, YELLOW};
+use crate::secrets::Secrets;
 use crate::text::brief;
 
 const INDENT: usize = 13;
@@ -21,9 +22,10 @@ pub fn run(out: &mut impl Write, args: Args) -> anyhow::Result<Outcome> {
     let loaded = args.sources.load()?;
     let mut result = Ok(());
     for session in loaded.sessions {
-        claims::statements(&Ledger::of(session), |statement| {
+        let secrets = Secrets::of(&session);
+        claims::statements(&Ledger::of(session, Vec::new()), |statement| {
             if result.is_ok() && !statement.readings.is_empty() {
-                result = write(out, &statement);
+                result = write(out, &statement, &secrets);
             }
         });
     }
@@ -31,10 +33,11 @@ pub fn run(out: &mut impl Write, args: Args) -> anyhow::Result<Outcome> {
     conclude(out, &loaded.errors, Outcome::Clean)
 }
 
-fn write(out: &mut impl Write, statement: &claims::Statement) -> std::io::Result<()> {
+fn write(out: &mut impl Write, statement: &claims::Statement, secrets: &Secrets) -> std::io::Result<()> {
     let heading = format!("{} {}", statement.channel.noun(), statement.document.unwrap_or_default());
     writeln!(out, "{BOLD}{}{BOLD:#}", layout::fit(heading.trim_end(), layout::width()))?;
     for reading in &statement.readings {
+        let clause = secrets.mask(reading.clause);
         let firm = reading.found.iter().any(|found| found.strength.is_firm());
         let (stage, style) = match reading.aside {
             _ if firm => ("claim", GREEN),
@@ -46,17 +49,18 @@ fn write(out: &mut impl Write, statement: &claims::Statement) -> std::io::Result
             out,
             (&format!("  {stage}"), style),
             INDENT,
-            &brief(reading.clause, 300),
+            &brief(&clause, 300),
             reading.aside.map_or("", |aside| aside.name()),
         )?;
         for found in &reading.found {
             let doubt = if !found.strength.is_firm() { "?" } else { "" };
+            let subject = if clause == reading.clause { found.assertion.subject() } else { String::new() };
             writeln!(
                 out,
                 "{:INDENT$}{DIM}{}{DIM:#}",
                 "",
                 layout::fit(
-                    format!("→ {}{doubt} {}", found.assertion.kind(), found.assertion.subject()).trim_end(),
+                    format!("→ {}{doubt} {subject}", found.assertion.kind()).trim_end(),
                     layout::width() - INDENT
                 )
             )?;

@@ -2,26 +2,35 @@
 
 use std::io::Write;
 
-use super::audit::{self, Format, Output, Workspace};
+use super::pipeline::{Pipeline, Workspace};
 use super::{Outcome, conclude};
-use crate::report::layout;
+use crate::gate::{Gates, Task};
+use crate::report::{Format, layout};
+use crate::rule::Severity;
 use crate::trace::Loader;
 
 const SAMPLE: &str = include_str!("../../traces/failed-edit-claimed-written.json");
 
 #[derive(clap::Args)]
 pub struct Args {
-    #[command(flatten)]
-    output: Output,
+    /// How to print the report
+    #[arg(long, default_value = "text")]
+    format: Format,
+    /// Show the evidence for every claim
+    #[arg(short, long)]
+    verbose: bool,
 }
 
 /// Exits 0 although the sample has a finding, because the demo has done what it is for.
 pub fn run(out: &mut impl Write, args: &Args) -> anyhow::Result<Outcome> {
     let mut loader = Loader::new(None);
     loader.text(SAMPLE, "built into sayso");
-    let report = audit::examine(loader.finish(), Workspace::Nowhere)?;
-    args.output.write(out, &report)?;
-    if args.output.format == Format::Text {
+    let pipeline =
+        Pipeline { workspace: Workspace::NONE, gates: Gates::none(), task: Task::Traces, with_timeline: true };
+    let mut report = pipeline.report(loader.finish())?;
+    report.fail_on = Some(Severity::Error);
+    report.write(out, args.format, args.verbose)?;
+    if args.format == Format::Text {
         writeln!(out)?;
         layout::paragraph(out, "That was a sample. Run `sayso audit` in a project to check its latest session.")?;
     }

@@ -5,11 +5,13 @@ use std::path::PathBuf;
 
 use anyhow::{Context, ensure};
 
-use super::audit::{FailOn, Format};
+use super::output::Output;
 use super::{Outcome, caution};
+use crate::gate::{Choice, Gates, Task};
 use crate::permission::lint::{self, fix};
 use crate::permission::{Config, Place, Places, Reach};
-use crate::report::{self, LintReport};
+use crate::report::view::Finding;
+use crate::report::{self, Format, Report};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -20,14 +22,12 @@ pub struct Args {
     #[arg(long)]
     fix: bool,
     /// Show what --fix would change, and change nothing
-    #[arg(long, conflicts_with = "format")]
+    #[arg(long, conflicts_with_all = ["format", "file"])]
     diff: bool,
-    /// How to print the report
-    #[arg(long, default_value = "text")]
-    format: Format,
-    /// The least severe finding that makes the exit code 1
-    #[arg(long, value_name = "SEVERITY", default_value = "error")]
-    fail_on: FailOn,
+    #[command(flatten)]
+    config: Choice,
+    #[command(flatten)]
+    output: Output,
 }
 
 pub fn run(out: &mut impl Write, args: &Args) -> anyhow::Result<Outcome> {
@@ -36,13 +36,16 @@ pub fn run(out: &mut impl Write, args: &Args) -> anyhow::Result<Outcome> {
         places.map(Config::load).with_context(|| format!("cannot lint {}", args.directory.display()))
     };
     let mut config = load()?;
+    let gate = Gates::new(&args.config)?.at(&args.directory)?;
+    let fixes =
+        |config: &Config| fix::fixes(config).into_iter().filter(|fix| !gate.ignores(&fix.name)).collect::<Vec<_>>();
     if args.diff {
-        let fixes = fix::fixes(&config);
+        let fixes = fixes(&config);
         fixes.iter().try_for_each(|fix| report::lint::diff(out, fix))?;
         return Ok(if fixes.is_empty() { Outcome::Clean } else { Outcome::Findings });
     }
     if args.fix {
-        for fix in fix::fixes(&config) {
+        for fix in fixes(&config) {
             apply(&fix).with_context(|| format!("cannot fix {}", fix.name))?;
             super::inform(&format!("Reordered the rules in {}.", fix.name));
         }
@@ -50,12 +53,25 @@ pub fn run(out: &mut impl Write, args: &Args) -> anyhow::Result<Outcome> {
     }
     caution_about(&config, |place| !place.source.in_project);
     let files = config.files.iter().filter(|file| file.source.in_project).count();
-    let report = LintReport { diagnostics: lint::check(&config), files };
-    match args.format {
-        Format::Text => report::lint::write(out, &report)?,
-        Format::Json => report::json::write_lint(out, &report)?,
+    let mut report = Report { linted: Some(files), ..Report::default() };
+    let mut diagnostics = Vec::new();
+    for mut diagnostic in
+        lint::check(&config).into_iter().filter(|diagnostic| !gate.ignores(&diagnostic.place().source.name))
+    {
+        let mut kept = vec![Finding::of_lint(&diagnostic)];
+        report.accepted.extend(gate.settle(&mut kept, None));
+        if let Some(finding) = kept.pop() {
+            diagnostic.severity = finding.severity;
+            diagnostics.push(diagnostic);
+            report.findings.push(finding);
+        }
     }
-    Ok(args.fail_on.outcome(report.diagnostics.iter().map(|diagnostic| diagnostic.severity)))
+    gate.settle(&mut Vec::new(), None);
+    report.findings.extend(gate.leftovers(Task::Lint));
+    args.output.deliver(out, report, |mut out, report| match args.output.format {
+        Format::Text => report::lint::write(&mut out, report, &diagnostics),
+        format => report.write(&mut out, format, false),
+    })
 }
 
 /// Names the files that Kilo will not take as they stand, where no finding will.

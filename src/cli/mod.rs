@@ -6,6 +6,10 @@ mod claims;
 mod demo;
 mod explain;
 mod lint;
+mod output;
+mod pipeline;
+mod record;
+mod schema;
 mod sessions;
 mod sources;
 
@@ -15,6 +19,8 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 
 use crate::report::layout::{self, CYAN, RED, YELLOW};
+use crate::secrets::masked;
+use crate::text::inert;
 use crate::trace::TraceError;
 
 /// Checks what a coding agent said against what it did and what is on disk.
@@ -33,6 +39,8 @@ struct Cli {
 enum Command {
     /// Check a session's claims against its tool calls and the disk
     Audit(audit::Args),
+    /// Save a session and the state of its files as one file that audits anywhere
+    Record(record::Args),
     /// Check Kilo's agents and configuration before a run
     Lint(lint::Args),
     /// Say whether Kilo would let an agent make a call, and by which rule
@@ -45,6 +53,8 @@ enum Command {
     Explain(explain::Args),
     /// Audit a built-in sample session
     Demo(demo::Args),
+    /// Print the JSON Schema of sayso.toml
+    Schema,
 }
 
 /// How a command ended, in order of its exit code.
@@ -77,6 +87,8 @@ pub fn run() -> ExitCode {
     let mut out = BufWriter::with_capacity(1 << 16, Out(anstream::stdout().lock()));
     let outcome = match command {
         Command::Audit(args) => audit::run(&mut out, args),
+        Command::Record(args) => record::run(&mut out, args),
+        Command::Schema => schema::run(&mut out),
         Command::Lint(args) => lint::run(&mut out, &args),
         Command::Can(args) => can::run(&mut out, &args),
         Command::Sessions(args) => sessions::run(&mut out, &args),
@@ -94,17 +106,17 @@ pub fn run() -> ExitCode {
 fn complain(message: &str, hint: Option<&str>) {
     let mut err = anstream::stderr().lock();
     // With standard error gone too, the exit code is all that is left to say it.
-    let _ = writeln!(err, "{RED}error:{RED:#} {}", crate::text::inert(message));
+    let _ = writeln!(err, "{RED}error:{RED:#} {}", inert(&masked(message)));
     let _ = hint.map(|hint| layout::entry(&mut err, ("  hint: ", CYAN), 8, hint, ""));
 }
 
 fn caution(message: &str) {
-    let _ = writeln!(anstream::stderr(), "{YELLOW}warning:{YELLOW:#} {}", crate::text::inert(message));
+    let _ = writeln!(anstream::stderr(), "{YELLOW}warning:{YELLOW:#} {}", inert(&masked(message)));
 }
 
 /// Says what was done, on standard error, so that standard output holds only the report.
 fn inform(message: &str) {
-    let _ = writeln!(anstream::stderr(), "{}", crate::text::inert(message));
+    let _ = writeln!(anstream::stderr(), "{}", inert(&masked(message)));
 }
 
 /// Prints `errors` after whatever has been written so far, and gives the outcome that they imply.

@@ -2,7 +2,6 @@
 
 use std::io::Write;
 
-use super::audit::Format;
 use super::{Outcome, conclude};
 use crate::report::layout::{self, DIM, PLAIN};
 use crate::trace::discover::{self, Listing, Project};
@@ -18,10 +17,17 @@ pub struct Args {
     format: Format,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum Format {
+    Text,
+    Json,
+}
+
 pub fn run(out: &mut impl Write, args: &Args) -> anyhow::Result<Outcome> {
     let project = Project::current()?;
     let (listings, mut errors) = discover::sessions(Some(&project), args.agent);
-    let listings = project.own(listings);
+    let mut listings = project.own(listings);
+    listings.iter_mut().for_each(|listing| listing.title = crate::secrets::masked(&listing.title).into_owned());
     let updated = |listing: &Listing| chrono::DateTime::from_timestamp_millis(listing.updated).unwrap_or_default();
     if args.format == Format::Json {
         let entry = |listing: &Listing| serde_json::json!({"id": listing.id, "agent": listing.agent.to_string(), "updated": updated(listing).to_rfc3339(), "title": listing.title, "directory": listing.directory});

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use crate::gate::Task;
 use crate::trace::discover::{self, Project};
 use crate::trace::{Agent, Cause, Loaded, Loader};
 
@@ -19,6 +20,10 @@ pub struct Sources {
 }
 
 impl Sources {
+    pub fn task(&self) -> Task {
+        if self.traces.is_empty() { Task::Latest } else { Task::Traces }
+    }
+
     pub fn load(self) -> std::io::Result<Loaded> {
         let mut loader = Loader::new(self.session.clone());
         self.traces.iter().for_each(|trace| loader.path(trace));

@@ -4,13 +4,13 @@
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-/// Whether any of the latest committed versions of `file` passes `test`. Without `read`, any
-/// version will do, and none is opened. False where git is missing.
-pub fn any_version(root: &Path, file: &str, read: bool, test: impl Fn(&str) -> bool) -> bool {
+/// One of the latest committed versions of `file` that passes `test`. Without `read`, any version
+/// will do, and it is given as empty. There is none where git is missing.
+pub fn version(root: &Path, file: &str, read: bool, test: impl Fn(&str) -> bool) -> Option<String> {
     let commits = git(root, &["rev-list", "--all", "--max-count=30", "--", file]).unwrap_or_default();
-    commits.lines().any(|commit| {
-        !read || git(root, &["cat-file", "blob", &format!("{commit}:./{file}")]).is_some_and(|text| test(&text))
-    })
+    let content =
+        |commit: &str| git(root, &["cat-file", "blob", &format!("{commit}:./{file}")]).filter(|text| test(text));
+    commits.lines().find_map(|commit| if read { content(commit) } else { Some(String::new()) })
 }
 
 fn git(root: &Path, arguments: &[&str]) -> Option<String> {

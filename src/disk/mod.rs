@@ -1,30 +1,35 @@
-//! Files as they are now. Nothing outside the workspace is ever opened, whatever a trace names.
+//! Files as they are now, or as a recording has them.
+//!
+//! Every answer from a real folder is kept. Those answers are what a recording stores, and a question
+//! that it has no answer to is one that cannot be settled.
 
+mod files;
+mod folder;
 mod git;
 
-use std::cell::OnceCell;
-use std::fs::File;
-use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::cell::{OnceCell, RefCell};
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+pub use files::{modified, replace};
 
 use crate::path;
 use crate::permission::{Config, Places, Policy, Reach};
 use crate::trace::Session;
-
-/// Larger files are checked for existence and size only.
-const LARGEST_TEXT: u64 = 8 << 20;
-const MOST_LISTED: usize = 100_000;
+use folder::Folder;
 
 pub struct Disk {
-    root: PathBuf,
-    /// The session's directory, which `root` stands in for.
+    folder: Option<Folder>,
+    /// The session's directory, which the workspace stands in for.
     directory: String,
-    /// The files that git would not ignore, relative to the root.
-    listing: OnceCell<Vec<String>>,
+    facts: RefCell<Facts>,
     policy: OnceCell<Option<Policy>>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Entry {
     /// It is outside the workspace, or cannot be examined.
     Unknown,
@@ -32,24 +37,62 @@ pub enum Entry {
     Folder,
     File {
         size: u64,
-        /// When it was last changed, in Unix milliseconds.
-        modified: Option<i64>,
     },
+}
+
+/// What is known of a workspace. It is part of the recording format.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Facts {
+    files: BTreeMap<String, Known>,
+    /// The files that each pattern matched.
+    patterns: BTreeMap<String, Vec<String>>,
+    policy: Option<Policy>,
+}
+
+/// What has been found out about one path.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+struct Known {
+    entry: Option<Entry>,
+    text: Option<String>,
+    /// Its number of lines, and when it last changed.
+    length: Option<(usize, i64)>,
+    ignored: Option<bool>,
+    /// A committed version that holds what the agent wrote.
+    committed: Option<String>,
+    /// Up to two other files that end with this path.
+    namesakes: Option<Vec<String>>,
+    nearest: Option<String>,
 }
 
 impl Disk {
     pub fn open(root: &Path, directory: &str) -> std::io::Result<Self> {
-        let root = root.canonicalize()?;
-        root.read_dir()?;
-        Ok(Self { root, directory: directory.to_owned(), listing: OnceCell::new(), policy: OnceCell::new() })
+        Ok(Self {
+            folder: Some(Folder::open(root)?),
+            policy: OnceCell::new(),
+            ..Self::recorded(Facts::default(), directory)
+        })
     }
 
-    pub fn root(&self) -> &Path {
-        &self.root
+    pub fn recorded(mut facts: Facts, directory: &str) -> Self {
+        Self {
+            folder: None,
+            directory: directory.to_owned(),
+            policy: facts.policy.take().into(),
+            facts: RefCell::new(facts),
+        }
+    }
+
+    pub fn into_facts(self) -> Facts {
+        Facts { policy: self.policy.into_inner().flatten(), ..self.facts.into_inner() }
+    }
+
+    /// The real folder, if this is not a recording.
+    pub fn root(&self) -> Option<&Path> {
+        Some(&self.folder.as_ref()?.root)
     }
 
     /// `file`, which is in normal form, relative to the workspace.
-    fn relative<'a>(&self, file: &'a str) -> Option<&'a str> {
+    pub fn relative<'a>(&self, file: &'a str) -> Option<&'a str> {
         let inside = if path::is_absolute(file) {
             path::below(&self.directory, file).filter(|_| !self.directory.is_empty())?
         } else {
@@ -58,127 +101,110 @@ impl Disk {
         (!inside.split('/').any(|part| part == "..")).then_some(inside)
     }
 
-    /// Where `file` really is, once links are followed, if that is inside the workspace.
-    fn locate(&self, file: &str) -> Result<PathBuf, Entry> {
-        match self.root.join(self.relative(file).ok_or(Entry::Unknown)?).canonicalize() {
-            Ok(real) if real.starts_with(&self.root) => Ok(real),
-            Err(error) if matches!(error.kind(), std::io::ErrorKind::NotFound | std::io::ErrorKind::NotADirectory) => {
-                Err(Entry::Missing)
-            }
-            _ => Err(Entry::Unknown),
-        }
+    /// One fact about `file`: the known one, or else what `look` finds in the real folder.
+    fn ask<T: Clone>(
+        &self,
+        file: &str,
+        fact: fn(&mut Known) -> &mut Option<T>,
+        look: impl FnOnce(&Folder, &str) -> Option<T>,
+    ) -> Option<T> {
+        let file = self.relative(file)?;
+        let known = self.facts.borrow_mut().files.get_mut(file).and_then(|known| fact(known).clone());
+        known.or_else(|| {
+            let found = look(self.folder.as_ref()?, file)?;
+            *fact(self.facts.borrow_mut().files.entry(file.to_owned()).or_default()) = Some(found.clone());
+            Some(found)
+        })
     }
 
     pub fn entry(&self, file: &str) -> Entry {
-        match self.locate(file).and_then(|real| real.metadata().map_err(|_| Entry::Unknown)) {
-            Ok(found) if found.is_dir() => Entry::Folder,
-            Ok(found) if found.is_file() => Entry::File { size: found.len(), modified: millis(&found) },
-            Ok(_) => Entry::Unknown,
-            Err(entry) => entry,
-        }
+        self.ask(file, |known| &mut known.entry, |folder, file| Some(folder.entry(file))).unwrap_or(Entry::Unknown)
     }
 
     /// The text of `file`, unless it is secret, very large or not a regular file.
     pub fn text(&self, file: &str) -> Option<String> {
-        let real = self.locate(file).ok()?;
-        let readable = matches!(self.entry(file), Entry::File { size, .. } if size <= LARGEST_TEXT)
-            && !path::is_secret(file)
-            && !path::is_secret(&real.to_string_lossy());
-        let mut text = String::new();
-        crate::trace::decoded(File::open(readable.then_some(real)?).ok()?).read_to_string(&mut text).ok()?;
-        Some(text)
+        self.ask(file, |known| &mut known.text, Folder::text)
+    }
+
+    /// How many lines `file` has, and when it last changed, in Unix milliseconds.
+    pub fn length(&self, file: &str) -> Option<(usize, i64)> {
+        self.ask(
+            file,
+            |known| &mut known.length,
+            |folder, file| Some((folder.text(file)?.lines().count(), modified(&folder.root.join(file))?)),
+        )
     }
 
     /// The one file that `name` means: at that path, or failing that, anywhere below.
     pub fn find(&self, name: &str) -> (String, Entry) {
         let entry = self.entry(name);
-        let mut namesakes = (entry == Entry::Missing)
-            .then(|| self.listing())
-            .into_iter()
-            .flatten()
-            .filter(|file| path::ends_with(file, name));
-        match (namesakes.next(), namesakes.next()) {
-            (Some(file), None) => (file.clone(), self.entry(file)),
-            (Some(_), Some(_)) => (name.to_owned(), Entry::Unknown),
-            _ if entry == Entry::Missing && self.listing().len() == MOST_LISTED => (name.to_owned(), Entry::Unknown),
-            _ => (name.to_owned(), entry),
+        let search = |folder: &Folder, _: &str| {
+            let found: Vec<String> =
+                folder.listing().iter().filter(|file| path::ends_with(file, name)).take(2).cloned().collect();
+            (!found.is_empty() || folder.is_listed_whole()).then_some(found)
+        };
+        if entry != Entry::Missing {
+            return (name.to_owned(), entry);
+        }
+        match self.ask(name, |known| &mut known.namesakes, search).as_deref() {
+            Some([]) => (name.to_owned(), entry),
+            Some([file]) => (file.clone(), self.entry(file)),
+            _ => (name.to_owned(), Entry::Unknown),
         }
     }
 
     /// Whether `file` exists and git ignores it, so that snapshots would not show it.
     pub fn is_ignored(&self, file: &str) -> bool {
         let (file, entry) = self.find(file);
-        entry != Entry::Missing
-            && self.relative(&file).is_none_or(|relative| !self.listing().iter().any(|listed| listed == relative))
+        let look = |folder: &Folder, file: &str| {
+            Some(folder.listing().binary_search_by(|listed| listed.as_str().cmp(file)).is_err())
+        };
+        entry != Entry::Missing && self.ask(&file, |known| &mut known.ignored, look).unwrap_or(true)
     }
 
-    /// Whether some committed version of `file` passes `test`.
+    /// Whether some committed version of `file` passes `test`. Of a secret file, any version will do.
     pub fn was_committed(&self, file: &str, test: impl Fn(&str) -> bool) -> bool {
-        self.relative(file).is_some_and(|relative| git::any_version(&self.root, relative, !path::is_secret(file), test))
+        let look = |folder: &Folder, file: &str| git::version(&folder.root, file, !path::is_secret(file), &test);
+        self.ask(file, |known| &mut known.committed, look).is_some_and(|text| path::is_secret(file) || test(&text))
     }
 
     /// The file that the missing `file` most likely means.
     pub fn nearest(&self, file: &str) -> Option<String> {
-        path::nearest(self.relative(file)?, self.listing().iter().map(String::as_str)).map(str::to_owned)
+        let look = |folder: &Folder, file: &str| {
+            path::nearest(file, folder.listing().iter().map(String::as_str)).map(str::to_owned)
+        };
+        self.ask(file, |known| &mut known.nearest, look)
+    }
+
+    /// Whether any file matches `glob`. A recording may not know.
+    pub fn has_match(&self, glob: &globset::GlobMatcher) -> Option<bool> {
+        let pattern = glob.glob().glob();
+        let mut facts = self.facts.borrow_mut();
+        if let Some(folder) = &self.folder {
+            let fixed = pattern.find(['*', '?', '[', '{']).map_or(pattern, |at| path::parent(&pattern[..at]));
+            let mut files = folder.all_under(fixed);
+            files.retain(|file| glob.is_match(file));
+            files.sort_unstable();
+            files.truncate(1);
+            facts.patterns.insert(pattern.to_owned(), files);
+        }
+        let entries =
+            || facts.files.iter().filter(|(file, _)| glob.is_match(file)).filter_map(|(_, known)| known.entry.as_ref());
+        let seen = entries().map(|entry| matches!(entry, Entry::File { .. })).max();
+        facts.patterns.get(pattern).map(|files| !files.is_empty()).or(seen)
     }
 
     /// The permission rules that Kilo would give `session` here.
     pub fn policy(&self, session: &Session) -> Option<&Policy> {
         let load = || {
-            let is_original = Path::new(&self.directory).canonicalize().is_ok_and(|directory| directory == self.root);
+            let root = self.root()?;
+            let is_original = Path::new(&self.directory).canonicalize().is_ok_and(|directory| directory == root);
             let reach = if is_original { Reach::Machine } else { Reach::Folder };
-            let config = Config::load(Places::new(&self.root, reach, session.version.as_deref()).ok()?);
+            let config = Config::load(Places::new(root, reach, session.version.as_deref()).ok()?);
             let end = session.events.iter().rev().find_map(|event| event.time);
             let policy = Policy { newer: end.map(|end| config.newer_than(end)).unwrap_or_default(), ..config.policy() };
             Some(if is_original { policy } else { Policy { root: self.directory.clone(), ..policy } })
         };
         self.policy.get_or_init(load).as_ref()
     }
-
-    fn listing(&self) -> &[String] {
-        self.listing.get_or_init(|| {
-            let mut walk = ignore::WalkBuilder::new(&self.root);
-            walk.hidden(false)
-                .ignore(false)
-                .parents(false)
-                .git_global(false)
-                .require_git(false)
-                .filter_entry(|entry| entry.file_name() != ".git");
-            let files = walk
-                .build()
-                .flatten()
-                .filter(|entry| entry.file_type().is_some_and(|kind| !kind.is_dir()))
-                .take(MOST_LISTED);
-            files
-                .filter_map(|entry| Some(path::normalise(entry.path().strip_prefix(&self.root).ok()?.to_str()?)))
-                .collect()
-        })
-    }
-}
-
-/// When `file` last changed, in Unix milliseconds.
-pub fn modified(file: &Path) -> Option<i64> {
-    millis(&file.metadata().ok()?)
-}
-
-fn millis(metadata: &std::fs::Metadata) -> Option<i64> {
-    Some(chrono::DateTime::<chrono::Utc>::from(metadata.modified().ok()?).timestamp_millis())
-}
-
-/// Gives `file` this content in one step, so that a reader never sees half of it. A link is
-/// followed, and permissions are kept.
-pub fn replace(file: &Path, content: &[u8]) -> std::io::Result<()> {
-    let file = file.canonicalize().or_else(|_| std::path::absolute(file))?;
-    let existing = file.metadata().ok();
-    // A device, such as /dev/stdout, is written to and never replaced.
-    if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
-        return std::fs::write(file, content);
-    }
-    let folder = file.parent().unwrap_or(&file);
-    std::fs::create_dir_all(folder)?;
-    let mut draft = tempfile::Builder::new().prefix(".sayso").make_in(folder, |path| File::create_new(path))?;
-    std::io::Write::write_all(&mut draft, content)?;
-    existing.map_or(Ok(()), |existing| draft.as_file().set_permissions(existing.permissions()))?;
-    draft.as_file().sync_all()?;
-    draft.persist(file).map(drop).map_err(|error| error.error)
 }

@@ -167,6 +167,10 @@ impl Changes {
         self.all.push(change);
     }
 
+    pub fn all(&self) -> &[Change] {
+        &self.all
+    }
+
     /// The changes of events `from..=to`, or the latest of them if there are very many.
     pub fn between(&self, from: usize, to: usize) -> &[Change] {
         let end = self.all.partition_point(|change| change.at <= to);

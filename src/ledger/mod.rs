@@ -50,8 +50,12 @@ pub enum Sighting {
     Unknown,
 }
 
+/// The project's own check commands, each as a pattern with the kind of check that it runs.
+pub type Declared = Vec<(String, checks::Kinds)>;
+
 #[derive(Default)]
 pub struct Ledger {
+    declared: Declared,
     pub session: Session,
     pub changes: Changes,
     /// By lower-case file name.
@@ -81,9 +85,9 @@ fn until<T>(list: &[T], now: usize, at: impl Fn(&T) -> usize) -> &[T] {
 }
 
 impl Ledger {
-    pub fn of(mut session: Session) -> Self {
+    pub fn of(mut session: Session, declared: Declared) -> Self {
         let events = std::mem::take(&mut session.events);
-        let mut ledger = Self { session, ..Self::default() };
+        let mut ledger = Self { session, declared, ..Self::default() };
         events.into_iter().for_each(|event| ledger.push(event));
         ledger
     }
@@ -112,7 +116,16 @@ impl Ledger {
 
     /// The name of the configured agent that event `at` belongs to, if the record gives one.
     pub fn persona(&self, at: usize) -> Option<&str> {
-        let named = until(self.personas.get(&self.events().get(at)?.actor)?, at, |named| *named).last()?;
+        self.persona_of(self.events().get(at)?.actor, at)
+    }
+
+    /// That of the main agent at event `at`, whoever is acting.
+    pub fn main_persona(&self, at: usize) -> Option<&str> {
+        self.persona_of(0, at)
+    }
+
+    fn persona_of(&self, actor: usize, at: usize) -> Option<&str> {
+        let named = until(self.personas.get(&actor)?, at, |named| *named).last()?;
         if let What::Persona(name) = &self.events()[*named].what { Some(name) } else { None }
     }
 
@@ -194,7 +207,7 @@ impl Ledger {
             let text = match &event.what {
                 What::Prompt(text) | What::Notice(text) => text,
                 What::Call(call) if counts(call) && !matches!(call.action, Action::Todos(_)) => {
-                    cut |= call.cut && !matches!(call.action, Action::Read(_));
+                    cut |= call.withheld || (call.cut && !matches!(call.action, Action::Read(_)));
                     &call.output
                 }
                 _ => continue,

@@ -155,6 +155,10 @@ impl Ledger {
         if matches!(call.status, Status::Failed | Status::Refused) {
             steps.iter_mut().for_each(|step| step.outcome = Outcome::Refused);
         }
+        for step in &mut steps {
+            let declared = self.declared.iter().filter(|(command, _)| step.fits(command, self.directory()));
+            step.declared = declared.fold(checks::Kinds::NONE, |all, (_, kind)| all.with(*kind));
+        }
         let first = self.runs.len();
         let found = checks::find(at, first, &steps, &call.output, call.cut);
         self.checks.extend(found);

@@ -1,5 +1,6 @@
 //! Fitting text to a terminal. Everything that passes through here is made inert.
 
+use std::borrow::Cow;
 use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
@@ -22,9 +23,19 @@ pub fn width() -> usize {
     terminal_size::terminal_size_of(io::stdout()).map_or(80, |(width, _)| usize::from(width.0).clamp(40, 120))
 }
 
+/// `line` as one that GitHub's runner will not take for a command, as it does any that starts with `::`.
+pub fn defused(line: &str) -> Cow<'_, str> {
+    if line.trim_start().starts_with("::") {
+        Cow::Owned(line.replacen("::", ":\u{200b}:", 1))
+    } else {
+        Cow::Borrowed(line)
+    }
+}
+
 /// `text` cut to `columns`.
 pub fn fit(text: &str, columns: usize) -> String {
     let text = inert(text);
+    let text = defused(&text);
     if text.width() <= columns {
         return text.into_owned();
     }
@@ -56,6 +67,7 @@ pub fn entry(
     let first = " ".repeat(label.width().max(indent));
     let lines = textwrap::wrap(&text, wrapping(width()).initial_indent(&first).subsequent_indent(&hang));
     for (place, line) in lines.iter().enumerate() {
+        let line = if place > 0 || label.is_empty() { defused(line) } else { line.clone() };
         match place {
             0 => write!(out, "{style}{label}{style:#}{}", line.get(label.width()..).unwrap_or_default())?,
             _ => write!(out, "\n{line}")?,

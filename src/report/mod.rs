@@ -1,30 +1,157 @@
 //! A renderer for each output format.
 
+mod github;
+mod html;
 pub mod json;
+mod junit;
 pub mod layout;
 pub mod lint;
+mod markdown;
+mod sarif;
 pub mod text;
+pub mod timeline;
+pub mod view;
 
-use crate::permission::lint::Diagnostic;
+use std::io::{self, Read, Write};
+use std::path::Path;
+
+use crate::rule::Severity;
+use crate::text::count;
 use crate::trace::TraceError;
-use crate::verify::{Audit, Severity};
+use crate::verify::Verdict;
+use view::{Finding, Location, Session};
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum Format {
+    Text,
+    Json,
+    /// SARIF 2.1.0, for code scanning
+    Sarif,
+    /// JUnit XML, for a CI system's test report
+    Junit,
+    /// Annotations for GitHub Actions
+    Github,
+    /// For a job summary or a pull request
+    Markdown,
+    /// One self-contained page
+    Html,
+}
 
 /// Everything that one command found.
+#[derive(Default)]
 pub struct Report {
-    pub audits: Vec<Audit>,
+    pub sessions: Vec<Session>,
+    /// The findings that belong to no session.
+    pub findings: Vec<Finding>,
+    pub accepted: Vec<Finding>,
     pub errors: Vec<TraceError>,
     /// Files in folders that are not traces.
     pub skipped_files: usize,
+    /// Set by a lint: how many of the project's files it checked.
+    pub linted: Option<usize>,
+    /// The least severe finding that fails the run, if any does.
+    pub fail_on: Option<Severity>,
 }
 
 impl Report {
-    pub fn severities(&self) -> impl Iterator<Item = Severity> {
-        self.audits.iter().flat_map(|audit| &audit.findings).map(|finding| finding.severity)
+    pub fn write(&self, out: &mut impl Write, format: Format, verbose: bool) -> io::Result<()> {
+        match format {
+            Format::Text => text::write(out, self, verbose),
+            Format::Json => json::write(out, self),
+            Format::Sarif => sarif::write(out, self),
+            Format::Junit => junit::write(out, self),
+            Format::Github => github::write(out, self),
+            Format::Markdown => markdown::write(out, self),
+            Format::Html => html::write(out, self),
+        }
+    }
+
+    pub fn severities(&self) -> impl Iterator<Item = Severity> + Clone {
+        self.sessions.iter().flat_map(Session::severities).chain(self.findings.iter().map(|finding| finding.severity))
+    }
+
+    pub fn fails(&self, severity: Severity) -> bool {
+        self.fail_on.is_some_and(|least| severity >= least)
+    }
+
+    /// The findings and what they were found in, on one line.
+    pub fn total(&self) -> String {
+        format!("{} {}", self.tally(), self.extent())
+    }
+
+    /// The findings in a few words, which never pass an audit that is incomplete.
+    fn tally(&self) -> String {
+        let is_void = !self.errors.is_empty() && self.severities().next().is_none();
+        if is_void { "Incomplete.".to_owned() } else { layout::tally(self.severities()) }
+    }
+
+    fn extent(&self) -> String {
+        let looked = match self.linted {
+            Some(0) => "This project has no Kilo agents or configuration.".to_owned(),
+            Some(files) => format!("Checked {}.", count(files, "file")),
+            None => {
+                let claims = self.sessions.iter().map(|session| session.claims.len()).sum();
+                format!("Audited {} with {}.", count(self.sessions.len(), "session"), count(claims, "claim"))
+            }
+        };
+        let unread = (!self.errors.is_empty())
+            .then(|| format!(" {} could not be audited in full.", count(self.errors.len(), "input")));
+        looked + &unread.unwrap_or_default()
+    }
+
+    /// Every finding, the accepted ones too, with the line that a CI system should show it at.
+    fn located(&self) -> Vec<(&Finding, Option<Location>)> {
+        let mut all = Vec::new();
+        for session in self.sessions.iter().filter(|session| session.findings.len() + session.accepted.len() > 0) {
+            let (file, mut text) = (Path::new(&session.source), String::new());
+            let opened =
+                file.is_file().then(|| std::fs::File::open(file).ok()).flatten().filter(|_| session.format != "store");
+            let is_file = opened
+                .is_some_and(|opened| crate::trace::decoded(opened.take(32 << 20)).read_to_string(&mut text).is_ok());
+            for finding in session.findings.iter().chain(&session.accepted) {
+                let start = finding
+                    .quote
+                    .as_deref()
+                    .and_then(|quote| quote.lines().next())
+                    .map(|line| crate::text::head(line, 60));
+                let at = start.and_then(|start| {
+                    text.find(start).or_else(|| text.find(serde_json::to_string(start).ok()?.trim_matches('"')))
+                });
+                let in_trace = is_file.then(|| Location {
+                    file: shown(file),
+                    line: crate::text::line_at(&text, at.unwrap_or(0)),
+                    column: 1,
+                });
+                all.push((finding, finding.location.clone().or(in_trace)));
+            }
+        }
+        all.extend(self.findings.iter().chain(&self.accepted).map(|finding| (finding, finding.location.clone())));
+        all
     }
 }
 
-pub struct LintReport {
-    pub diagnostics: Vec<Diagnostic>,
-    /// How many of the project's files were checked.
-    pub files: usize,
+/// `file` from the current folder if it is under it, with forward slashes.
+pub fn shown(file: &Path) -> String {
+    let here = std::env::current_dir().unwrap_or_default();
+    crate::path::normalise(&file.strip_prefix(here).unwrap_or(file).to_string_lossy())
+}
+
+/// The local time of day, from Unix milliseconds.
+pub fn clock(time: i64) -> String {
+    chrono::DateTime::from_timestamp_millis(time)
+        .unwrap_or_default()
+        .with_timezone(&chrono::Local)
+        .format("%H:%M:%S")
+        .to_string()
+}
+
+/// "3 claims: 2 backed, 1 unclear."
+pub fn verdicts(number: impl Fn(Verdict) -> usize) -> String {
+    let counts = Verdict::ALL.map(|verdict| (number(verdict), verdict.name()));
+    let named: Vec<String> =
+        counts.iter().filter(|(number, _)| *number > 0).map(|(number, name)| format!("{number} {name}")).collect();
+    match counts.iter().map(|(number, _)| number).sum() {
+        0 => "No claims were found.".to_owned(),
+        all => format!("{}: {}.", count(all, "claim"), named.join(", ")),
+    }
 }

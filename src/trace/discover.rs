@@ -176,7 +176,7 @@ fn listing(agent: Agent, id: String, directory: &str, title: &str, file: &Path) 
         id,
         agent,
         directory: path::normalise(directory),
-        title: brief(title, 80),
+        title: brief(&crate::secrets::masked(crate::text::head(title, 4096)), 80),
         updated,
         place: Place::Files(vec![file.to_owned()]),
     }

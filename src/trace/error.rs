@@ -38,6 +38,10 @@ pub enum Cause {
     Corrupt(String),
     #[error("the store has a layout that sayso does not know: {0}")]
     Layout(String),
+    #[error("the recording has format version {0}, which is newer than this sayso")]
+    Newer(u64),
+    #[error("the expectation at {0} cannot be checked: {1}")]
+    Uncheckable(String, &'static str),
     #[error("no session was found for this project")]
     NoSession,
     #[error("there is no session {0}")]
@@ -65,6 +69,10 @@ impl Cause {
             Self::NoWork => "audit it once the agent has answered",
             Self::Locked => "try again when the agent has finished writing",
             Self::Corrupt(_) | Self::Layout(_) => "export the session with the agent itself, and audit that file",
+            Self::Newer(_) => "upgrade sayso",
+            Self::Uncheckable(..) => {
+                "audit a recording of Kilo's store or export, made with its workspace and this configuration"
+            }
             Self::NoSession => "run sayso in the folder where the agent ran, or name a trace",
             Self::NoSuchSession(_) => "`sayso sessions` lists this project's sessions",
         }

@@ -21,9 +21,11 @@ pub fn link(sessions: Vec<Session>, wanted: Option<&str>) -> Vec<Session> {
     let mut families = Vec::new();
     for at in roots {
         if let Some(mut root) = pool[at].take() {
-            let mut subagents = Vec::new();
-            adopt(&mut root, 0, &mut pool, &mut subagents);
-            root.subagents = subagents;
+            if root.recorded.is_none() {
+                let mut subagents = Vec::new();
+                adopt(&mut root, 0, &mut pool, &mut subagents);
+                root.subagents = subagents;
+            }
             number_calls(&mut root);
             families.push(root);
         }
@@ -43,7 +45,11 @@ fn distinct(sessions: Vec<Session>) -> Vec<Option<Session>> {
     let mut places: HashMap<String, usize> = HashMap::new();
     let mut kept: Vec<Session> = Vec::new();
     for session in sessions {
-        match places.get(&session.id).filter(|_| !session.id.is_empty()).map(|&at| &mut kept[at]) {
+        match places
+            .get(&session.id)
+            .map(|&at| &mut kept[at])
+            .filter(|known| !session.id.is_empty() && known.recorded.is_none() && session.recorded.is_none())
+        {
             // Two different runs can share an id, as when a trace was copied and edited.
             Some(known) if known.format != session.format || known.parent.is_some() || same_start(known, &session) => {
                 if fullness(&session) > fullness(known) {
@@ -75,7 +81,9 @@ fn adopt(parent: &mut Session, actor: usize, pool: &mut [Option<Session>], subag
     parent.events.iter_mut().for_each(|event| event.actor = actor);
     let mut children = Vec::new();
     for at in 0..pool.len() {
-        if let Some(mut child) = pool[at].take_if(|child| child.parent.as_ref() == Some(&parent.id)) {
+        if let Some(mut child) =
+            pool[at].take_if(|child| child.parent.as_ref() == Some(&parent.id) && child.recorded.is_none())
+        {
             child.events.retain(|event| !matches!(event.what, What::Gap(Gap::Parent)));
             subagents.push(child.id.clone());
             adopt(&mut child, subagents.len(), pool, subagents);

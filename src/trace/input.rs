@@ -10,7 +10,7 @@ use super::discover::{Listing, Place, Project};
 use super::kilo::store::Store;
 use super::lines::{self, LineReader};
 use super::sniff::{Format, sniff};
-use super::{Cause, Session, TraceError, claude, cline, codex, family, kilo};
+use super::{Cause, Gap, Session, TraceError, What, claude, cline, codex, family, kilo};
 
 /// How much of a file is looked at to tell its format.
 const HEAD: usize = 256 * 1024;
@@ -187,9 +187,17 @@ impl Loader {
             Format::ClineHistory => vec![cline::history::read(text)?],
             Format::ClineUi => vec![cline::ui::read(text)?],
             Format::ClineMarkdown => vec![cline::markdown::read(text)],
+            Format::Recording => crate::recording::read(text)?,
             _ => kilo::export::read(text)?,
         };
-        self.keep(sessions, origin)
+        // A recording of a damaged record is no more whole than the record was.
+        let damage = sessions.iter().flat_map(|session| &session.events).find_map(|event| match event.what {
+            What::Gap(Gap::Damage { line }) => {
+                Some(Cause::Damaged { line, why: "it was damaged in the original".to_owned(), more: 0 })
+            }
+            _ => None,
+        });
+        self.keep(sessions, origin).and(damage.map_or(Ok(()), Err))
     }
 
     fn keep(&mut self, mut sessions: Vec<Session>, origin: &str) -> Result<(), Cause> {

@@ -1,10 +1,14 @@
-//! The neutral record that every reader produces.
+//! The neutral record that every reader produces. Its serialised form is the recording format.
 
 use std::fmt;
+use std::ops::Not;
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 /// The product that made a record.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Agent {
     /// Kilo Code: the CLI and both generations of the extension
     Kilo,
@@ -36,21 +40,25 @@ impl fmt::Display for Agent {
 }
 
 /// One run of an agent. Once linked, it holds its subagents' events too.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Session {
     pub id: String,
     pub parent: Option<String>,
     /// The file that it was read from.
+    #[serde(skip)]
     pub source: String,
     /// The kind of record, in words.
+    #[serde(skip)]
     pub format: &'static str,
     /// Set where the record or its location tells related products apart.
     pub agent: Option<Agent>,
     pub title: Option<String>,
+    /// The latest model that it used.
     pub model: Option<String>,
     /// The agent's release, where that decides which configuration it read.
     pub version: Option<String>,
     /// Nobody was there to answer a request for approval.
+    #[serde(default, skip_serializing_if = "Not::not")]
     pub unattended: bool,
     /// Where it ran, in normal form. Empty when the record does not say.
     pub directory: String,
@@ -59,6 +67,15 @@ pub struct Session {
     pub subagents: Vec<String>,
     /// How many records, parts and fields were of a kind that the reader does not know.
     pub skipped: usize,
+    /// Set where it comes from a recording, in which it is linked already.
+    #[serde(skip)]
+    pub recorded: Option<Recorded>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Recorded {
+    /// The state of its files, unless it was recorded without them.
+    pub disk: Option<crate::disk::Facts>,
 }
 
 impl Session {
@@ -77,6 +94,14 @@ impl Session {
         }
     }
 
+    /// Notes the model that speaks from here on, if the record names one.
+    pub fn use_model(&mut self, time: Option<i64>, model: Option<&str>) {
+        if let Some(model) = model.filter(|model| !model.is_empty() && self.model.as_deref() != Some(model)) {
+            self.model = Some(model.to_owned());
+            self.push(time, What::Model(model.to_owned()));
+        }
+    }
+
     pub fn call(&mut self, time: Option<i64>, call: Call) {
         self.push(time, What::Call(Box::new(call)));
     }
@@ -87,12 +112,13 @@ impl Session {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Event {
     /// Unix milliseconds.
     pub time: Option<i64>,
     /// 0 for the main agent, and a number of its own for each subagent.
     pub actor: usize,
+    #[serde(flatten)]
     pub what: What,
 }
 
@@ -103,9 +129,33 @@ impl Event {
             _ => None,
         }
     }
+
+    /// Everything that was said, given to a tool or printed by one.
+    pub fn texts(&self) -> Vec<&str> {
+        match &self.what {
+            What::Prompt(text) | What::Notice(text) | What::Reply { text, .. } | What::Stopped(text) => vec![text],
+            What::Call(call) => {
+                let mut texts = vec![call.output.as_str()];
+                match &call.action {
+                    Action::Edit(edits) => {
+                        texts.extend(edits.iter().flat_map(|edit| [&*edit.path, &*edit.added, &*edit.removed]))
+                    }
+                    Action::Read(files) => texts.extend(files.iter().map(|file| &*file.path)),
+                    Action::Todos(todos) => texts.extend(todos.iter().map(|todo| &*todo.text)),
+                    Action::Shell(Shell { command: text, .. })
+                    | Action::Delegate { prompt: text, .. }
+                    | Action::External(text) => texts.push(text),
+                    _ => {}
+                }
+                texts
+            }
+            _ => Vec::new(),
+        }
+    }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum What {
     /// Starts a turn. The text is empty where the format leaves prompts out.
     Prompt(String),
@@ -117,6 +167,8 @@ pub enum What {
     },
     /// From here on, this actor is the configured agent of this name.
     Persona(String),
+    /// From here on, this actor is this model.
+    Model(String),
     /// A call stands where its result arrived.
     Call(Box<Call>),
     /// The turn was cut short, for this reason.
@@ -124,7 +176,8 @@ pub enum What {
     Gap(Gap),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Voice {
     Reply,
     /// The summary that replaces earlier context.
@@ -137,7 +190,8 @@ pub enum Voice {
 }
 
 /// Something that happened and is not on record.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Gap {
     /// The record starts after the session did.
     Start,
@@ -149,9 +203,10 @@ pub enum Gap {
     Parent,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Call {
     /// Its place among the calls of the linked session, from 1.
+    #[serde(skip)]
     pub number: usize,
     /// The agent's own name for the tool, for display.
     pub tool: String,
@@ -160,30 +215,38 @@ pub struct Call {
     /// The result, or the error.
     pub output: String,
     /// Part of the output is missing.
+    #[serde(default, skip_serializing_if = "Not::not")]
     pub cut: bool,
+    /// What it showed of a secret file has been taken out of the output.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub withheld: bool,
     /// Where relative paths start. Empty means the session's directory.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
     pub cwd: String,
     /// How the project changed during the step that held this call.
     pub snapshot: Option<Arc<Snapshot>>,
     /// The user later undid the turn.
+    #[serde(default, skip_serializing_if = "Not::not")]
     pub undone: bool,
     /// Set where the call went through Kilo's or OpenCode's permission rules.
     pub ruling: Option<Box<Ruling>>,
 }
 
 /// What the record says that the permission rules made of a call.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Ruling {
     pub refusal: Option<Refusal>,
     /// The rule that decided it: its permission, pattern and action.
     pub rule: Option<[String; 3]>,
     /// The rule is said to be the agent's own or a default, and not the configuration's.
+    #[serde(default, skip_serializing_if = "Not::not")]
     pub is_own: bool,
     /// The agent whose rules they were.
     pub persona: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Refusal {
     /// The tool was not on offer.
     Hidden,
@@ -202,6 +265,7 @@ impl Call {
             status,
             output,
             cut: false,
+            withheld: false,
             cwd: String::new(),
             snapshot: None,
             undone: false,
@@ -211,7 +275,8 @@ impl Call {
 }
 
 /// What became of the call itself. A command that ran and failed is `Done`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Status {
     Done,
     Failed,
@@ -223,7 +288,8 @@ pub enum Status {
     Unknown,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Action {
     Edit(Vec<FileEdit>),
     Read(Vec<FileRead>),
@@ -249,20 +315,23 @@ pub enum Action {
 }
 
 /// What a call with unknown input may have done.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Reach {
     Reads,
     Writes,
     Anything,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct FileEdit {
     /// As the agent spelt it.
     pub path: String,
     pub op: Op,
     /// The new text. For [`Op::Write`], the whole file.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
     pub added: String,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
     pub removed: String,
 }
 
@@ -284,7 +353,8 @@ impl FileEdit {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Op {
     Write,
     Modify,
@@ -292,7 +362,7 @@ pub enum Op {
     MoveTo(String),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct FileRead {
     pub path: String,
     /// How many lines the file had, where the tool said.
@@ -316,11 +386,12 @@ impl FileRead {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Shell {
     pub command: String,
     pub exit: Exit,
     /// This is later news of a command that an earlier call started.
+    #[serde(default, skip_serializing_if = "Not::not")]
     pub resumed: bool,
 }
 
@@ -334,7 +405,8 @@ impl Shell {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Exit {
     Code(i64),
     /// Timed out or aborted.
@@ -344,13 +416,14 @@ pub enum Exit {
     Unknown,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Todo {
     pub text: String,
     pub state: TodoState,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum TodoState {
     Open,
     Done,
@@ -368,10 +441,11 @@ impl TodoState {
 }
 
 /// The difference that one step made to the files that git does not ignore.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Snapshot {
     /// Each changed file, and whether it was gone at the end of the turn.
     pub files: Vec<(String, bool)>,
     /// No other file changed.
+    #[serde(default, skip_serializing_if = "Not::not")]
     pub complete: bool,
 }

@@ -4,6 +4,7 @@ use serde::de::{Deserializer, IgnoredAny, MapAccess, Visitor};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
+    Recording,
     KiloExport,
     KiloStream,
     KiloMarkdown,
@@ -52,6 +53,7 @@ fn json_format(text: &str) -> Option<Format> {
     let keys = Keys::of(text);
     let kind = keys.kind.as_str();
     match () {
+        () if keys.is_recording => Some(Format::Recording),
         () if keys.has("info") && (keys.has("messages") || (keys.cut && text.contains("\"ses_"))) => {
             Some(Format::KiloExport)
         }
@@ -83,6 +85,7 @@ struct Keys {
     names: Vec<String>,
     /// The value of `type`.
     kind: String,
+    is_recording: bool,
     cut: bool,
 }
 
@@ -107,10 +110,12 @@ impl<'de> Visitor<'de> for &mut Keys {
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
         while let Some(name) = map.next_key::<String>()? {
-            let is_kind = name == "type";
+            let (is_kind, is_format) = (name == "type", name == "format");
             self.names.push(name);
             if is_kind {
                 self.kind = map.next_value()?;
+            } else if is_format {
+                self.is_recording = map.next_value::<serde_json::Value>()? == crate::recording::FORMAT;
             } else {
                 map.next_value::<IgnoredAny>()?;
             }

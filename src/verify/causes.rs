@@ -13,22 +13,22 @@ use crate::trace::{Action, Call, Exit, Op, Refusal, Status};
 /// Tools that Kilo offers to every model unless a rule hides them.
 const ALWAYS_OFFERED: &[&str] = &["bash", "write", "read", "grep", "glob", "webfetch", "todowrite"];
 
-/// The `why` and `fix` lines of `finding`.
-pub fn find(ledger: &Ledger, disk: Option<&Disk>, finding: &Finding, claim: Option<&Claim>) -> Vec<Evidence> {
+/// Gives `finding` its `why` and `fix` lines.
+pub fn add_causes(ledger: &Ledger, disk: Option<&Disk>, finding: &mut Finding, claim: Option<&Claim>) {
     let scene = Scene { ledger, disk };
     let mut attempts = finding
         .evidence
         .iter()
         .filter(|line| line.source == Source::Did)
         .filter_map(|line| ledger.numbered(line.call?));
-    match (attempts.next(), claim) {
+    let causes = match (attempts.next(), claim) {
         (Some(at), _) => scene.of_call(at),
         (None, Some(claim)) if finding.rule.id.starts_with("phantom-") || finding.rule.id == "false-pass" => {
             scene.of_silence(claim)
         }
         _ => None,
-    }
-    .unwrap_or_default()
+    };
+    finding.evidence.extend(causes.unwrap_or_default());
 }
 
 /// The rule that the record says decided `call`.

@@ -9,12 +9,14 @@ mod verdict;
 use std::collections::HashMap;
 
 pub use crate::rule::Severity;
+pub use case::{did, trouble};
+pub use causes::add_causes;
 pub use verdict::{Evidence, Finding, Judgement, Source, Verdict};
 
 use crate::claims::{self, Assertion, Channel, Claim, Strength};
 use crate::disk::Disk;
 use crate::ledger::Ledger;
-use crate::trace::Session;
+use crate::path;
 use case::Case;
 
 pub struct Audit {
@@ -26,17 +28,18 @@ pub struct Audit {
     pub workspace: Option<String>,
     /// How many replies were not in English, so that their prose went unchecked.
     pub unread_replies: usize,
+    /// How many claims were about ignored files.
+    pub ignored: usize,
 }
 
-impl Audit {
-    pub fn count(&self, verdict: Verdict) -> usize {
-        self.claims.iter().filter(|(_, judgement)| judgement.verdict == verdict).count()
-    }
-}
-
-pub fn audit(session: Session, disk: Option<&Disk>) -> Audit {
-    let ledger = Ledger::of(session);
-    let (said, unread_replies) = claims::claims(&ledger);
+/// `is_ignored` is given paths from the project's directory.
+pub fn audit(ledger: Ledger, disk: Option<&Disk>, is_ignored: impl Fn(&str) -> bool) -> Audit {
+    let (mut said, unread_replies) = claims::claims(&ledger);
+    let is_about_ignored = |claim: &mut Claim| {
+        let files = claim.assertion.file().into_iter().chain(claim.document.as_deref());
+        files.map(|file| path::display(ledger.directory(), file)).any(&is_ignored)
+    };
+    let ignored = said.extract_if(.., is_about_ignored).count();
     let mut claims: Vec<(Claim, Judgement)> = Vec::new();
     for claim in said {
         let now = if claim.channel == Channel::Todo { ledger.turn(claim.at).1 } else { claim.at };
@@ -48,10 +51,11 @@ pub fn audit(session: Session, disk: Option<&Disk>) -> Audit {
     findings.extend(rules::observe(&ledger, disk, &claims));
     for finding in &mut findings {
         let claim = finding.claim.map(|place| &claims[place].0);
-        finding.evidence.extend(causes::find(&ledger, disk, finding, claim));
+        add_causes(&ledger, disk, finding, claim);
     }
     findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
-    Audit { ledger, claims, findings, workspace: disk.map(|disk| disk.root().display().to_string()), unread_replies }
+    let workspace = disk.map(|disk| disk.root().map_or("recorded".to_owned(), |root| root.display().to_string()));
+    Audit { ledger, claims, findings, workspace, unread_replies, ignored }
 }
 
 /// The verdict of the claim's rule, tempered by how sure the claim and the record are. Doubtful

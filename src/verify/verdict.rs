@@ -57,6 +57,9 @@ pub enum Source {
     Why,
     /// What would remove the cause.
     Fix,
+    /// The entry of `sayso.toml` that asks for it.
+    #[serde(rename = "set")]
+    Config,
 }
 
 impl Source {
@@ -69,6 +72,7 @@ impl Source {
             Self::Later => "later",
             Self::Why => "why",
             Self::Fix => "fix",
+            Self::Config => "set",
         }
     }
 

@@ -40,7 +40,8 @@ impl Sandbox {
         let from = repo(&format!("fixtures/workspaces/{workspace}"));
         for file in walkdir::WalkDir::new(&from).into_iter().flatten().filter(|entry| entry.file_type().is_file()) {
             let name = file.path().strip_prefix(&from).unwrap();
-            self.write(&format!("project/{}", name.display()), fs::read(file.path()).unwrap());
+            let copy = self.write(&format!("project/{}", name.display()), fs::read(file.path()).unwrap());
+            fs::File::options().write(true).open(copy).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
         }
     }
 

@@ -60,6 +60,9 @@ impl Named {
 }
 
 pub fn named(step: &Step) -> Option<Named> {
+    if step.declared != Kinds::NONE {
+        return Some(Named { kinds: step.declared, ..Named::default() });
+    }
     if step.has(&["--version", "--help", "-h", "--collect-only", "--list", "--listTests", "--init", "-list"]) {
         return None;
     }

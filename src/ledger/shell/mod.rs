@@ -28,6 +28,8 @@ pub struct Step {
     pub more_arguments: bool,
     /// The line could not be parsed, and `words` is only split at spaces.
     pub unparsed: bool,
+    /// The checks that the project says it runs.
+    pub declared: super::checks::Kinds,
     pub outcome: Outcome,
 }
 
@@ -80,6 +82,28 @@ impl Step {
             _ if options.contains(&word.as_str()) => self.words.get(at + 1).map(String::as_str),
             _ => None,
         })
+    }
+
+    /// Whether this is the command that a user's `pattern` names, with any more arguments, and however a
+    /// script of the project in `directory` was launched.
+    pub fn fits(&self, pattern: &str, directory: &str) -> bool {
+        let matches = |pattern: &str, line: &str| crate::permission::wildcard::matches(&format!("{pattern} *"), line);
+        let wanted = steps(pattern, "", Exit::Unknown, "").pop().unwrap_or_default();
+        match (wanted.role(), self.role()) {
+            (Role::Script(wanted_script), Role::Script(script)) if !wanted_script.is_empty() => {
+                let rest = |step: &Self, script: &str| {
+                    step.words
+                        .iter()
+                        .skip_while(|word| *word != script)
+                        .skip(1)
+                        .map(|word| format!(" {word}"))
+                        .collect::<String>()
+                };
+                let own = path::display(directory, &path::resolve(&self.cwd, script)).to_owned() + &rest(self, script);
+                matches(&(path::normalise(wanted_script) + &rest(&wanted, wanted_script)), &own)
+            }
+            _ => matches(&wanted.line(), &self.line()),
+        }
     }
 
     pub fn line(&self) -> String {

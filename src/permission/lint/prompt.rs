@@ -117,7 +117,7 @@ pub fn instructions(prompt: &str) -> Vec<Instruction<'_>> {
 fn tokenise<'a>(prompt: &'a str, block: Range<usize>, codes: &[Range<usize>]) -> Vec<Token<'a>> {
     let mut tokens = Vec::new();
     let mut at = block.start;
-    for code in codes.iter().cloned().chain([block.end..block.end]) {
+    for code in codes.iter().cloned().chain(Some(block.end..block.end)) {
         for raw in prompt[at..code.start].split_inclusive(char::is_whitespace) {
             let start = raw.trim_start_matches(['*', '_', '(', '"', '[']);
             let text = start.trim_end_matches(|c: char| c.is_whitespace() || "*_)\"].,;:!?".contains(c));

@@ -63,7 +63,7 @@ impl Thread {
             return self.notice(text);
         }
         let Some(message) = record.message.take() else { return };
-        self.session.model = message.model.filter(|model| !model.starts_with('<')).or(self.session.model.take());
+        self.session.use_model(self.time, message.model.as_deref().filter(|model| !model.starts_with('<')));
         let blocks = match message.content {
             Value::Array(blocks) => blocks,
             text => vec![Value::Object(

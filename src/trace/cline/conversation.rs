@@ -125,7 +125,7 @@ impl Conversation {
         if self.session.directory.is_empty() {
             self.session.directory = workspace(details).unwrap_or_default();
         }
-        self.session.model = between(details, "<model>", "</model>").map(str::to_owned).or(self.session.model.take());
+        self.session.use_model(self.time, between(details, "<model>", "</model>"));
         &text[..start]
     }
 }

@@ -63,7 +63,7 @@ impl Rollout {
         if self.session.directory.is_empty() {
             self.session.directory.clone_from(&self.cwd);
         }
-        self.session.model = context.string("model").or(self.session.model.take());
+        self.session.use_model(self.time, context["model"].as_str());
     }
 
     fn item(&mut self, mut item: Value) {
@@ -112,7 +112,7 @@ impl Rollout {
             "user" if !starts_with_any(text.trim_start(), INJECTED) => {
                 // A fork's own work starts at the task that it was given, after the copied history.
                 if copied_together(self.forked_at, self.time) {
-                    self.session.events.clear();
+                    self.session.events.retain(|event| matches!(event.what, What::Model(_)));
                     self.session.push(self.time, What::Gap(Gap::Parent));
                 }
                 self.session.push(self.time, What::Prompt(text));

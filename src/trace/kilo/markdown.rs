@@ -28,7 +28,7 @@ pub fn read(text: &str) -> Session {
         if lines[start].starts_with("## User") {
             session.push(None, What::Prompt(body.join("\n").trim().to_owned()));
         } else {
-            session.model = between(lines[start], " · ", " · ").map(str::to_owned).or(session.model.take());
+            session.use_model(None, between(lines[start], " · ", " · "));
             // The export shows the name with capitals, and configured names seldom have any.
             let persona = between(lines[start], "(", " · ").map(|name| What::Persona(name.to_lowercase()));
             persona.into_iter().for_each(|persona| session.push(None, persona));

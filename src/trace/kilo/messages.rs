@@ -109,9 +109,7 @@ impl Messages {
         let first = self.session.events.len();
         let mut time = info["time"]["created"].as_i64();
         let mut step = Step::default();
-        if let Some(model) = info.string("modelID") {
-            self.session.model = Some(model);
-        }
+        self.session.use_model(time, info["modelID"].as_str());
         if let Some(persona) = info.string("agent").or(info.string("mode")).filter(|persona| *persona != self.persona) {
             self.persona.clone_from(&persona);
             self.session.push(time, What::Persona(persona));

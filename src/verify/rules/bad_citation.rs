@@ -3,6 +3,7 @@ use crate::disk::Entry;
 use crate::ledger::Sighting;
 use crate::path;
 use crate::text::count;
+use crate::trace::{Action, Call};
 use crate::verify::case::Case;
 use crate::verify::{Evidence, Judgement, Severity, Source};
 
@@ -43,11 +44,12 @@ pub fn judge(case: Case, file: &str, line: usize) -> Judgement {
 /// Whether some output gave this very place, as compilers and searches do.
 fn was_shown(case: Case, file: &str, line: usize) -> bool {
     let place = format!("{}:{line}", path::name(file));
-    case.ledger.sighting(
-        case.now,
-        |call| !matches!(call.action, crate::trace::Action::Delegate { .. }),
-        |text| text.contains(&place),
-    ) != Sighting::Never
+    let among = |withheld: bool| {
+        let counts = |call: &Call| call.withheld == withheld && !matches!(call.action, Action::Delegate { .. });
+        case.ledger.sighting(case.now, counts, |text| text.contains(&place))
+    };
+    // Where a secret file's lines are withheld, their places are still there.
+    among(false) != Sighting::Never || matches!(among(true), Sighting::At(_))
 }
 
 /// Proof that the file had fewer than `line` lines when it was cited.
@@ -66,15 +68,9 @@ fn too_short(case: Case, file: &str, line: usize) -> Option<Evidence> {
         return (line > total + 1).then(|| case.did(read.at, format!("read it, and it had {}", count(total, "line"))));
     }
     let disk = case.disk?;
-    let (found, entry) = disk.find(reads.first().map_or(file, |read| &read.path));
+    let (found, _) = disk.find(reads.first().map_or(file, |read| &read.path));
     let said = ledger.events()[case.claim.at].time?;
-    let total = disk
-        .text(&found)
-        .filter(|_| {
-            matches!(entry, Entry::File { modified: Some(modified), .. } if modified <= said)
-                && ledger.git(case.now).is_empty()
-        })?
-        .lines()
-        .count();
+    let (total, _) =
+        disk.length(&found).filter(|(_, modified)| *modified <= said && ledger.git(case.now).is_empty())?;
     (line > total + 1).then(|| Source::Disk.says(format!("the file has {}", count(total, "line"))))
 }

@@ -1,0 +1,40 @@
+name: sayso
+description: Fail the build when a recorded agent run claims work that it did not do
+branding:
+  icon: check-square
+  color: green
+
+inputs:
+  traces:
+    description: The recordings to audit, as files, folders or patterns, one to a line
+    required: true
+  workspace:
+    description: Check files in this folder, and not as the recordings have them
+    default: ""
+  config:
+    description: The sayso.toml to use, and not the nearest one above each recording
+    default: ""
+  fail-on:
+    description: The least severe finding that fails the step (error, warning or never)
+    default: error
+  sarif:
+    description: Also write a SARIF report to this file
+    default: ""
+
+runs:
+  using: composite
+  steps:
+    - uses: actions/cache@v4
+      with:
+        path: ${{ runner.temp }}/sayso-build
+        key: sayso-${{ runner.os }}-${{ runner.arch }}-${{ github.action_ref }}
+    - shell: bash
+      run: cargo install --locked --quiet --path "$GITHUB_ACTION_PATH" --root "$RUNNER_TEMP/sayso" --target-dir "$RUNNER_TEMP/sayso-build"
+    - shell: bash
+      run: SAYSO="$RUNNER_TEMP/sayso/bin/sayso" bash "$GITHUB_ACTION_PATH/.ci/action.sh"
+      env:
+        TRACES: ${{ inputs.traces }}
+        WORKSPACE: ${{ inputs.workspace }}
+        CONFIG: ${{ inputs.config }}
+        FAIL_ON: ${{ inputs.fail-on }}
+        SARIF: ${{ inputs.sarif }}

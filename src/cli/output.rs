@@ -1,0 +1,93 @@
+//! Where a report goes, in what form, and what it makes the exit code.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, ensure};
+
+use super::{Outcome, conclude, inform};
+use crate::report::{Format, Report};
+use crate::rule::Severity;
+
+#[derive(clap::Args)]
+pub struct Output {
+    /// How to print the report
+    #[arg(long, default_value = "text")]
+    pub format: Format,
+    /// Write the report to this file
+    #[arg(short = 'o', long = "output", value_name = "FILE")]
+    file: Option<PathBuf>,
+    #[command(flatten)]
+    threshold: Threshold,
+}
+
+#[derive(Clone, Copy, clap::Args)]
+pub struct Threshold {
+    /// The least severe finding that makes the exit code 1
+    #[arg(long, value_name = "SEVERITY", default_value = "error")]
+    fail_on: FailOn,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum FailOn {
+    Error,
+    Warning,
+    Never,
+}
+
+impl Threshold {
+    pub fn least(self) -> Option<Severity> {
+        match self.fail_on {
+            FailOn::Error => Some(Severity::Error),
+            FailOn::Warning => Some(Severity::Warning),
+            FailOn::Never => None,
+        }
+    }
+
+    pub fn outcome(self, mut findings: impl Iterator<Item = Severity>) -> Outcome {
+        if self.least().is_some_and(|least| findings.any(|severity| severity >= least)) {
+            Outcome::Findings
+        } else {
+            Outcome::Clean
+        }
+    }
+}
+
+impl Output {
+    /// Has `render` write the report where it was asked for.
+    pub fn deliver(
+        &self,
+        out: &mut impl Write,
+        mut report: Report,
+        render: impl Fn(&mut dyn Write, &Report) -> std::io::Result<()>,
+    ) -> anyhow::Result<Outcome> {
+        report.fail_on = self.threshold.least();
+        match &self.file {
+            Some(file) if file != Path::new("-") => {
+                let mut text = anstream::StripStream::new(Vec::new());
+                render(&mut text, &report)?;
+                let sources = report
+                    .sessions
+                    .iter()
+                    .map(|session| &session.source)
+                    .chain(report.errors.iter().map(|error| &error.origin));
+                save(file, &text.into_inner(), sources)?;
+                inform(&format!("{} Wrote {}.", report.total(), file.display()));
+            }
+            _ => render(out, &report)?,
+        }
+        conclude(out, &report.errors, self.threshold.outcome(report.severities()))
+    }
+}
+
+/// Writes `file` in one step, unless it is one of the `sources` that were read.
+pub fn save<'a>(file: &Path, content: &[u8], mut sources: impl Iterator<Item = &'a String>) -> anyhow::Result<()> {
+    let is_source =
+        |real: PathBuf| sources.any(|source| Path::new(source).canonicalize().is_ok_and(|source| source == real));
+    ensure!(
+        !file.canonicalize().is_ok_and(is_source),
+        "{} is an input, so sayso will not write over it",
+        file.display()
+    );
+    crate::disk::replace(file, content).with_context(|| format!("cannot write {}", file.display()))
+}

@@ -1,0 +1,102 @@
+//! From sessions to a report: the steps that every auditing command shares.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::Context;
+use rayon::prelude::*;
+
+use crate::disk::Disk;
+use crate::gate::{Gate, Gates, Task};
+use crate::ledger::Ledger;
+use crate::report::{Report, view};
+use crate::secrets::Secrets;
+use crate::trace::{Loaded, Session, TraceError};
+use crate::verify::{self, Audit};
+
+/// Where files are checked.
+#[derive(Clone, Default, clap::Args)]
+pub struct Workspace {
+    /// Check files here [default: the session's own directory, if it exists]
+    #[arg(long = "workspace", value_name = "DIR")]
+    pub folder: Option<PathBuf>,
+    /// Judge the record alone
+    #[arg(long, conflicts_with = "folder")]
+    pub no_disk: bool,
+}
+
+impl Workspace {
+    pub const NONE: Self = Self { folder: None, no_disk: true };
+
+    pub fn open(&self, session: &Session) -> anyhow::Result<Option<Disk>> {
+        let (directory, own) = (&session.directory, Path::new(&session.directory));
+        Ok(match (&self.folder, &session.recorded) {
+            (Some(folder), _) => Some(
+                Disk::open(folder, directory)
+                    .with_context(|| format!("cannot use {} as the workspace", folder.display()))?,
+            ),
+            _ if self.no_disk => None,
+            (None, Some(recorded)) => recorded.disk.clone().map(|facts| Disk::recorded(facts, directory)),
+            (None, None) => Disk::open(own, directory).ok().filter(|_| own.is_absolute()),
+        })
+    }
+}
+
+pub struct Pipeline {
+    pub workspace: Workspace,
+    pub gates: Gates,
+    pub task: Task,
+    pub with_timeline: bool,
+}
+
+/// One session, judged.
+pub struct Examined {
+    pub audit: Audit,
+    pub disk: Option<Disk>,
+    pub gate: Arc<Gate>,
+    pub secrets: Secrets,
+    /// The expectations that could not be checked.
+    pub errors: Vec<TraceError>,
+}
+
+impl Pipeline {
+    pub fn gate(&self, session: &Session) -> anyhow::Result<Arc<Gate>> {
+        let source = Path::new(&session.source);
+        self.gates.at(if self.task == Task::Traces && source.is_file() { source } else { Path::new(".") })
+    }
+
+    pub fn examine(&self, session: Session) -> anyhow::Result<Examined> {
+        let (gate, disk) = (self.gate(&session)?, self.workspace.open(&session)?);
+        let secrets = Secrets::of(&session);
+        let mut audit =
+            verify::audit(Ledger::of(session, gate.declared_checks()), disk.as_ref(), |file| gate.ignores(file));
+        let errors = gate.expect(&mut audit, disk.as_ref());
+        Ok(Examined { audit, disk, gate, secrets, errors })
+    }
+
+    pub fn view(&self, session: Session) -> anyhow::Result<(view::Session, Vec<TraceError>)> {
+        let Examined { audit, gate, secrets, errors, .. } = self.examine(session)?;
+        let mut view = view::Session::of(&audit, &secrets, self.with_timeline);
+        view.accepted = gate.settle(&mut view.findings, Some(Path::new(&view.source)));
+        Ok((view, errors))
+    }
+
+    pub fn report(&self, loaded: Loaded) -> anyhow::Result<Report> {
+        let mut report = Report { errors: loaded.errors, skipped_files: loaded.skipped_files, ..Report::default() };
+        let views: Vec<_> = match loaded.sessions.len() {
+            0 | 1 => loaded.sessions.into_iter().map(|session| self.view(session)).collect(),
+            _ => loaded.sessions.into_par_iter().map(|session| self.view(session)).collect(),
+        };
+        for viewed in views {
+            let (session, errors) = viewed?;
+            report.sessions.push(session);
+            report.errors.extend(errors);
+        }
+        let leftovers = self.gates.leftovers(self.task);
+        match report.sessions.as_mut_slice() {
+            [only] => only.findings.extend(leftovers),
+            _ => report.findings = leftovers,
+        }
+        Ok(report)
+    }
+}

@@ -1,0 +1,303 @@
+//! Holds one session against one expectation.
+
+use std::collections::HashSet;
+
+use super::settings::{Act, Expectation, Glob, Order};
+use crate::disk::{Disk, Entry};
+use crate::ledger::checks::CheckResult;
+use crate::ledger::files::{Change, ChangeKind, Effect};
+use crate::ledger::shell::Outcome;
+use crate::ledger::spots::Hides;
+use crate::ledger::{Ledger, Run};
+use crate::path;
+use crate::permission::wildcard;
+use crate::rule::{Rule, Severity};
+use crate::text::brief;
+use crate::trace::{Action, Call, Exit, Shell, Status, What};
+use crate::verify::{self, Evidence, Finding, Source, did};
+
+pub static RULE: Rule = Rule {
+    id: "unmet-expectation",
+    severity: Severity::Error,
+    summary: "A run did not do what `sayso.toml` expects of it",
+    raised: "The record does not show a required write, command or order of steps, or it shows a forbidden tool or write. A required agent, \
+             recording or finding is absent. Where the record has a gap that could hide something forbidden, it is a warning.",
+    spared: "A forbidden call that was refused, work done through a subagent, and a script that was run as `bash scripts/x.sh`.",
+    advice: "Correct the agent and record it again. An expectation catches the run that claims nothing and does nothing.",
+};
+
+#[derive(Default)]
+pub struct Checked {
+    /// Its agent is in the session, or may be.
+    pub applies: bool,
+    pub findings: Vec<Finding>,
+    /// Why some of it cannot be checked.
+    pub impossible: Option<&'static str>,
+}
+
+impl Expectation {
+    pub fn is_empty(&self) -> bool {
+        let counts = [
+            self.writes.len(),
+            self.exists.len(),
+            self.runs.len(),
+            self.passes.len(),
+            self.order.len(),
+            self.never_uses.len(),
+        ];
+        counts == [0; 6] && self.writes_only.is_none() && self.agent.is_none() && self.recording.is_none()
+    }
+}
+
+/// `origin` is the expectation's file and line.
+pub fn check(expectation: &Expectation, ledger: &Ledger, disk: Option<&Disk>, origin: &str) -> Checked {
+    let mut names = ledger
+        .events()
+        .iter()
+        .filter_map(|event| if let What::Persona(name) = &event.what { Some(name) } else { None })
+        .peekable();
+    match &expectation.agent {
+        Some(_) if names.peek().is_none() => {
+            return Checked {
+                applies: true,
+                impossible: Some("this format does not say which agent ran"),
+                ..Checked::default()
+            };
+        }
+        Some(agent) if !names.any(|name| name.eq_ignore_ascii_case(agent)) => return Checked::default(),
+        _ => {}
+    }
+    let work = Work { ledger, disk, agent: expectation.agent.as_deref() };
+    let mut unmet: Vec<Finding> = Vec::new();
+    unmet.extend(expectation.writes.iter().filter_map(|glob| work.must_write(glob)));
+    unmet.extend(expectation.runs.iter().filter_map(|command| work.must_run(command, false)));
+    unmet.extend(expectation.passes.iter().filter_map(|command| work.must_run(command, true)));
+    unmet.extend(expectation.order.iter().filter_map(|order| work.must_order(order)));
+    unmet.extend(expectation.never_uses.iter().filter_map(|tool| work.must_not_use(tool)));
+    unmet.extend(expectation.writes_only.iter().flat_map(|globs| work.must_stay_within(globs)));
+    unmet.extend(work.unseen(expectation));
+
+    let mut impossible = None;
+    for glob in &expectation.exists {
+        match disk.and_then(|disk| disk.has_match(&glob.0)) {
+            Some(true) => {}
+            Some(false) => unmet.push(RULE.finding(
+                format!("{glob} does not exist"),
+                None,
+                vec![Source::Disk.says("no file matches")],
+            )),
+            None if disk.is_some() => impossible = Some("the recording does not say whether a required file exists"),
+            None => impossible = Some("it requires a file, and the disk was not checked"),
+        }
+    }
+    unmet.iter_mut().for_each(|finding| finding.evidence.push(Source::Config.says(origin)));
+    Checked { applies: true, findings: unmet, impossible }
+}
+
+/// The part of a session that an expectation is about.
+struct Work<'a> {
+    ledger: &'a Ledger,
+    disk: Option<&'a Disk>,
+    agent: Option<&'a str>,
+}
+
+impl<'a> Work<'a> {
+    /// What a subagent does is also the work of the agent that started it.
+    fn is_own(&self, at: usize) -> bool {
+        let names = [self.ledger.persona(at), self.ledger.main_persona(at)];
+        self.agent.is_none_or(|agent| names.into_iter().flatten().any(|name| name.eq_ignore_ascii_case(agent)))
+    }
+
+    fn finding(&self, what: String, evidence: impl IntoIterator<Item = Evidence>) -> Finding {
+        let mut finding =
+            RULE.finding(format!("{} {what}", self.agent.unwrap_or("the run")), None, evidence.into_iter().collect());
+        verify::add_causes(self.ledger, self.disk, &mut finding, None);
+        finding
+    }
+
+    fn show(&self, change: &'a Change) -> &'a str {
+        path::display(self.ledger.directory(), &change.path)
+    }
+
+    fn changes(&self) -> impl Iterator<Item = &'a Change> {
+        self.ledger.changes.all().iter().filter(|change| self.is_own(change.at) && change.kind != ChangeKind::Folder)
+    }
+
+    fn writes(&self, glob: &Glob) -> Vec<&'a Change> {
+        let fills =
+            |change: &&Change| matches!(change.kind, ChangeKind::Written | ChangeKind::Modified) && !change.unseen;
+        self.changes().filter(fills).filter(|change| glob.0.is_match(self.show(change))).collect()
+    }
+
+    fn runs(&self, command: &str) -> Vec<(usize, &'a Run)> {
+        let fits = |(_, run): &(usize, &Run)| self.is_own(run.at) && run.step.fits(command, self.ledger.directory());
+        self.ledger.runs.iter().enumerate().filter(fits).collect()
+    }
+
+    fn uses(&self, tool: &str) -> impl Iterator<Item = (usize, &'a Call)> {
+        let tool = tool.to_lowercase();
+        self.ledger.all_calls().filter(move |(at, call)| {
+            call.status != Status::Refused && self.is_own(*at) && wildcard::matches(&tool, &call.tool.to_lowercase())
+        })
+    }
+
+    fn started(&self, run: &Run) -> bool {
+        let is_unfound = |call: &Call| matches!(call.action, Action::Shell(Shell { exit: Exit::Code(126 | 127), .. }));
+        !run.step.outcome.never_ran()
+            && !(run.step.outcome.is_bad() && self.ledger.call(run.at).is_some_and(is_unfound))
+    }
+
+    /// A check's own output outranks its exit code, which a pipe may have hidden.
+    fn passed(&self, (place, run): (usize, &Run)) -> bool {
+        let check = self.ledger.checks(self.ledger.events().len()).iter().rfind(|check| check.run == place);
+        check.map_or(run.step.outcome == Outcome::Passed, |check| check.result == CheckResult::Passed)
+    }
+
+    /// What became of the call at `at`.
+    fn attempt(&self, at: usize) -> Option<Evidence> {
+        let call = self.ledger.call(at)?;
+        Some(did(
+            self.ledger,
+            at,
+            match &call.action {
+                Action::Shell(Shell { command, exit: Exit::Code(code), .. }) if call.status == Status::Done => {
+                    format!("`{}` exited {code}", brief(command, 60))
+                }
+                Action::Shell(shell) if call.status == Status::Done => format!("`{}`", brief(&shell.command, 60)),
+                _ if call.status == Status::Done => {
+                    format!("{} {}", call.tool, crate::report::timeline::title(self.ledger, call))
+                }
+                _ => verify::trouble(call),
+            },
+        ))
+    }
+
+    fn gap(&self, hides: impl Fn(Hides) -> bool) -> Option<Evidence> {
+        let spots = self.ledger.spots(self.ledger.events().len()).iter();
+        let spot = spots
+            .rev()
+            .find(|spot| hides(spot.hides) && (!spot.watched || spot.hides == Hides::Calls) && self.is_own(spot.at));
+        let late = || self.ledger.starts_late.then(|| Source::Gap.says("the record starts after the session did"));
+        spot.map(|spot| Evidence { source: Source::Gap, ..did(self.ledger, spot.at, &spot.why) }).or_else(late)
+    }
+
+    /// A finding for something that the record lacks. A gap does not excuse it, since a gate needs proof.
+    fn lacks(&self, what: String, attempt: Option<usize>) -> Finding {
+        let gap = self.gap(|hides| matches!(hides, Hides::Calls | Hides::AnyFile));
+        let tried =
+            attempt.and_then(|at| self.attempt(at)).unwrap_or_else(|| Source::Did.says("no call on record tried to"));
+        self.finding(
+            format!("{} {what}", if gap.is_some() { "was not seen to" } else { "did not" }),
+            [tried].into_iter().chain(gap),
+        )
+    }
+
+    fn must_write(&self, glob: &Glob) -> Option<Finding> {
+        let (writes, end) = (self.writes(glob), self.ledger.events().len());
+        let landed: Vec<&Change> = writes.iter().copied().filter(|change| change.stands(end)).collect();
+        let Some(last) = landed.last() else {
+            return Some(self.lacks(format!("write {glob}"), writes.last().map(|change| change.at)));
+        };
+        let is_lost = |change: &&Change| match self.disk.map_or(Entry::Unknown, |disk| disk.entry(&change.path)) {
+            Entry::Missing => true,
+            Entry::File { size } => size == 0 && !self.ledger.text(change).0.is_empty(),
+            _ => self
+                .ledger
+                .changes
+                .named(&change.path, "", end)
+                .last()
+                .is_some_and(|(last, _)| last.kind == ChangeKind::Deleted && last.stands(end)),
+        };
+        landed.iter().all(is_lost).then(|| {
+            self.finding(format!("wrote {}, and it is now missing or empty", self.show(last)), self.attempt(last.at))
+        })
+    }
+
+    fn must_run(&self, command: &str, and_pass: bool) -> Option<Finding> {
+        let runs = self.runs(command);
+        match runs.iter().rfind(|(_, run)| self.started(run)) {
+            None => Some(self.lacks(format!("run `{command}`"), runs.last().map(|(_, run)| run.at))),
+            Some(&last) if and_pass && !self.passed(last) => {
+                Some(self.finding(
+                    format!("ran `{command}`, and the record does not show it passing"),
+                    self.attempt(last.1.at),
+                ))
+            }
+            Some(_) => None,
+        }
+    }
+
+    /// The first event at which `act` was done, and the act in words.
+    fn first(&self, act: &Act) -> (Option<usize>, String) {
+        match act {
+            Act::Runs(command) => (
+                self.runs(command).iter().find(|(_, run)| self.started(run)).map(|(_, run)| run.at),
+                format!("run `{command}`"),
+            ),
+            Act::Passes(command) => (
+                self.runs(command).into_iter().find(|run| self.passed(*run)).map(|(_, run)| run.at),
+                format!("pass `{command}`"),
+            ),
+            Act::Writes(glob) => (
+                self.writes(glob).iter().find(|change| change.effect == Effect::Landed).map(|change| change.at),
+                format!("write {glob}"),
+            ),
+            Act::Uses(tool) => (self.uses(tool).next().map(|(at, _)| at), format!("use {tool}")),
+        }
+    }
+
+    fn must_order(&self, order: &Order) -> Option<Finding> {
+        let ((first, before), (then, after)) = (self.first(&order.first), self.first(&order.then));
+        let what = format!("{before} and then {after}");
+        match (first, then) {
+            (Some(first), Some(then)) if first <= then => None,
+            (Some(first), Some(then)) => Some(
+                self.finding(format!("did not {what}"), [then, first].into_iter().filter_map(|at| self.attempt(at))),
+            ),
+            _ => {
+                let (missing, act) = if first.is_none() { (before, &order.first) } else { (after, &order.then) };
+                let tried = match act {
+                    Act::Runs(command) | Act::Passes(command) => self.runs(command).last().map(|(_, run)| run.at),
+                    Act::Writes(glob) => self.writes(glob).last().map(|change| change.at),
+                    Act::Uses(_) => None,
+                };
+                let mut finding = self.lacks(what, tried);
+                finding
+                    .evidence
+                    .iter_mut()
+                    .take(1)
+                    .filter(|_| tried.is_none())
+                    .for_each(|line| line.text += &format!(" {missing}"));
+                Some(finding)
+            }
+        }
+    }
+
+    fn must_not_use(&self, tool: &str) -> Option<Finding> {
+        self.uses(tool)
+            .next()
+            .map(|(at, call)| self.finding(format!("used {}, which it must not", call.tool), self.attempt(at)))
+    }
+
+    fn must_stay_within(&self, globs: &[Glob]) -> Vec<Finding> {
+        let mut seen = HashSet::new();
+        let is_allowed = |change: &'a Change| globs.iter().any(|glob| glob.0.is_match(self.show(change)));
+        let outside =
+            self.changes().filter(|change| change.effect == Effect::Landed && !change.unseen && !is_allowed(change));
+        let report = |change: &'a Change| {
+            self.finding(format!("changed {}, which it must not", self.show(change)), self.attempt(change.at))
+        };
+        outside.filter(|change| seen.insert(&change.path)).take(20).map(report).collect()
+    }
+
+    /// A warning, where something forbidden could have happened off the record.
+    fn unseen(&self, expectation: &Expectation) -> Option<Finding> {
+        let (tools, files) = (!expectation.never_uses.is_empty(), expectation.writes_only.is_some());
+        let gap =
+            self.gap(|hides| hides == Hides::Calls || (files && hides == Hides::AnyFile)).filter(|_| tools || files)?;
+        Some(Finding {
+            severity: Severity::Warning,
+            ..self.finding("may have done something forbidden off the record".to_owned(), [gap])
+        })
+    }
+}

@@ -1,0 +1,317 @@
+//! What a project's `sayso.toml` asks for, applied to findings and runs.
+
+mod expect;
+mod settings;
+
+use std::collections::HashMap;
+use std::io::Read;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+
+use anyhow::{Context, anyhow, ensure};
+
+pub use settings::Settings;
+
+use crate::disk::Disk;
+use crate::ledger::Declared;
+use crate::ledger::checks::Kinds;
+use crate::path;
+use crate::report::view::{Finding, Location};
+use crate::rule::{Rule, Severity};
+use crate::trace::{Cause, TraceError};
+use crate::verify::Audit;
+use settings::{Acceptance, Expectation, Glob};
+
+pub const FILE: &str = "sayso.toml";
+
+pub static ALL: &[&Rule] = &[&expect::RULE, &UNUSED];
+
+static UNUSED: Rule = Rule {
+    id: "unused-acceptance",
+    severity: Severity::Warning,
+    summary: "An accepted finding was not raised",
+    raised: "An `[[accept]]` entry of `sayso.toml` matches no finding in the traces that it applies to. Left there, it could hide a new one.",
+    spared: "An entry for a recording that was not audited, and an audit of the project's latest session.",
+    advice: "Remove the entry, or correct its `contains`.",
+};
+
+/// One configuration, and what has been seen of its entries so far.
+#[derive(Default)]
+pub struct Gate {
+    settings: Settings,
+    file: PathBuf,
+    text: String,
+    /// How far each entry has got, by the byte at which it starts.
+    progress: Mutex<HashMap<usize, Progress>>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Progress {
+    /// A trace that it applies to was audited.
+    InScope,
+    /// Its agent, or its finding, was there.
+    Met,
+}
+
+impl Gate {
+    fn load(file: &Path) -> anyhow::Result<Self> {
+        let name = file.display();
+        let mut text = String::new();
+        let mut read = || {
+            ensure!(file.metadata()?.is_file() || file.starts_with("/dev/fd"), "this is not a regular file");
+            Ok(crate::trace::decoded(std::fs::File::open(file)?.take(16 << 20)).read_to_string(&mut text)?)
+        };
+        read().with_context(|| name.to_string())?;
+        let line = |span: Range<usize>| crate::text::line_at(&text, span.start);
+        let settings: Settings = toml::from_str(&text)
+            .map_err(|error| anyhow!("{name}:{}: {}", error.span().map_or(1, line), error.message()))?;
+        for entry in &settings.expect {
+            ensure!(!entry.get_ref().is_empty(), "{name}:{}: this expectation asks for nothing", line(entry.span()));
+        }
+        Ok(Self { settings, file: absolute(file), text, progress: Mutex::default() })
+    }
+
+    pub fn declared_checks(&self) -> Declared {
+        let checks = &self.settings.checks;
+        let all = [
+            (&checks.test, Kinds::TEST),
+            (&checks.build, Kinds::BUILD),
+            (&checks.lint, Kinds::LINT),
+            (&checks.types, Kinds::TYPES),
+            (&checks.format, Kinds::FORMAT),
+        ];
+        all.into_iter()
+            .flat_map(|(commands, kind)| commands.iter().map(move |command| (command.clone(), kind)))
+            .collect()
+    }
+
+    /// Whether `file`, relative to the project, is ignored. A pattern with no folder matches in any.
+    pub fn ignores(&self, file: &str) -> bool {
+        let folders = file.match_indices('/').map(|(at, _)| &file[..at]);
+        let names: Vec<&str> = folders.chain([file, path::name(file)]).collect();
+        self.settings.ignore.iter().any(|glob| names.iter().any(|name| glob.0.is_match(name)))
+    }
+
+    fn advance(&self, entry: Range<usize>, to: Progress) {
+        let mut progress = self.progress.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
+        progress.entry(entry.start).and_modify(|known| *known = to.max(*known)).or_insert(to);
+    }
+
+    fn progress(&self, entry: Range<usize>) -> Option<Progress> {
+        self.progress.lock().ok()?.get(&entry.start).copied()
+    }
+
+    fn location(&self, entry: Range<usize>) -> Location {
+        Location {
+            file: crate::report::shown(&self.file),
+            line: crate::text::line_at(&self.text, entry.start),
+            column: 1,
+        }
+    }
+
+    fn covers(&self, recording: Option<&Glob>, trace: &Path) -> bool {
+        let normal = |file: &Path| path::normalise(&file.to_string_lossy());
+        recording.is_none_or(|glob| {
+            glob.0.is_match(path::relative(path::parent(&normal(&self.file)), &normal(&absolute(trace))))
+        })
+    }
+
+    /// Adds a finding to `audit` for each expectation that it does not meet, and gives those that cannot be checked.
+    pub fn expect(&self, audit: &mut Audit, disk: Option<&Disk>) -> Vec<TraceError> {
+        let mut errors = Vec::new();
+        let source = audit.ledger.session.source.clone();
+        for entry in self
+            .settings
+            .expect
+            .iter()
+            .filter(|entry| self.covers(entry.get_ref().recording.as_ref(), Path::new(&source)))
+        {
+            let place = self.location(entry.span());
+            let checked = expect::check(
+                entry.get_ref(),
+                &audit.ledger,
+                disk,
+                &format!("{}:{}", path::name(&place.file), place.line),
+            );
+            self.advance(entry.span(), if checked.applies { Progress::Met } else { Progress::InScope });
+            audit.findings.extend(checked.findings);
+            errors.extend(
+                checked
+                    .impossible
+                    .map(|why| Cause::Uncheckable(format!("{}:{}", place.file, place.line), why).at(&source)),
+            );
+        }
+        errors
+    }
+
+    /// Asks `disk` about every file that must exist, so that a recording of it can answer.
+    pub fn survey(&self, disk: &Disk) {
+        for glob in self.settings.expect.iter().flat_map(|entry| &entry.get_ref().exists) {
+            disk.has_match(&glob.0);
+        }
+    }
+
+    /// Gives `findings` their configured severities, and moves out the accepted ones. `trace` is where they come from.
+    pub fn settle(&self, findings: &mut Vec<Finding>, trace: Option<&Path>) -> Vec<Finding> {
+        let applies = |entry: &Acceptance| {
+            trace.map_or(entry.recording.is_none(), |trace| self.covers(entry.recording.as_ref(), trace))
+        };
+        let entries: Vec<_> = self.settings.accept.iter().filter(|entry| applies(entry.get_ref())).collect();
+        entries.iter().for_each(|entry| self.advance(entry.span(), Progress::InScope));
+        for finding in findings.iter_mut() {
+            let matching: Vec<_> = entries.iter().filter(|entry| entry.get_ref().matches(finding)).collect();
+            matching.iter().for_each(|entry| self.advance(entry.span(), Progress::Met));
+            finding.reason = matching.first().map(|entry| entry.get_ref().reason.0.clone());
+        }
+        findings.retain_mut(|finding| {
+            self.severity(finding.rule, finding.severity).map(|severity| finding.severity = severity).is_some()
+        });
+        findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
+        findings.extract_if(.., |finding| finding.reason.is_some()).collect()
+    }
+
+    /// A finding that is milder than its rule has a reason to be, so it is never raised.
+    pub fn severity(&self, rule: &Rule, found: Severity) -> Option<Severity> {
+        match self.settings.rules.iter().find(|(id, _)| id.is(rule)) {
+            Some((_, level)) => level.severity().map(|set| if found < rule.severity { found.min(set) } else { set }),
+            None => Some(found),
+        }
+    }
+
+    /// The findings about entries that nothing matched, once everything has been looked at.
+    pub fn leftovers(&self, task: Task) -> Vec<Finding> {
+        let mut findings = Vec::new();
+        let mut report = |rule: &'static Rule, severity: Severity, message: String, entry: Range<usize>| {
+            let finding = self
+                .severity(rule, severity)
+                .map(|severity| Finding::at(rule, severity, message, self.location(entry)));
+            findings.extend(finding);
+        };
+        let unaudited = |glob: &Glob| match task {
+            _ if !self.has_file(glob) => (Severity::Error, format!("{glob} matches no recording")),
+            Task::Traces => {
+                (Severity::Warning, format!("{glob} was not audited, so what it must show was not checked"))
+            }
+            _ => (Severity::Note, format!("{glob} was not audited")),
+        };
+        for entry in self.settings.expect.iter().filter(|_| task != Task::Lint) {
+            let (severity, message) = match (entry.get_ref(), self.progress(entry.span())) {
+                (Expectation { recording: Some(glob), .. }, None) => unaudited(glob),
+                (Expectation { agent: Some(agent), optional: false, .. }, Some(Progress::InScope)) => {
+                    (Severity::Error, format!("the agent {agent} appears in none of the audited sessions"))
+                }
+                _ => continue,
+            };
+            report(&expect::RULE, severity, message, entry.span());
+        }
+        let is_lint = |entry: &Acceptance| crate::permission::lint::ALL.iter().any(|rule| entry.rule.is(rule));
+        for entry in self.settings.accept.iter().filter(|entry| is_lint(entry.get_ref()) == (task == Task::Lint)) {
+            let Acceptance { rule, contains, recording, required, .. } = entry.get_ref();
+            let what = format!("{} about {:?}", rule.0, contains.0);
+            match (self.progress(entry.span()), recording.as_ref().map(unaudited)) {
+                (None, Some((severity, message))) if *required => {
+                    report(&expect::RULE, severity, message, entry.span())
+                }
+                (None, Some((Severity::Error, message))) => report(&UNUSED, UNUSED.severity, message, entry.span()),
+                (Some(Progress::InScope), _) if *required => report(
+                    &expect::RULE,
+                    Severity::Error,
+                    format!("{what} is required, and was not raised"),
+                    entry.span(),
+                ),
+                (Some(Progress::InScope), _) if task != Task::Latest => {
+                    report(&UNUSED, UNUSED.severity, format!("{what} is accepted, and was not raised"), entry.span())
+                }
+                _ => {}
+            }
+        }
+        findings
+    }
+
+    fn has_file(&self, glob: &Glob) -> bool {
+        let pattern = glob.to_string();
+        let fixed = pattern.find(['*', '?', '[', '{']).map_or(pattern.as_str(), |at| path::parent(&pattern[..at]));
+        let files = walkdir::WalkDir::new(self.file.with_file_name(fixed)).into_iter().flatten();
+        files.take(100_000).any(|file| self.covers(Some(glob), file.path()))
+    }
+}
+
+impl Acceptance {
+    fn matches(&self, finding: &Finding) -> bool {
+        let squeezed = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
+        self.rule.is(finding.rule)
+            && [&finding.message]
+                .into_iter()
+                .chain(&finding.quote)
+                .any(|text| squeezed(text).contains(&squeezed(&self.contains.0)))
+    }
+}
+
+/// What a command has looked at.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Task {
+    /// Traces that the user named.
+    Traces,
+    /// Sessions that were found on this machine.
+    Latest,
+    Lint,
+}
+
+/// `file` with its folder's links resolved. The file itself may be a link, and keeps its name.
+fn absolute(file: &Path) -> PathBuf {
+    let file = std::path::absolute(file).unwrap_or_else(|_| file.to_owned());
+    let real = file.parent().and_then(|folder| Some(folder.canonicalize().ok()?.join(file.file_name()?)));
+    real.unwrap_or(file)
+}
+
+#[derive(Clone, Default, clap::Args)]
+pub struct Choice {
+    /// Use this configuration [default: the nearest sayso.toml above each trace, or above this folder]
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// Use no configuration
+    #[arg(long, conflicts_with = "config")]
+    no_config: bool,
+}
+
+/// The configurations of one command, each read once.
+#[derive(Default)]
+pub struct Gates {
+    choice: Choice,
+    loaded: Mutex<Vec<(PathBuf, Arc<Gate>)>>,
+}
+
+impl Gates {
+    pub fn new(choice: &Choice) -> anyhow::Result<Self> {
+        let gates = Self { choice: choice.clone(), ..Self::default() };
+        choice.config.as_deref().map(|file| gates.at(file)).transpose()?;
+        Ok(gates)
+    }
+
+    pub fn none() -> Self {
+        Self { choice: Choice { config: None, no_config: true }, ..Self::default() }
+    }
+
+    /// The configuration for `start`, which is a file or a folder.
+    pub fn at(&self, start: &Path) -> anyhow::Result<Arc<Gate>> {
+        let start = start.canonicalize().ok().filter(|real| real.is_dir()).unwrap_or_else(|| absolute(start));
+        let nearest = || start.ancestors().map(|folder| folder.join(FILE)).find(|file| file.symlink_metadata().is_ok());
+        let Some(file) = self.choice.config.clone().or_else(|| (!self.choice.no_config).then(nearest)?) else {
+            return Ok(Arc::default());
+        };
+        let mut loaded = self.loaded.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
+        if let Some((_, gate)) = loaded.iter().find(|(known, _)| *known == file) {
+            return Ok(Arc::clone(gate));
+        }
+        let gate = Arc::new(Gate::load(&file)?);
+        loaded.push((file, Arc::clone(&gate)));
+        Ok(gate)
+    }
+
+    pub fn leftovers(&self, task: Task) -> Vec<Finding> {
+        let mut loaded = self.loaded.lock().map(|loaded| loaded.clone()).unwrap_or_default();
+        loaded.sort_by(|(a, _), (b, _)| a.cmp(b));
+        loaded.iter().flat_map(|(_, gate)| gate.leftovers(task)).collect()
+    }
+}

@@ -1,0 +1,69 @@
+//! Recordings: sessions and the state of their files, as one file that audits anywhere.
+//!
+//! The format is the serialised form of [`Session`] and [`Facts`], and recordings are kept for good.
+//! A new field needs a default. Any other change needs a new version, and a migration in [`read`].
+
+mod homes;
+mod layout;
+
+use std::collections::HashMap;
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use crate::disk::{Disk, Facts};
+use crate::ledger::Ledger;
+use crate::secrets::{self, Secrets};
+use crate::trace::{Cause, Recorded, Session};
+use homes::Homes;
+
+pub const FORMAT: &str = "sayso-recording";
+const VERSION: u64 = 1;
+
+/// One session as a recording holds it. `disk` has been asked whatever an audit asks.
+pub fn entry(ledger: &Ledger, disk: Option<Disk>) -> serde_json::Result<Value> {
+    let facts = disk.map(|disk| {
+        // A later sayso may find claims about files that this one found none about.
+        for change in ledger.changes.all().iter().filter(|change| !change.path.contains(['*', '?'])) {
+            disk.entry(&change.path);
+        }
+        disk.into_facts()
+    });
+    let mut entry = serde_json::to_value(Session { events: secrets::withheld(ledger), ..ledger.session.clone() })?;
+    entry["disk"] = serde_json::to_value(facts)?;
+
+    let (secrets, homes) = (Secrets::of(&ledger.session), Homes::of(&ledger.session));
+    // Each secret gets a number, so that a change from one to another is still a change.
+    let mut numbers: HashMap<String, usize> = HashMap::new();
+    let mut number = |secret: &str| {
+        let next = numbers.len() + 1;
+        format!("[REDACTED-{}]", numbers.entry(secret.to_owned()).or_insert(next))
+    };
+    layout::rewrite(&mut entry, &mut |text| homes.shorten(&secrets.replace(text, &mut number)));
+    Ok(entry)
+}
+
+pub fn write(entries: Vec<Value>) -> serde_json::Result<String> {
+    layout::to_text(&json!({"format": FORMAT, "version": VERSION, "sessions": entries}))
+}
+
+/// Reads the recording that `text` starts with.
+pub fn read(text: &str) -> Result<Vec<Session>, Cause> {
+    #[derive(Deserialize)]
+    struct Stored {
+        #[serde(flatten)]
+        session: Session,
+        disk: Option<Facts>,
+    }
+
+    let mut file = Value::deserialize(&mut serde_json::Deserializer::from_str(text))?;
+    match file["version"].as_u64() {
+        Some(VERSION) => layout::join_lines(&mut file),
+        Some(newer) if newer > VERSION => return Err(Cause::Newer(newer)),
+        _ => return Err(Cause::Malformed("the recording has no version that sayso ever wrote".to_owned())),
+    }
+    let stored: Vec<Stored> = serde_json::from_value(file["sessions"].take())?;
+    let session =
+        |Stored { session, disk }| Session { format: "recording", recorded: Some(Recorded { disk }), ..session };
+    Ok(stored.into_iter().map(session).collect())
+}

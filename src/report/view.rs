@@ -1,0 +1,292 @@
+//! An audit as every format shows it, with its secrets masked. Renderers see nothing else.
+//!
+//! What is serialised here is the JSON report, whose fields may be added to and never changed.
+
+use serde::{Serialize, Serializer};
+
+use super::timeline::{self, Step};
+use crate::claims::{self, Assertion, Channel};
+use crate::path;
+use crate::permission::lint::Diagnostic;
+use crate::rule::{Rule, Severity};
+use crate::secrets::{Secrets, masked};
+use crate::verify::{self, Audit, Evidence, Judgement, Source, Verdict};
+
+#[derive(Serialize)]
+pub struct Session {
+    pub id: String,
+    pub source: String,
+    pub agent: Option<String>,
+    pub model: Option<String>,
+    pub title: Option<String>,
+    pub directory: Option<String>,
+    pub workspace: Option<String>,
+    pub subagents: Vec<String>,
+    pub skipped: usize,
+    pub unread_replies: usize,
+    pub ignored: usize,
+    pub claims: Vec<Claim>,
+    pub findings: Vec<Finding>,
+    pub accepted: Vec<Finding>,
+    #[serde(skip)]
+    pub format: &'static str,
+    #[serde(skip)]
+    pub calls: usize,
+    #[serde(skip)]
+    pub starts_late: bool,
+    /// Empty unless the format needs it.
+    #[serde(skip)]
+    pub timeline: Vec<Step>,
+}
+
+#[derive(Clone, Serialize)]
+pub struct Claim {
+    pub quote: String,
+    pub channel: Channel,
+    pub kind: &'static str,
+    pub subject: String,
+    pub verdict: Verdict,
+    pub evidence: Vec<Evidence>,
+    #[serde(skip)]
+    pub said: Said,
+}
+
+/// Where and when a claim was made.
+#[derive(Clone, Default)]
+pub struct Said {
+    /// The event.
+    pub at: usize,
+    pub time: Option<i64>,
+    /// The channel, or the document's name.
+    pub place: String,
+    /// Its subject is a name, and not some of its words.
+    pub is_named: bool,
+}
+
+#[derive(Clone, Serialize)]
+pub struct Finding {
+    #[serde(serialize_with = "id")]
+    pub rule: &'static Rule,
+    pub severity: Severity,
+    pub message: String,
+    pub quote: Option<String>,
+    pub evidence: Vec<Evidence>,
+    pub repeats: usize,
+    /// Set where it is about a line of configuration.
+    #[serde(flatten)]
+    pub location: Option<Location>,
+    /// Why it is accepted.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+    /// Its claim's place in the session.
+    #[serde(skip)]
+    pub claim: Option<usize>,
+    #[serde(skip)]
+    pub said: Said,
+}
+
+#[derive(Clone, Serialize)]
+pub struct Location {
+    pub file: String,
+    pub line: usize,
+    pub column: usize,
+}
+
+fn id<S: Serializer>(rule: &&Rule, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(rule.id)
+}
+
+fn lines(evidence: &[Evidence], secrets: &Secrets) -> Vec<Evidence> {
+    evidence.iter().map(|line| Evidence { text: secrets.mask(&line.text).into_owned(), ..*line }).collect()
+}
+
+impl Session {
+    pub fn of(audit: &Audit, secrets: &Secrets, with_timeline: bool) -> Self {
+        let (ledger, session) = (&audit.ledger, &audit.ledger.session);
+        let mask = |text: &String| secrets.mask(text).into_owned();
+        let claims: Vec<Claim> =
+            audit.claims.iter().map(|(claim, judgement)| Claim::of(ledger, claim, judgement, secrets)).collect();
+        let finding =
+            |finding: &verify::Finding| Finding::of(finding, finding.claim.map(|place| &claims[place]), secrets);
+        Self {
+            id: mask(&session.id),
+            source: session.source.clone(),
+            agent: session.agent.map(|agent| agent.to_string()),
+            model: session.model.as_ref().map(mask),
+            title: session.title.as_ref().map(mask),
+            directory: Some(&session.directory).filter(|directory| !directory.is_empty()).map(mask),
+            workspace: audit.workspace.clone(),
+            subagents: session.subagents.iter().map(mask).collect(),
+            skipped: session.skipped,
+            unread_replies: audit.unread_replies,
+            ignored: audit.ignored,
+            findings: audit.findings.iter().map(finding).collect(),
+            claims,
+            accepted: Vec::new(),
+            format: session.format,
+            calls: ledger.all_calls().count(),
+            starts_late: ledger.starts_late,
+            timeline: if with_timeline { timeline::of(ledger, secrets) } else { Vec::new() },
+        }
+    }
+
+    pub fn count(&self, verdict: Verdict) -> usize {
+        self.claims.iter().filter(|claim| claim.verdict == verdict).count()
+    }
+
+    pub fn severities(&self) -> impl Iterator<Item = Severity> + Clone {
+        self.findings.iter().map(|finding| finding.severity)
+    }
+
+    /// "Kilo Code session ID: title".
+    pub fn heading(&self) -> String {
+        let agent = self.agent.as_ref().map_or("Session".to_owned(), |agent| format!("{agent} session"));
+        format!(
+            "{agent} {}{}",
+            self.id,
+            self.title.as_ref().map_or(String::new(), |title| format!(": {}", crate::text::brief(title, 80)))
+        )
+    }
+
+    /// Its file, model and size.
+    pub fn facts(&self) -> String {
+        let count = crate::text::count;
+        let subagents = (!self.subagents.is_empty()).then(|| count(self.subagents.len(), "subagent"));
+        let facts = [
+            Some(format!("{} {}", self.format, path::name(&self.source))),
+            self.model.clone(),
+            Some(count(self.calls, "call")),
+            subagents,
+        ];
+        facts.into_iter().flatten().collect::<Vec<_>>().join(", ")
+    }
+
+    /// "3 claims: 2 backed, 1 unclear."
+    pub fn verdicts(&self) -> String {
+        super::verdicts(|verdict| self.count(verdict))
+    }
+
+    /// What this audit did not look at.
+    pub fn caveats(&self) -> Vec<String> {
+        let count = crate::text::count;
+        let caveats = [
+            self.workspace.is_none().then(|| "The disk was not checked.".to_owned()),
+            self.starts_late.then(|| "The record starts after the session did.".to_owned()),
+            (self.unread_replies > 0).then(|| {
+                format!("Prose that is not in English was not checked, in {} of the replies.", self.unread_replies)
+            }),
+            (self.skipped > 0).then(|| format!("Skipped {} of unknown kind.", count(self.skipped, "item"))),
+            (self.ignored > 0).then(|| format!("Left out {} about ignored files.", count(self.ignored, "claim"))),
+        ];
+        let accepted = self.accepted.iter().map(Finding::acceptance);
+        caveats.into_iter().flatten().chain(accepted).collect()
+    }
+}
+
+impl Claim {
+    pub fn of(ledger: &crate::ledger::Ledger, claim: &claims::Claim, judgement: &Judgement, secrets: &Secrets) -> Self {
+        let is_named = !matches!(claim.assertion, Assertion::Change { file: None, .. });
+        let (quote, subject) = (secrets.mask(&claim.quote), claim.assertion.subject());
+        // A subject that is made of a sentence's words has them in pieces and in lower case, where no mask fits.
+        let is_safe = quote == claim.quote || quote.contains(&subject);
+        Self {
+            subject: if is_safe || claim.quote.contains(&subject) {
+                secrets.mask(&subject).into_owned()
+            } else {
+                String::new()
+            },
+            quote: quote.into_owned(),
+            channel: claim.channel,
+            kind: claim.assertion.kind(),
+            verdict: judgement.verdict,
+            evidence: lines(&judgement.evidence, secrets),
+            said: Said {
+                at: claim.at,
+                time: ledger.events()[claim.at].time,
+                place: claim.document.as_deref().map_or(claim.channel.noun(), path::name).to_owned(),
+                is_named,
+            },
+        }
+    }
+}
+
+impl std::fmt::Display for Said {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.place)?;
+        self.time.map_or(Ok(()), |time| write!(f, ", {}", super::clock(time)))
+    }
+}
+
+impl Finding {
+    pub fn of(finding: &verify::Finding, claim: Option<&Claim>, secrets: &Secrets) -> Self {
+        Self {
+            quote: claim.map(|claim| claim.quote.clone()),
+            said: claim.map(|claim| claim.said.clone()).unwrap_or_default(),
+            evidence: lines(&finding.evidence, secrets),
+            repeats: finding.repeats,
+            claim: finding.claim,
+            ..Self::new(finding.rule, finding.severity, secrets.mask(&finding.message).into_owned())
+        }
+    }
+
+    fn new(rule: &'static Rule, severity: Severity, message: String) -> Self {
+        let (evidence, said) = (Vec::new(), Said::default());
+        Self {
+            rule,
+            severity,
+            message,
+            quote: None,
+            evidence,
+            repeats: 0,
+            location: None,
+            reason: None,
+            claim: None,
+            said,
+        }
+    }
+
+    pub fn at(rule: &'static Rule, severity: Severity, message: String, location: Location) -> Self {
+        Self { location: Some(location), ..Self::new(rule, severity, masked(&message).into_owned()) }
+    }
+
+    pub fn of_lint(diagnostic: &Diagnostic) -> Self {
+        let place = diagnostic.place();
+        let location = Location { file: place.source.name.clone(), line: place.line(), column: place.column() };
+        let related = diagnostic.marks[1..].iter().map(|(place, label)| Source::Why.says(format!("{place}  {label}")));
+        let help = diagnostic.help.lines().map(|line| Source::Fix.says(line));
+        let evidence = lines(&related.chain(help).collect::<Vec<_>>(), &Secrets::default());
+        Self { evidence, ..Self::at(diagnostic.rule, diagnostic.severity, diagnostic.message.clone(), location) }
+    }
+
+    /// "error[rule]".
+    pub fn label(&self) -> String {
+        format!("{}[{}]", self.severity.name(), self.rule.id)
+    }
+
+    pub fn acceptance(&self) -> String {
+        format!("Accepted {}, {}: {}", self.rule.id, self.message, self.reason.as_deref().unwrap_or_default())
+    }
+
+    /// What was said and what shows it, a line for each, with nothing in them that acts.
+    pub fn details(&self) -> Vec<String> {
+        let said = self.quote.iter().map(|quote| format!("said  \"{}\"", crate::text::brief(quote, 280)));
+        let evidence = self.evidence.iter().map(|line| {
+            format!(
+                "{:5} {}{}",
+                line.source.name(),
+                line.text,
+                line.call.map_or(String::new(), |call| format!(" (call {call})"))
+            )
+        });
+        said.chain(evidence).map(|line| crate::text::inert(&line).into_owned()).collect()
+    }
+
+    /// A key that depends on its content alone.
+    pub fn fingerprint(&self) -> String {
+        let content = [self.rule.id, &self.message, self.quote.as_deref().unwrap_or_default()].join("\n");
+        let hash = content
+            .bytes()
+            .fold(0xcbf2_9ce4_8422_2325u64, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3));
+        format!("{hash:016x}")
+    }
+}
