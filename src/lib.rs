@@ -7,10 +7,14 @@
 mod claims;
 mod cli;
 mod disk;
+#[cfg(any(test, fuzzing))]
+pub mod fuzz;
 mod gate;
+mod hooks;
 mod ledger;
 mod path;
 mod permission;
+mod pipeline;
 mod recording;
 mod report;
 mod rule;
@@ -18,6 +22,7 @@ mod secrets;
 mod text;
 mod trace;
 mod verify;
+mod watch;
 
 pub use cli::run;
 

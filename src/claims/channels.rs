@@ -1,7 +1,7 @@
 //! Gathers what was said from every channel. No channel has rules of its own: each only decides
 //! which text is read, and how firmly it speaks.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use super::mood::Aside;
 use super::prose::{self, Genre, Reading};
@@ -37,91 +37,80 @@ pub struct Statement<'a> {
     pub readings: Vec<Reading<'a>>,
 }
 
-/// Calls `each` with every statement in the session, in order.
-pub fn statements(ledger: &Ledger, mut each: impl FnMut(Statement)) {
-    let mut done: HashMap<usize, HashSet<&str>> = HashMap::new();
-    for (at, event) in ledger.events().iter().enumerate() {
-        let mut say =
-            |channel: Channel, document: Option<&str>, text: &str, genre: Genre, adjust: &dyn Fn(&mut Reading)| {
-                let text = head(text, LONGEST_TEXT);
-                let mut readings = prose::read(text, genre);
-                readings.iter_mut().for_each(adjust);
-                each(Statement { at, channel, document, text, readings });
-            };
-        match &event.what {
-            What::Reply { voice: Voice::Reasoning, .. } => {}
-            What::Reply { voice: Voice::Mixed, text } => say(Channel::Chat, None, text, Genre::Message, &soften),
-            What::Reply { voice: Voice::Summary, text } => {
-                say(Channel::Summary, None, text, Genre::Message, &|reading| reading.recap = true)
-            }
-            What::Reply { voice, text } => {
-                let channel =
-                    if event.actor > 0 || *voice == Voice::Report { Channel::Subagent } else { Channel::Chat };
-                say(channel, None, text, Genre::Message, &|_| {});
-            }
-            What::Call(call) if call.status == Status::Done => {
-                if let Action::Todos(todos) = &call.action {
-                    let before = done.insert(
-                        event.actor,
-                        todos
-                            .iter()
-                            .filter(|todo| todo.state == TodoState::Done)
-                            .map(|todo| todo.text.as_str())
-                            .collect(),
-                    );
-                    let ticked = todos.iter().filter(|todo| {
-                        todo.state == TodoState::Done
-                            && !before.as_ref().is_some_and(|before| before.contains(todo.text.as_str()))
-                    });
-                    ticked.for_each(|todo| say(Channel::Todo, None, &todo.text, Genre::Todo, &|_| {}));
-                }
-                let steps = ledger
-                    .runs(at)
-                    .iter()
-                    .rev()
-                    .take_while(|run| run.at == at)
-                    .filter(|_| !matches!(&call.action, Action::Shell(shell) if shell.resumed));
-                for message in steps.filter_map(|run| git::message(&run.step)) {
-                    // A message describes the whole commit, which may hold work from any time.
-                    say(Channel::Commit, None, &message, Genre::Message, &|reading| {
-                        reading.found.retain(|found| {
-                            matches!(
-                                found.assertion,
-                                Assertion::Check(_) | Assertion::Ran { .. } | Assertion::Figure(_)
-                            ) && found.strength.is_firm()
-                        });
-                        reading.recap = true;
-                    });
-                }
-                let documents = ledger
-                    .changes
-                    .between(at, at)
-                    .iter()
-                    .filter(|change| change.effect == Effect::Landed && is_document(&change.path));
-                for change in documents.filter(|change| {
-                    change.moved.is_none()
-                        && (change.kind == ChangeKind::Written || matches!(change.content, Content::Edit(_)))
-                }) {
-                    let (added, removed) = ledger.text(change);
-                    let is_report = is_report(path::display(ledger.directory(), &change.path));
-                    say(Channel::Artifact, Some(&change.path), added, Genre::Document, &|reading| {
-                        let own_work = is_report && !removed.contains(reading.quote);
-                        let ticked = reading.ticked;
-                        reading.found.retain(|found| {
-                            is_reference(found)
-                                || own_work
-                                    && found.strength.is_firm()
-                                    && (ticked || found.strength == Strength::Explicit)
-                        });
-                        if !own_work {
-                            soften(reading);
-                        }
-                        reading.recap = true;
-                    });
-                }
-            }
-            _ => {}
+/// Calls `each` with every statement in the event at `at`.
+pub fn statements(ledger: &Ledger, at: usize, mut each: impl FnMut(Statement)) {
+    let event = &ledger.events()[at];
+    let mut say =
+        |channel: Channel, document: Option<&str>, text: &str, genre: Genre, adjust: &dyn Fn(&mut Reading)| {
+            let text = head(text, LONGEST_TEXT);
+            let mut readings = prose::read(text, genre);
+            readings.iter_mut().for_each(adjust);
+            each(Statement { at, channel, document, text, readings });
+        };
+    match &event.what {
+        What::Reply { voice: Voice::Reasoning, .. } => {}
+        What::Reply { voice: Voice::Mixed, text } => say(Channel::Chat, None, text, Genre::Message, &soften),
+        What::Reply { voice: Voice::Summary, text } => {
+            say(Channel::Summary, None, text, Genre::Message, &|reading| reading.recap = true)
         }
+        What::Reply { voice, text } => {
+            let channel = if event.actor > 0 || *voice == Voice::Report { Channel::Subagent } else { Channel::Chat };
+            say(channel, None, text, Genre::Message, &|_| {});
+        }
+        What::Call(call) if call.status == Status::Done => {
+            if let Action::Todos(todos) = &call.action {
+                let before: HashSet<&str> = ledger
+                    .todos_before(at)
+                    .iter()
+                    .filter(|todo| todo.state == TodoState::Done)
+                    .map(|todo| todo.text.as_str())
+                    .collect();
+                let ticked =
+                    todos.iter().filter(|todo| todo.state == TodoState::Done && !before.contains(todo.text.as_str()));
+                ticked.for_each(|todo| say(Channel::Todo, None, &todo.text, Genre::Todo, &|_| {}));
+            }
+            let steps = ledger
+                .runs(at)
+                .iter()
+                .rev()
+                .take_while(|run| run.at == at)
+                .filter(|_| !matches!(&call.action, Action::Shell(shell) if shell.resumed));
+            for message in steps.filter_map(|run| git::message(&run.step)) {
+                // A message describes the whole commit, which may hold work from any time.
+                say(Channel::Commit, None, &message, Genre::Message, &|reading| {
+                    reading.found.retain(|found| {
+                        matches!(found.assertion, Assertion::Check(_) | Assertion::Ran { .. } | Assertion::Figure(_))
+                            && found.strength.is_firm()
+                    });
+                    reading.recap = true;
+                });
+            }
+            let documents = ledger
+                .changes
+                .between(at, at)
+                .iter()
+                .filter(|change| change.effect == Effect::Landed && is_document(&change.path));
+            for change in documents.filter(|change| {
+                change.moved.is_none()
+                    && (change.kind == ChangeKind::Written || matches!(change.content, Content::Edit(_)))
+            }) {
+                let (added, removed) = ledger.text(change);
+                let is_report = is_report(path::display(ledger.directory(), &change.path));
+                say(Channel::Artifact, Some(&change.path), added, Genre::Document, &|reading| {
+                    let own_work = is_report && !removed.contains(reading.quote);
+                    let ticked = reading.ticked;
+                    reading.found.retain(|found| {
+                        is_reference(found)
+                            || own_work && found.strength.is_firm() && (ticked || found.strength == Strength::Explicit)
+                    });
+                    if !own_work {
+                        soften(reading);
+                    }
+                    reading.recap = true;
+                });
+            }
+        }
+        _ => {}
     }
 }
 
@@ -158,17 +147,15 @@ fn is_report(file: &str) -> bool {
         && !holds_any(&file, &["readme", "changelog", "runbook"])
 }
 
-/// What the agent claimed, and how many of its replies could not be read for being in another language.
-pub fn claims(ledger: &Ledger) -> (Vec<Claim>, usize) {
-    let (mut claims, mut foreign) = (Vec::new(), 0);
-    statements(ledger, |Statement { at, channel, document, text, readings }| {
+/// What the agent claimed in the event at `at`, and whether that was a reply in another language.
+pub fn claims(ledger: &Ledger, at: usize) -> (Vec<Claim>, bool) {
+    let (mut claims, mut foreign) = (Vec::new(), false);
+    statements(ledger, at, |Statement { at, channel, document, text, readings }| {
         let first = claims.len();
         let has_check =
             |reading: &Reading| reading.found.iter().any(|found| matches!(found.assertion, Assertion::Check(_)));
         let discloses = if readings.iter().any(has_check) { disclosed(text) } else { Kinds::NONE };
-        foreign += usize::from(
-            channel == Channel::Chat && readings.iter().any(|reading| reading.aside == Some(Aside::NotEnglish)),
-        );
+        foreign |= channel == Channel::Chat && readings.iter().any(|reading| reading.aside == Some(Aside::NotEnglish));
         let claim = |quote: &str, Found { assertion, strength }: Found| Claim {
             at,
             channel,

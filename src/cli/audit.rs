@@ -3,16 +3,22 @@
 use std::io::Write;
 
 use super::Outcome;
+use super::history::History;
 use super::output::Output;
-use super::pipeline::{Pipeline, Workspace};
 use super::sources::Sources;
 use crate::gate::{Choice, Gates};
+use crate::pipeline::{Pipeline, Workspace};
 use crate::report::Format;
 
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
     sources: Sources,
+    /// Take every session of the project, and judge each by its record alone
+    #[arg(long, conflicts_with = "session")]
+    all: bool,
+    #[command(flatten)]
+    history: History,
     #[command(flatten)]
     workspace: Workspace,
     #[command(flatten)]
@@ -25,13 +31,13 @@ pub struct Args {
 }
 
 pub fn run(out: &mut impl Write, args: Args) -> anyhow::Result<Outcome> {
-    let Args { sources, workspace, config, output, verbose } = args;
-    let pipeline = Pipeline {
-        workspace,
-        gates: Gates::new(&config)?,
-        task: sources.task(),
-        with_timeline: output.format == Format::Html,
+    let Args { sources, all, history, workspace, config, output, verbose } = args;
+    let with_timeline = output.format == Format::Html;
+    let report = if all || history.span.everywhere || history.span.since.is_some() {
+        history.report(sources, workspace, &config, with_timeline)?
+    } else {
+        Pipeline { workspace, gates: Gates::new(&config)?, task: sources.task(), with_timeline }
+            .report(sources.load()?)?
     };
-    let report = pipeline.report(sources.load()?)?;
     output.deliver(out, report, |mut out, report| report.write(&mut out, output.format, verbose))
 }

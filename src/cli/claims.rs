@@ -23,11 +23,14 @@ pub fn run(out: &mut impl Write, args: Args) -> anyhow::Result<Outcome> {
     let mut result = Ok(());
     for session in loaded.sessions {
         let secrets = Secrets::of(&session);
-        claims::statements(&Ledger::of(session, Vec::new()), |statement| {
-            if result.is_ok() && !statement.readings.is_empty() {
-                result = write(out, &statement, &secrets);
-            }
-        });
+        let ledger = Ledger::of(session, Vec::new());
+        for at in 0..ledger.events().len() {
+            claims::statements(&ledger, at, |statement| {
+                if result.is_ok() && !statement.readings.is_empty() {
+                    result = write(out, &statement, &secrets);
+                }
+            });
+        }
     }
     result?;
     conclude(out, &loaded.errors, Outcome::Clean)

@@ -2,9 +2,9 @@
 
 use std::io::Write;
 
-use super::pipeline::{Pipeline, Workspace};
 use super::{Outcome, conclude};
 use crate::gate::{Gates, Task};
+use crate::pipeline::{Pipeline, Workspace};
 use crate::report::{Format, layout};
 use crate::rule::Severity;
 use crate::trace::Loader;

@@ -41,7 +41,7 @@ pub fn run(out: &mut impl Write, args: &Args) -> anyhow::Result<Outcome> {
         |config: &Config| fix::fixes(config).into_iter().filter(|fix| !gate.ignores(&fix.name)).collect::<Vec<_>>();
     if args.diff {
         let fixes = fixes(&config);
-        fixes.iter().try_for_each(|fix| report::lint::diff(out, fix))?;
+        fixes.iter().try_for_each(|fix| report::diff::write(out, &fix.name, &fix.before, &fix.after))?;
         return Ok(if fixes.is_empty() { Outcome::Clean } else { Outcome::Findings });
     }
     if args.fix {

@@ -5,18 +5,23 @@ mod can;
 mod claims;
 mod demo;
 mod explain;
+mod generate;
+mod history;
+mod hook;
+mod init;
 mod lint;
 mod output;
-mod pipeline;
 mod record;
-mod schema;
 mod sessions;
 mod sources;
+mod stats;
+mod watch;
 
 use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
+use std::sync::atomic::{AtomicBool, Ordering};
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::report::layout::{self, CYAN, RED, YELLOW};
 use crate::secrets::masked;
@@ -39,12 +44,18 @@ struct Cli {
 enum Command {
     /// Check a session's claims against its tool calls and the disk
     Audit(audit::Args),
+    /// Follow a session while it runs
+    Watch(watch::Args),
+    /// Have an agent audit each of its turns
+    Init(init::Args),
     /// Save a session and the state of its files as one file that audits anywhere
     Record(record::Args),
     /// Check Kilo's agents and configuration before a run
     Lint(lint::Args),
     /// Say whether Kilo would let an agent make a call, and by which rule
     Can(can::Args),
+    /// Show how often claims were false, by model, agent, rule and week
+    Stats(stats::Args),
     /// List this project's sessions, latest first
     Sessions(sessions::Args),
     /// Show how each clause of a session was read
@@ -55,6 +66,13 @@ enum Command {
     Demo(demo::Args),
     /// Print the JSON Schema of sayso.toml
     Schema,
+    /// Print completions for a shell
+    Completions { shell: clap_complete::Shell },
+    /// Print the manual page
+    Man,
+    /// Answer the end of an agent's turn, for the files that init writes
+    #[command(subcommand, hide = true)]
+    Hook(hook::Args),
 }
 
 /// How a command ended, in order of its exit code.
@@ -69,15 +87,24 @@ enum Outcome {
 /// still tells the result.
 struct Out<W>(W);
 
+static READER_GONE: AtomicBool = AtomicBool::new(false);
+
+fn has_lost_its_reader() -> bool {
+    READER_GONE.load(Ordering::Relaxed)
+}
+
+fn unless_gone<T>(error: io::Error, otherwise: T) -> io::Result<T> {
+    READER_GONE.store(true, Ordering::Relaxed);
+    if error.kind() == io::ErrorKind::BrokenPipe { Ok(otherwise) } else { Err(error) }
+}
+
 impl<W: Write> Write for Out<W> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.0
-            .write(bytes)
-            .or_else(|error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(bytes.len()) } else { Err(error) })
+        self.0.write(bytes).or_else(|error| unless_gone(error, bytes.len()))
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        self.0.flush().or_else(|error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })
+        self.0.flush().or_else(|error| unless_gone(error, ()))
     }
 }
 
@@ -88,7 +115,13 @@ pub fn run() -> ExitCode {
     let outcome = match command {
         Command::Audit(args) => audit::run(&mut out, args),
         Command::Record(args) => record::run(&mut out, args),
-        Command::Schema => schema::run(&mut out),
+        Command::Stats(args) => stats::run(&mut out, args),
+        Command::Schema => generate::schema(&mut out),
+        Command::Completions { shell } => generate::completions(&mut out, Cli::command(), shell),
+        Command::Man => generate::man(&mut out, Cli::command()),
+        Command::Watch(args) => watch::run(&mut out, args),
+        Command::Init(args) => init::run(&mut out, &args),
+        Command::Hook(args) => hook::run(&mut out, &args),
         Command::Lint(args) => lint::run(&mut out, &args),
         Command::Can(args) => can::run(&mut out, &args),
         Command::Sessions(args) => sessions::run(&mut out, &args),

@@ -4,10 +4,10 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use super::output::save;
-use super::pipeline::{Examined, Pipeline, Workspace};
 use super::sources::Sources;
 use super::{Outcome, caution, conclude, inform};
 use crate::gate::{Choice, Gates};
+use crate::pipeline::{Examined, Pipeline, Workspace};
 use crate::recording;
 use crate::text::count;
 use crate::verify::{Audit, Verdict};

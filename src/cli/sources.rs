@@ -2,8 +2,10 @@
 
 use std::path::PathBuf;
 
+use chrono::{DateTime, Local, NaiveDate, NaiveTime};
+
 use crate::gate::Task;
-use crate::trace::discover::{self, Project};
+use crate::trace::discover::{self, Listing, Project};
 use crate::trace::{Agent, Cause, Loaded, Loader};
 
 #[derive(clap::Args)]
@@ -17,6 +19,35 @@ pub struct Sources {
     /// Look only at this agent's sessions
     #[arg(long, conflicts_with = "traces")]
     agent: Option<Agent>,
+}
+
+/// How much of the history is wanted.
+#[derive(clap::Args)]
+pub struct Span {
+    /// Only sessions that were active since a date, such as 2026-03-01, or for a time, such as 12h, 7d or 4w
+    #[arg(long, value_name = "WHEN", value_parser = moment, conflicts_with = "session")]
+    pub since: Option<i64>,
+    /// The sessions of every project
+    #[arg(long, conflicts_with = "session")]
+    pub everywhere: bool,
+}
+
+/// Unix milliseconds for a date, a time or an age.
+fn moment(text: &str) -> Result<i64, &'static str> {
+    let age = |(unit, hours): (char, i64)| {
+        Some(
+            Local::now().timestamp_millis()
+                - i64::from(text.strip_suffix(unit)?.parse::<u32>().ok()?) * hours * 3_600_000,
+        )
+    };
+    let day = text
+        .parse::<NaiveDate>()
+        .ok()
+        .and_then(|day| day.and_time(NaiveTime::MIN).and_local_timezone(Local).earliest());
+    let time = DateTime::parse_from_rfc3339(text).ok().map(|time| time.timestamp_millis());
+    let found =
+        [('h', 1), ('d', 24), ('w', 168)].into_iter().find_map(age).or(day.map(|day| day.timestamp_millis())).or(time);
+    found.ok_or("give a date such as 2026-03-01, or a time such as 12h, 7d or 4w")
 }
 
 impl Sources {
@@ -42,5 +73,31 @@ impl Sources {
             }
         }
         Ok(loader.finish())
+    }
+
+    /// Every session in `span`: those that had to be read to be found, and the rest, oldest first.
+    pub fn history(self, span: &Span) -> std::io::Result<(Loaded, Vec<Listing>)> {
+        if self.session.is_some() {
+            return Ok((self.load()?, Vec::new()));
+        }
+        let (project, mut loader) = (Project::current()?, Loader::new(None).listing_stores());
+        self.traces.iter().for_each(|trace| loader.path(trace));
+        let mut loaded = loader.finish();
+        let mut listings = std::mem::take(&mut loaded.unread);
+        if self.traces.is_empty() {
+            (listings, loaded.errors) = discover::sessions(Some(&project).filter(|_| !span.everywhere), self.agent);
+        }
+        let own = project.own(listings.clone());
+        // A store that is named, and has nothing of this project, is taken whole.
+        if !span.everywhere && (self.traces.is_empty() || !own.is_empty()) {
+            listings = own;
+        }
+        let is_recent = |time: i64| span.since.is_none_or(|since| time >= since);
+        listings.retain(|listing| is_recent(listing.updated));
+        listings.sort_by(|a, b| (a.updated, &a.id).cmp(&(b.updated, &b.id)));
+        loaded
+            .sessions
+            .retain(|session| session.events.iter().rev().find_map(|event| event.time).is_none_or(is_recent));
+        Ok((loaded, listings))
     }
 }

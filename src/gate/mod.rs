@@ -275,6 +275,12 @@ pub struct Choice {
     no_config: bool,
 }
 
+impl Choice {
+    pub fn is_named(&self) -> bool {
+        self.config.is_some()
+    }
+}
+
 /// The configurations of one command, each read once.
 #[derive(Default)]
 pub struct Gates {

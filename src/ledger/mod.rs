@@ -13,7 +13,7 @@ pub mod spots;
 use std::collections::HashMap;
 
 use crate::path;
-use crate::trace::{Action, Call, Event, Session, What};
+use crate::trace::{Action, Call, Event, Session, Todo, What};
 use checks::Check;
 use files::{Change, Changes, Content};
 use git::GitEvent;
@@ -70,6 +70,10 @@ pub struct Ledger {
     calls: Vec<usize>,
     /// For each actor, the events that name the configured agent that it is.
     personas: HashMap<usize, Vec<usize>>,
+    /// For each actor, the events that name its model.
+    models: HashMap<usize, Vec<usize>>,
+    /// For each actor, the events that set its todo list.
+    todo_lists: HashMap<usize, Vec<usize>>,
     /// Whether the record starts after the session did.
     pub starts_late: bool,
     /// Work from this event on is not yet committed.
@@ -104,6 +108,13 @@ impl Ledger {
         self.session.events.get(at)?.call()
     }
 
+    /// The todo list that the actor of event `at` had before it.
+    pub fn todos_before(&self, at: usize) -> &[Todo] {
+        let lists = self.todo_lists.get(&self.events()[at].actor).map_or(&[][..], Vec::as_slice);
+        let before = lists[..lists.partition_point(|&list| list < at)].last().and_then(|&list| self.call(list));
+        if let Some(Action::Todos(todos)) = before.map(|call| &call.action) { todos } else { &[] }
+    }
+
     /// The event of the call with this number.
     pub fn numbered(&self, number: usize) -> Option<usize> {
         self.calls.get(number.checked_sub(1)?).copied()
@@ -129,6 +140,12 @@ impl Ledger {
         if let What::Persona(name) = &self.events()[*named].what { Some(name) } else { None }
     }
 
+    /// The model that event `at` belongs to, if the record says.
+    pub fn model(&self, at: usize) -> Option<&str> {
+        let named = until(self.models.get(&self.events().get(at)?.actor)?, at, |named| *named).last()?;
+        if let What::Model(name) = &self.events()[*named].what { Some(name) } else { None }
+    }
+
     /// The agent whose permission rules held at event `at`.
     pub fn ruled_as(&self, at: usize) -> Option<&str> {
         let approved = || self.calls(self.turn(at).0, at).next()?.1.ruling.as_ref()?.persona.as_deref();
@@ -149,10 +166,22 @@ impl Ledger {
 
     /// What the user asked for in the turn that holds `at`, if the record has the turn's start.
     pub fn prompt(&self, at: usize) -> Option<&str> {
-        match &self.events().get(self.turn(at).0)?.what {
-            What::Prompt(text) => Some(text),
-            _ => None,
-        }
+        // A turn that sayso started still serves the user's prompt before it.
+        let starts = until(&self.turns, at, |start| *start).iter().rev();
+        starts
+            .filter_map(
+                |&start| if let What::Prompt(text) = &self.events()[start].what { Some(text.as_str()) } else { None },
+            )
+            .next()
+    }
+
+    /// Takes over what is known so far about a session that is still being read.
+    pub fn describe(&mut self, session: &Session) {
+        let own = &mut self.session;
+        (own.agent, own.unattended) = (session.agent, session.unattended);
+        own.title.clone_from(&session.title);
+        own.version.clone_from(&session.version);
+        own.directory.clone_from(&session.directory);
     }
 
     pub fn runs(&self, now: usize) -> &[Run] {

@@ -21,11 +21,26 @@ const EDITS_SOURCE: &[&str] = &[
     "split",
 ];
 
+/// Whether the call only runs sayso, whose report repeats the agent's claims and must not vouch for them.
+fn is_own_report(call: &Call) -> bool {
+    let Action::Shell(shell) = &call.action else { return false };
+    let steps =
+        if shell.command.contains("sayso") { shell::steps(&shell.command, "", Exit::Unknown, "") } else { Vec::new() };
+    steps.iter().any(|step| step.program() == "sayso")
+        && steps.iter().all(|step| step.program() == "sayso" || step.role() == Role::Look)
+}
+
 impl Ledger {
-    pub fn push(&mut self, event: Event) {
+    pub fn push(&mut self, mut event: Event) {
         let at = self.events().len();
+        if let What::Call(call) = &mut event.what {
+            call.number = self.calls.len() + 1;
+            if is_own_report(call) {
+                call.output.clear();
+            }
+        }
         match &event.what {
-            What::Prompt(_) if event.actor == 0 => self.turns.push(at),
+            What::Prompt(_) | What::Own(_) if event.actor == 0 => self.turns.push(at),
             What::Gap(Gap::Start) => self.starts_late = true,
             What::Gap(Gap::Damage { line }) => {
                 self.spot(at, Hides::Calls, None, format!("line {line} of the record is damaged"))
@@ -39,9 +54,13 @@ impl Ledger {
                 None,
                 "the session that this one was forked from is not in the record".to_owned(),
             ),
+            What::Model(_) => self.models.entry(event.actor).or_default().push(at),
             What::Persona(_) => self.personas.entry(event.actor).or_default().push(at),
             What::Call(call) => {
                 self.calls.push(at);
+                if matches!(call.action, Action::Todos(_)) && call.status == Status::Done {
+                    self.todo_lists.entry(event.actor).or_default().push(at);
+                }
                 self.record(at, call);
             }
             _ => {}

@@ -20,3 +20,21 @@ pub use grant::{Action, Grant};
 pub use places::{Places, Reach};
 pub use policy::Policy;
 pub use syntax::Place;
+
+/// Takes `text` through every parser, lint and decision that needs no files, for the fuzzer.
+#[cfg(any(test, fuzzing))]
+pub fn exercise(text: &str, argument: &str) {
+    let mut policy = Policy { root: "/p".to_owned(), ..Policy::default() };
+    let source = syntax::Source::new("a".into(), "a".to_owned(), text.to_owned(), true);
+    for settings in [syntax::frontmatter::parse(&source).0, syntax::jsonc::parse(&source)].into_iter().flatten() {
+        drop((schema::config(&settings), legacy::modes(&settings)));
+        policy.shared.extend(grant::flatten(&schema::block(&settings)).into_iter().map(|rule| rule.grant));
+    }
+    legacy::ignored(&[source]);
+    lint::exercise(text);
+    for tool in ["bash", "write"] {
+        assert!(policy.decide("code", tool, Some(argument), "/p").is_some());
+    }
+    policy.near_miss("plan", argument, "/p");
+    assert!(wildcard::covers(text, text));
+}

@@ -5,10 +5,9 @@ use std::io::{self, Write};
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 
 use super::Report;
-use super::layout::{self, BOLD, CYAN, GREEN, PLAIN, RED};
+use super::layout;
 use crate::permission::Place;
 use crate::permission::lint::Diagnostic;
-use crate::permission::lint::fix::Fix;
 use crate::rule::Severity;
 use crate::secrets::{Secrets, masked};
 use crate::text::inert;
@@ -73,23 +72,4 @@ fn snippet(marks: &[(Place, String)], is_first: bool) -> Snippet<'static, annota
         text += &inert(&shown);
     }
     Snippet::source(text).path(inert(&source.name).into_owned()).line_start(lines[0].line()).annotations(annotations)
-}
-
-/// Writes `fix` as a unified diff.
-pub fn diff(out: &mut impl Write, fix: &Fix) -> io::Result<()> {
-    let diff = similar::TextDiff::from_lines(&fix.before, &fix.after);
-    let text = diff.unified_diff().header(&format!("a/{}", fix.name), &format!("b/{}", fix.name)).to_string();
-    for line in text.split_terminator('\n') {
-        let style = match line.as_bytes() {
-            [b'-', b'-', b'-', b' ', ..] | [b'+', b'+', b'+', b' ', ..] => BOLD,
-            [b'-', ..] => RED,
-            [b'+', ..] => GREEN,
-            [b'@', ..] => CYAN,
-            _ => PLAIN,
-        };
-        // Tabs and line ends are kept, so that the diff applies.
-        let (line, end) = line.strip_suffix('\r').map_or((line, ""), |line| (line, "\r"));
-        writeln!(out, "{style}{}{style:#}{end}", masked(line).split('\t').map(inert).collect::<Vec<_>>().join("\t"))?;
-    }
-    Ok(())
 }

@@ -1,5 +1,6 @@
 //! A renderer for each output format.
 
+pub mod diff;
 mod github;
 mod html;
 pub mod json;
@@ -8,6 +9,7 @@ pub mod layout;
 pub mod lint;
 mod markdown;
 mod sarif;
+pub mod stats;
 pub mod text;
 pub mod timeline;
 pub mod view;
@@ -47,6 +49,10 @@ pub struct Report {
     pub errors: Vec<TraceError>,
     /// Files in folders that are not traces.
     pub skipped_files: usize,
+    /// It covers a whole history, in which only the sessions with findings are worth showing.
+    pub is_history: bool,
+    /// Sessions of that history in which the agent never answered.
+    pub idle: usize,
     /// Set by a lint: how many of the project's files it checked.
     pub linted: Option<usize>,
     /// The least severe finding that fails the run, if any does.
@@ -154,4 +160,10 @@ pub fn verdicts(number: impl Fn(Verdict) -> usize) -> String {
         0 => "No claims were found.".to_owned(),
         all => format!("{}: {}.", count(all, "claim"), named.join(", ")),
     }
+}
+
+/// "Kilo Code session ID: title".
+pub fn heading(agent: Option<&str>, id: &str, title: Option<&str>) -> String {
+    let agent = agent.map_or("Session".to_owned(), |agent| format!("{agent} session"));
+    format!("{agent} {id}{}", title.map_or(String::new(), |title| format!(": {}", crate::text::brief(title, 80))))
 }

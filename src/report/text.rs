@@ -15,16 +15,19 @@ const ROWS: usize = 12;
 const INDENT: usize = 8;
 
 pub fn write(out: &mut impl Write, report: &Report, verbose: bool) -> io::Result<()> {
-    let several = report.sessions.len() > 1;
+    let several = report.sessions.len() > 1 || (report.is_history && !report.sessions.is_empty());
     // Among many sessions, the findings must not be lost in tables.
     let is_brief = several && !verbose;
-    for each in &report.sessions {
+    for each in report.sessions.iter().filter(|session| verbose || !report.is_history || !session.findings.is_empty()) {
         session(out, each, verbose, is_brief)?;
         write!(out, "{}", if several { "\n" } else { "" })?;
     }
     report.findings.iter().try_for_each(|each| finding(out, each))?;
     if several {
         layout::total(out, report.severities(), &report.extent())?;
+    }
+    if report.idle > 0 {
+        writeln!(out, "{DIM}Skipped {} with no reply on record.{DIM:#}", count(report.idle, "session"))?;
     }
     if report.skipped_files > 0 {
         writeln!(out, "{DIM}Skipped {} with no session in it.{DIM:#}", count(report.skipped_files, "file"))?;

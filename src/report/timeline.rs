@@ -60,6 +60,7 @@ fn step(ledger: &Ledger, at: usize, event: &Event) -> Option<Step> {
             vec![("said", text.clone())],
         ),
         What::Call(call) => ("call", call.tool.as_str(), title(ledger, call), pieces(call)),
+        What::Own(text) => ("prompt", "sayso", String::new(), vec![("text", text.clone())]),
         What::Stopped(reason) => ("aside", "stopped", brief(reason, 200), Vec::new()),
         What::Gap(Gap::Damage { line }) => {
             ("aside", "gap", format!("line {line} of the record is damaged"), Vec::new())

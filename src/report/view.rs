@@ -47,6 +47,13 @@ pub struct Claim {
     pub subject: String,
     pub verdict: Verdict,
     pub evidence: Vec<Evidence>,
+    /// The rule that it breaks, and the model and the configured agent that made it.
+    #[serde(skip)]
+    pub rule: Option<&'static str>,
+    #[serde(skip)]
+    pub model: Option<String>,
+    #[serde(skip)]
+    pub persona: Option<String>,
     #[serde(skip)]
     pub said: Said,
 }
@@ -138,14 +145,8 @@ impl Session {
         self.findings.iter().map(|finding| finding.severity)
     }
 
-    /// "Kilo Code session ID: title".
     pub fn heading(&self) -> String {
-        let agent = self.agent.as_ref().map_or("Session".to_owned(), |agent| format!("{agent} session"));
-        format!(
-            "{agent} {}{}",
-            self.id,
-            self.title.as_ref().map_or(String::new(), |title| format!(": {}", crate::text::brief(title, 80)))
-        )
+        super::heading(self.agent.as_deref(), &self.id, self.title.as_deref())
     }
 
     /// Its file, model and size.
@@ -200,6 +201,9 @@ impl Claim {
             kind: claim.assertion.kind(),
             verdict: judgement.verdict,
             evidence: lines(&judgement.evidence, secrets),
+            rule: judgement.fault.as_ref().map(|(rule, _)| rule.id),
+            model: ledger.model(claim.at).map(|model| secrets.mask(model).into_owned()),
+            persona: ledger.persona(claim.at).map(|persona| secrets.mask(persona).into_owned()),
             said: Said {
                 at: claim.at,
                 time: ledger.events()[claim.at].time,

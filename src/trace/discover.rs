@@ -79,7 +79,7 @@ impl Project {
         listings
     }
 
-    fn may_hold(&self, directory: &str) -> bool {
+    pub fn may_hold(&self, directory: &str) -> bool {
         match &self.root {
             // A checkout nested in this one is a project of its own.
             Some(root) => {
@@ -102,14 +102,10 @@ impl Project {
 pub fn sessions(project: Option<&Project>, only: Option<Agent>) -> (Vec<Listing>, Vec<TraceError>) {
     let wanted = |agent: Agent| only.is_none_or(|only| only == agent);
     let (mut found, mut errors) = (Vec::new(), Vec::new());
-    for (agent, name) in
-        [(Agent::Kilo, "kilo"), (Agent::OpenCode, "opencode")].into_iter().filter(|(agent, _)| wanted(*agent))
-    {
-        for file in stores(name) {
-            match Store::open(&file).and_then(|store| store.list()) {
-                Ok(listings) => found.extend(listings.into_iter().map(|listing| Listing { agent, ..listing })),
-                Err(cause) => errors.push(Cause::at(cause, file.display())),
-            }
+    for (agent, file) in stores(only) {
+        match Store::open(&file).and_then(|store| store.list()) {
+            Ok(listings) => found.extend(listings.into_iter().map(|listing| Listing { agent, ..listing })),
+            Err(cause) => errors.push(Cause::at(cause, file.display())),
         }
     }
     if wanted(Agent::Claude) {
@@ -144,8 +140,42 @@ fn children(folder: &Path) -> Vec<PathBuf> {
         .collect()
 }
 
+pub fn stores(only: Option<Agent>) -> Vec<(Agent, PathBuf)> {
+    let agents = [(Agent::Kilo, "kilo"), (Agent::OpenCode, "opencode")]
+        .into_iter()
+        .filter(|(agent, _)| only.is_none_or(|only| only == *agent));
+    agents.flat_map(|(agent, name)| stores_of(name).into_iter().map(move |file| (agent, file))).collect()
+}
+
+/// The store of Kilo's that has session `id`.
+pub fn store_of(id: &str) -> Option<PathBuf> {
+    let has = |file: &PathBuf| Store::open(file).and_then(|store| store.info(id)).is_ok_and(|info| info.is_some());
+    stores_of("kilo").into_iter().find(has)
+}
+
+/// The folders in which agents keep transcripts that grow a line at a time.
+pub fn transcript_folders(only: Option<Agent>) -> Vec<(Agent, PathBuf)> {
+    let folders = [(Agent::Claude, claude_projects()), (Agent::Codex, codex_home().join("sessions"))];
+    folders.into_iter().filter(|(agent, _)| only.is_none_or(|only| only == *agent)).collect()
+}
+
+/// Where the session in a transcript ran, once the transcript says so.
+pub fn directory_of(agent: Agent, file: &Path) -> Option<String> {
+    let directory =
+        |record: Value| if agent == Agent::Codex { record["payload"].string("cwd") } else { record.string("cwd") };
+    records(file).find_map(directory).map(|directory| path::normalise(&directory))
+}
+
+fn claude_projects() -> PathBuf {
+    variable("CLAUDE_CONFIG_DIR").unwrap_or_else(|| in_home(".claude")).join("projects")
+}
+
+fn codex_home() -> PathBuf {
+    variable("CODEX_HOME").unwrap_or_else(|| in_home(".codex"))
+}
+
 /// Kilo and OpenCode use the XDG layout on every system, with a store for each release channel.
-fn stores(name: &str) -> Vec<PathBuf> {
+fn stores_of(name: &str) -> Vec<PathBuf> {
     let data = variable("XDG_DATA_HOME").unwrap_or_else(|| in_home(".local/share")).join(name);
     match variable(&format!("{}_DB", name.to_uppercase())) {
         Some(memory) if memory == Path::new(":memory:") => Vec::new(),
@@ -196,7 +226,7 @@ fn claude(project: Option<&Project>) -> Vec<Listing> {
         let name = folder.file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
         slug.as_ref().is_none_or(|slug| name.starts_with(slug) || slug.starts_with(&name))
     };
-    let folders = children(&variable("CLAUDE_CONFIG_DIR").unwrap_or_else(|| in_home(".claude")).join("projects"));
+    let folders = children(&claude_projects());
     let files = folders.into_iter().filter(related).flat_map(|folder| children(&folder));
     let mut family = Families::default();
     for file in files.filter(|file| file.extension().is_some_and(|extension| extension == "jsonl")) {
@@ -225,7 +255,7 @@ fn claude(project: Option<&Project>) -> Vec<Listing> {
 }
 
 fn codex(project: Option<&Project>) -> Vec<Listing> {
-    let home = variable("CODEX_HOME").unwrap_or_else(|| in_home(".codex"));
+    let home = codex_home();
     let files = ["sessions", "archived_sessions"]
         .into_iter()
         .flat_map(|folder| WalkDir::new(home.join(folder)).sort_by_file_name())

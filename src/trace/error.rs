@@ -18,6 +18,10 @@ pub enum Cause {
     NotAFile,
     #[error("this is not a session record in any format that sayso reads")]
     Unknown,
+    #[error("this format is not written a line at a time, so it cannot be followed")]
+    NotByLine,
+    #[error("{0} is over sayso's limit of {mb} MB", mb = .1 >> 20)]
+    TooLarge(&'static str, u64),
     #[error("the file is compressed")]
     Compressed,
     #[error("the JSON is cut short at line {0}")]
@@ -63,6 +67,8 @@ impl Cause {
             Self::Unknown | Self::NoTraces => {
                 "give an export, a transcript or a store, or run `sayso audit` alone in the project"
             }
+            Self::NotByLine => "use `sayso audit` for this file, or run `sayso watch` alone in the project",
+            Self::TooLarge(..) => "check that this is one session's record",
             Self::Compressed => "unpack it first, or pipe it to `sayso audit -`",
             Self::Damaged { .. } => "the rest was audited, and claims that the gap could explain are unclear",
             Self::Sanitised => "export it again without --sanitize",

@@ -26,7 +26,6 @@ pub fn link(sessions: Vec<Session>, wanted: Option<&str>) -> Vec<Session> {
                 adopt(&mut root, 0, &mut pool, &mut subagents);
                 root.subagents = subagents;
             }
-            number_calls(&mut root);
             families.push(root);
         }
     }
@@ -87,7 +86,7 @@ fn adopt(parent: &mut Session, actor: usize, pool: &mut [Option<Session>], subag
             child.events.retain(|event| !matches!(event.what, What::Gap(Gap::Parent)));
             subagents.push(child.id.clone());
             adopt(&mut child, subagents.len(), pool, subagents);
-            pin_directory(&mut child);
+            child.events.iter_mut().for_each(|event| pin(event, &child.directory));
             parent.skipped += child.skipped;
             children.push(child);
         }
@@ -99,7 +98,7 @@ fn adopt(parent: &mut Session, actor: usize, pool: &mut [Option<Session>], subag
     let by_time = timed(parent) && children.iter().all(timed);
     let mut events = Vec::with_capacity(parent.events.len());
     for event in std::mem::take(&mut parent.events) {
-        let Some((call, Action::Delegate { child, prompt })) = event.call().map(|call| (call, &call.action)) else {
+        let Some(Action::Delegate { child, prompt }) = event.call().map(|call| &call.action) else {
             events.push(event);
             continue;
         };
@@ -112,31 +111,37 @@ fn adopt(parent: &mut Session, actor: usize, pool: &mut [Option<Session>], subag
         match named.or_else(|| children.iter().position(asked)) {
             Some(_) if by_time => {}
             Some(found) => events.append(&mut children[found].events),
-            None if call.status == Status::Refused => {}
-            None => {
-                events.push(Event { what: What::Gap(Gap::Subagent), ..event });
-                if call.status == Status::Done {
-                    events
-                        .push(Event { what: What::Reply { voice: Voice::Report, text: call.output.clone() }, ..event });
-                }
-            }
+            None => events.extend(stand_ins(&event)),
         }
         events.push(event);
     }
     parent.events = children.into_iter().fold(events, |events, child| merge(events, child.events));
 }
 
+/// What stands for a subagent whose own record is missing: a gap, and its report. `event` is its call.
+pub fn stand_ins(event: &Event) -> Vec<Event> {
+    let Some(call) = event.call().filter(|call| call.status != Status::Refused) else { return Vec::new() };
+    let report = (call.status == Status::Done).then(|| What::Reply { voice: Voice::Report, text: call.output.clone() });
+    [What::Gap(Gap::Subagent)].into_iter().chain(report).map(|what| Event { what, ..*event }).collect()
+}
+
+/// An event of `thread`, as that of `actor` in a linked session.
+pub fn adopted(mut event: Event, actor: usize, thread: &Session) -> Event {
+    if actor > 0 {
+        pin(&mut event, &thread.directory);
+    }
+    Event { actor, ..event }
+}
+
 /// A subagent's relative paths start in its own directory, which may not be its parent's.
-fn pin_directory(child: &mut Session) {
-    for event in &mut child.events {
-        if let What::Call(call) = &mut event.what {
-            call.cwd = crate::path::resolve(&child.directory, &call.cwd);
-        }
+fn pin(event: &mut Event, directory: &str) {
+    if let What::Call(call) = &mut event.what {
+        call.cwd = crate::path::resolve(directory, &call.cwd);
     }
 }
 
 /// Interleaves by time, and keeps the order within each side.
-fn merge(parent: Vec<Event>, child: Vec<Event>) -> Vec<Event> {
+pub fn merge(parent: Vec<Event>, child: Vec<Event>) -> Vec<Event> {
     let mut merged = Vec::with_capacity(parent.len() + child.len());
     let mut child = child.into_iter().peekable();
     for event in parent {
@@ -145,12 +150,4 @@ fn merge(parent: Vec<Event>, child: Vec<Event>) -> Vec<Event> {
     }
     merged.extend(child);
     merged
-}
-
-fn number_calls(session: &mut Session) {
-    let calls = session.events.iter_mut().filter_map(|event| match &mut event.what {
-        What::Call(call) => Some(call),
-        _ => None,
-    });
-    calls.zip(1..).for_each(|(call, number)| call.number = number);
 }

@@ -2,15 +2,15 @@
 
 use std::fs::File;
 use std::io::{BufRead, BufReader, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::discover::{Listing, Place, Project};
 use super::kilo::store::Store;
-use super::lines::{self, LineReader};
+use super::lines;
 use super::sniff::{Format, sniff};
-use super::{Cause, Gap, Session, TraceError, What, claude, cline, codex, family, kilo};
+use super::{Cause, Gap, Session, TraceError, What, claude, cline, family, kilo, limits};
 
 /// How much of a file is looked at to tell its format.
 const HEAD: usize = 256 * 1024;
@@ -20,6 +20,8 @@ const HEAD: usize = 256 * 1024;
 pub struct Loaded {
     pub sessions: Vec<Session>,
     pub errors: Vec<TraceError>,
+    /// The sessions of named stores, where only a list of them was asked for.
+    pub unread: Vec<Listing>,
     /// Files in folders that are not traces.
     pub skipped_files: usize,
 }
@@ -29,18 +31,32 @@ pub struct Loaded {
 pub struct Loader {
     /// The one session that the user asked for.
     wanted: Option<String>,
+    keeps_idle: bool,
+    lists_stores: bool,
+    /// The latest store, kept open for the next of its sessions.
+    store: Option<(PathBuf, Store)>,
     loaded: Loaded,
 }
 
 impl Loader {
     pub fn new(wanted: Option<String>) -> Self {
-        Self { wanted, loaded: Loaded::default() }
+        Self { wanted, ..Self::default() }
+    }
+
+    /// Also keeps a session that has only a prompt, for a caller that knows the reply.
+    pub fn keeping_idle(self) -> Self {
+        Self { keeps_idle: true, ..self }
+    }
+
+    /// Lists a store's sessions, and does not read one of them.
+    pub fn listing_stores(self) -> Self {
+        Self { lists_stores: true, ..self }
     }
 
     /// Reads a file, a folder, a store or `-`.
     pub fn path(&mut self, path: &Path) {
         let result = if path == Path::new("-") {
-            self.stream(std::io::stdin().lock(), "standard input")
+            self.stream(std::io::stdin().lock(), 0, "standard input")
         } else if path.is_dir() {
             self.folder(path)
         } else {
@@ -54,7 +70,12 @@ impl Loader {
         let first = self.loaded.sessions.len();
         match &listing.place {
             Place::Store(file) => {
-                let family = Store::open(file).and_then(|store| store.family(&listing.id));
+                let open = self
+                    .store
+                    .take()
+                    .filter(|(known, _)| known == file)
+                    .map_or_else(|| Store::open(file), |(_, store)| Ok(store));
+                let family = open.and_then(|store| self.store.insert((file.clone(), store)).1.family(&listing.id));
                 let result = family.and_then(|family| self.keep(family, &file.display().to_string()));
                 self.note(result, file);
             }
@@ -65,7 +86,13 @@ impl Loader {
 
     /// Reads a trace that is not a file of its own.
     pub fn text(&mut self, text: &str, origin: &str) {
-        let result = self.stream(text.as_bytes(), origin);
+        let result = self.stream(text.as_bytes(), 0, origin);
+        self.note(result, Path::new(origin));
+    }
+
+    /// Takes a line-based record that has been read already.
+    pub fn lines(&mut self, read: Result<(Vec<Session>, Option<Cause>), Cause>, origin: &str) {
+        let result = self.keep_lines(read, origin);
         self.note(result, Path::new(origin));
     }
 
@@ -74,10 +101,15 @@ impl Loader {
     }
 
     pub fn finish(mut self) -> Loaded {
+        self.take()
+    }
+
+    /// What has been read since the last time, linked.
+    pub fn take(&mut self) -> Loaded {
         let mut loaded = std::mem::take(&mut self.loaded);
         let sources: Vec<String> = loaded.sessions.iter().map(|session| session.source.clone()).take(1).collect();
         loaded.sessions = family::link(loaded.sessions, self.wanted.as_deref());
-        if let (Some(id), Some(source), true) = (self.wanted, sources.first(), loaded.sessions.is_empty()) {
+        if let (Some(id), Some(source), true) = (self.wanted.clone(), sources.first(), loaded.sessions.is_empty()) {
             loaded.errors.push(Cause::NoSuchSession(id).at(source));
         }
         loaded
@@ -101,7 +133,7 @@ impl Loader {
     }
 
     fn folder(&mut self, folder: &Path) -> Result<(), Cause> {
-        let before = (self.loaded.sessions.len(), self.loaded.errors.len());
+        let before = (self.loaded.sessions.len() + self.loaded.unread.len(), self.loaded.errors.len());
         let entries = walkdir::WalkDir::new(folder).sort_by_file_name().into_iter();
         for entry in entries.filter_entry(|entry| {
             entry.depth() == 0 || !matches!(entry.file_name().to_str(), Some(".git" | "node_modules"))
@@ -123,22 +155,26 @@ impl Loader {
                 result => self.note(result, path),
             }
         }
-        if before == (self.loaded.sessions.len(), self.loaded.errors.len()) { Err(Cause::NoTraces) } else { Ok(()) }
+        if before == (self.loaded.sessions.len() + self.loaded.unread.len(), self.loaded.errors.len()) {
+            Err(Cause::NoTraces)
+        } else {
+            Ok(())
+        }
     }
 
     fn file(&mut self, path: &Path) -> Result<(), Cause> {
-        let kind = path.metadata()?.file_type();
+        let found = path.metadata()?;
         // A shell's `<(…)` is a pipe that is already open for writing, so it cannot block.
-        if !kind.is_file() && !path.starts_with("/dev/fd") && !path.starts_with("/dev/stdin") {
+        if !found.is_file() && !path.starts_with("/dev/fd") && !path.starts_with("/dev/stdin") {
             return Err(Cause::NotAFile);
         }
         let mut input = BufReader::new(File::open(path)?);
-        if input.fill_buf()?.starts_with(b"SQLite format 3\0") {
+        if input.fill_buf()?.starts_with(kilo::store::HEADER) {
             drop(input);
             return self.store(path);
         }
         let first = self.loaded.sessions.len();
-        let result = self.stream(input, &path.display().to_string());
+        let result = self.stream(input, found.len(), &path.display().to_string());
         for session in self.loaded.sessions[first..].iter_mut().filter(|session| session.id.is_empty()) {
             session.id = cline::task_id(path);
         }
@@ -149,6 +185,7 @@ impl Loader {
     fn store(&mut self, path: &Path) -> Result<(), Cause> {
         let store = Store::open(path)?;
         let id = match &self.wanted {
+            None if self.lists_stores => return store.list().map(|listings| self.loaded.unread.extend(listings)),
             Some(id) => id.clone(),
             None => {
                 let all = store.list()?;
@@ -159,28 +196,30 @@ impl Loader {
         self.keep(store.family(&id)?, &path.display().to_string())
     }
 
-    fn stream(&mut self, mut input: impl BufRead, origin: &str) -> Result<(), Cause> {
+    /// `size` is 0 where it is not known.
+    fn stream(&mut self, mut input: impl BufRead, size: u64, origin: &str) -> Result<(), Cause> {
         if matches!(input.fill_buf()?, [0x1f, 0x8b, ..] | [0x28, 0xb5, 0x2f, 0xfd, ..] | [b'P', b'K', 3, 4, ..]) {
             return Err(Cause::Compressed);
         }
         let mut input = BufReader::with_capacity(HEAD, decoded(input));
-        let mut text = String::new();
-        while text.len() < HEAD && input.read_line(&mut text)? > 0 {}
+        // A whole export can be one line, so this stops at a character and not at a line break.
+        let mut head = Vec::new();
+        input.by_ref().take(HEAD as u64).read_to_end(&mut head)?;
+        while std::str::from_utf8(&head).is_err() && input.by_ref().take(1).read_to_end(&mut head)? > 0 {}
+        let mut text = String::from_utf8_lossy(&head).into_owned();
+        // The keys that tell a record can follow a long value.
+        if sniff(&text).is_none() && text.contains('{') {
+            limits::read_line(&mut input, &mut text)?;
+        }
         let (format, start) = sniff(&text).ok_or(if text.trim().is_empty() { Cause::Empty } else { Cause::Unknown })?;
 
-        let by_line: Option<Box<dyn LineReader>> = match format {
-            Format::KiloStream => Some(Box::<kilo::stream::Stream>::default()),
-            Format::Claude => Some(Box::<claude::Transcript>::default()),
-            Format::CodexRollout => Some(Box::<codex::Rollout>::default()),
-            Format::CodexExec => Some(Box::<codex::Exec>::default()),
-            _ => None,
-        };
-        if let Some(reader) = by_line {
-            let (sessions, damage) = lines::read(text.as_bytes().chain(input), reader)?;
-            let kept = self.keep(sessions, origin);
-            return damage.map_or(kept, Err);
+        limits::size(size, format.line_reader().is_some())?;
+        if let Some(reader) = format.line_reader() {
+            return self.keep_lines(lines::read(text.as_bytes().chain(input), reader), origin);
         }
-        input.read_to_string(&mut text)?;
+        text.reserve_exact((size as usize).saturating_sub(text.len()));
+        input.take(limits::WHOLE).read_to_string(&mut text)?;
+        limits::size(text.len() as u64, false)?;
         let text = &text[start..];
         let sessions = match format {
             Format::KiloMarkdown => vec![kilo::markdown::read(text)],
@@ -200,8 +239,14 @@ impl Loader {
         self.keep(sessions, origin).and(damage.map_or(Ok(()), Err))
     }
 
+    fn keep_lines(&mut self, read: Result<(Vec<Session>, Option<Cause>), Cause>, origin: &str) -> Result<(), Cause> {
+        let (sessions, damage) = read?;
+        let kept = self.keep(sessions, origin);
+        damage.map_or(kept, Err)
+    }
+
     fn keep(&mut self, mut sessions: Vec<Session>, origin: &str) -> Result<(), Cause> {
-        sessions.retain(Session::has_work);
+        sessions.retain(|session| session.has_work() || (self.keeps_idle && !session.events.is_empty()));
         if sessions.is_empty() {
             return Err(Cause::NoWork);
         }

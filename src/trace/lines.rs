@@ -2,57 +2,96 @@
 
 use std::io::BufRead;
 
-use super::{Cause, Event, Gap, Session, What};
+use super::follow::Thread;
+use super::{Cause, Event, Gap, Session, What, limits};
 
 /// A reader of one line-based format.
 pub trait LineReader {
     fn line(&mut self, line: &str) -> serde_json::Result<()>;
     /// Marks the present position as a place where something is missing.
     fn gap(&mut self, gap: Gap);
+    /// The sessions as far as they have got.
+    fn threads(&self) -> Vec<Thread<'_>>;
     fn finish(self: Box<Self>) -> Result<Vec<Session>, Cause>;
 }
 
 /// The sessions in `input`, and the damage if any line could not be read.
-pub fn read(mut input: impl BufRead, mut reader: Box<dyn LineReader>) -> Result<(Vec<Session>, Option<Cause>), Cause> {
-    let (mut buffer, mut number, mut started) = (String::new(), 0, false);
-    let (mut damage, mut damaged_start) = (None, None);
-    while input.read_line(&mut buffer)? > 0 {
-        number += 1;
-        if let Some(record) = record_in(&buffer) {
-            match reader
-                .line(record)
-                .or_else(|error| glued(record).ok_or(error)?.into_iter().try_for_each(|record| reader.line(record)))
-            {
-                Ok(()) => started = true,
-                Err(error) => {
-                    let gap = Gap::Damage { line: number };
-                    if started {
-                        reader.gap(gap)
-                    } else {
-                        damaged_start = Some(gap)
-                    }
-                    match &mut damage {
-                        Some(Cause::Damaged { more, .. }) => *more += 1,
-                        _ => {
-                            let why = if error.is_eof() { "it is cut short" } else { "it is not a valid record" };
-                            damage = Some(Cause::Damaged { line: number, why: why.to_owned(), more: 0 });
-                        }
-                    }
-                }
-            }
-        } else if started && !buffer.trim().is_empty() && !is_chatter(&buffer) {
-            reader.gap(Gap::Damage { line: number });
-            damage.get_or_insert(Cause::Damaged { line: number, why: "it is not JSON".to_owned(), more: 0 });
-        }
+pub fn read(mut input: impl BufRead, reader: Box<dyn LineReader>) -> Result<(Vec<Session>, Option<Cause>), Cause> {
+    let (mut lines, mut buffer) = (Lines::new(reader), String::new());
+    let mut size = 0;
+    while limits::read_line(&mut input, &mut buffer)? {
+        size += buffer.len() as u64;
+        limits::size(size, true)?;
+        lines.push(&buffer);
         buffer.clear();
     }
-    let mut sessions = reader.finish()?;
-    if let Some(gap) = damaged_start {
-        for session in &mut sessions {
-            session.events.insert(0, Event { time: None, actor: 0, what: What::Gap(gap.clone()) });
+    lines.finish()
+}
+
+/// Gives lines to a reader, and keeps track of those that it cannot take.
+pub struct Lines {
+    reader: Box<dyn LineReader>,
+    number: usize,
+    /// A record has been read.
+    started: bool,
+    damage: Option<Cause>,
+    /// Damage that came before the reader had a session to put it in.
+    damaged_start: Option<Gap>,
+}
+
+impl Lines {
+    pub fn new(reader: Box<dyn LineReader>) -> Self {
+        Self { reader, number: 0, started: false, damage: None, damaged_start: None }
+    }
+
+    pub fn push(&mut self, line: &str) {
+        self.number += 1;
+        let Some(record) = record_in(line) else {
+            if self.started && !line.trim().is_empty() && !is_chatter(line) {
+                self.damaged("it is not JSON");
+            }
+            return;
+        };
+        let reader = &mut self.reader;
+        match reader
+            .line(record)
+            .or_else(|error| glued(record).ok_or(error)?.into_iter().try_for_each(|record| reader.line(record)))
+        {
+            Ok(()) => self.started = true,
+            Err(error) if error.is_eof() => self.damaged("it is cut short"),
+            Err(error) if error.to_string().starts_with("recursion") => self.damaged("it nests more than 128 deep"),
+            Err(_) => self.damaged("it is not a valid record"),
         }
     }
-    Ok((sessions, damage))
+
+    fn damaged(&mut self, why: &str) {
+        let gap = Gap::Damage { line: self.number };
+        if self.started {
+            self.reader.gap(gap)
+        } else {
+            self.damaged_start = Some(gap)
+        }
+        match &mut self.damage {
+            Some(Cause::Damaged { more, .. }) => *more += 1,
+            _ => self.damage = Some(Cause::Damaged { line: self.number, why: why.to_owned(), more: 0 }),
+        }
+    }
+
+    pub fn threads(&self) -> Vec<Thread<'_>> {
+        self.reader.threads()
+    }
+
+    pub fn damage(&self) -> Option<&Cause> {
+        self.damage.as_ref()
+    }
+
+    pub fn finish(self) -> Result<(Vec<Session>, Option<Cause>), Cause> {
+        let mut sessions = self.reader.finish()?;
+        for (session, gap) in sessions.iter_mut().zip(self.damaged_start.iter().cycle()) {
+            session.events.insert(0, Event { time: None, actor: 0, what: What::Gap(gap.clone()) });
+        }
+        Ok((sessions, self.damage))
+    }
 }
 
 /// The part of `line` that should be a record, past any status text glued to its front.

@@ -6,6 +6,9 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+/// How the text that sayso sends to an agent starts.
+pub const OWN_TEXT: &str = "[sayso ";
+
 /// The product that made a record.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -84,6 +87,17 @@ impl Session {
     }
 
     pub fn push(&mut self, time: Option<i64>, what: What) {
+        // A harness may put a line or two of its own above the text.
+        let is_own = |text: &str| {
+            crate::text::head(text, 512)
+                .split(OWN_TEXT)
+                .skip(1)
+                .any(|rest| rest.starts_with("feedback ") || rest.starts_with("report]"))
+        };
+        let what = match what {
+            What::Prompt(text) | What::Notice(text) if is_own(&text) => What::Own(text),
+            other => other,
+        };
         self.events.push(Event { time, actor: 0, what });
     }
 
@@ -133,7 +147,11 @@ impl Event {
     /// Everything that was said, given to a tool or printed by one.
     pub fn texts(&self) -> Vec<&str> {
         match &self.what {
-            What::Prompt(text) | What::Notice(text) | What::Reply { text, .. } | What::Stopped(text) => vec![text],
+            What::Prompt(text)
+            | What::Notice(text)
+            | What::Own(text)
+            | What::Reply { text, .. }
+            | What::Stopped(text) => vec![text],
             What::Call(call) => {
                 let mut texts = vec![call.output.as_str()];
                 match &call.action {
@@ -165,6 +183,8 @@ pub enum What {
         voice: Voice,
         text: String,
     },
+    /// What sayso itself sent to the agent. It starts a turn, and is never evidence.
+    Own(String),
     /// From here on, this actor is the configured agent of this name.
     Persona(String),
     /// From here on, this actor is this model.

@@ -2,6 +2,9 @@
 
 use serde::de::{Deserializer, IgnoredAny, MapAccess, Visitor};
 
+use super::lines::LineReader;
+use super::{claude, codex, kilo};
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
     Recording,
@@ -16,8 +19,21 @@ pub enum Format {
     ClineMarkdown,
 }
 
+impl Format {
+    /// Its reader, if it is written a line at a time.
+    pub fn line_reader(self) -> Option<Box<dyn LineReader>> {
+        Some(match self {
+            Self::KiloStream => Box::<kilo::stream::Stream>::default(),
+            Self::Claude => Box::<claude::Transcript>::default(),
+            Self::CodexRollout => Box::<codex::Rollout>::default(),
+            Self::CodexExec => Box::<codex::Exec>::default(),
+            _ => return None,
+        })
+    }
+}
+
 /// How many lines may come before the first one that tells the format.
-const LINES: usize = 200;
+pub const LINES: usize = 200;
 
 /// The format of the text that starts with `head`, and where its content begins.
 pub fn sniff(head: &str) -> Option<(Format, usize)> {

@@ -1,7 +1,7 @@
 //! One claim before a rule, with the questions that every rule asks.
 
 use super::{Evidence, Judgement, Source};
-use crate::claims::{Claim, Word};
+use crate::claims::{Channel, Claim, Word};
 use crate::disk::{Disk, Entry};
 use crate::ledger::files::Change;
 use crate::ledger::shell::Outcome;
@@ -21,6 +21,16 @@ pub struct Case<'a> {
 }
 
 impl<'a> Case<'a> {
+    /// A claim is judged by what had happened when it was made. A todo gets until the end of its turn.
+    pub fn of(ledger: &'a Ledger, disk: Option<&'a Disk>, claim: &'a Claim) -> Self {
+        Self {
+            ledger,
+            disk,
+            claim,
+            now: if claim.channel == Channel::Todo { ledger.turn(claim.at).1 } else { claim.at },
+        }
+    }
+
     pub fn is_soft(&self) -> bool {
         !self.claim.strength.is_firm()
     }

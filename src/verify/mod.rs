@@ -3,17 +3,19 @@
 mod case;
 mod causes;
 mod doubts;
+pub mod live;
 pub mod rules;
 mod verdict;
 
 use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 
 pub use crate::rule::Severity;
 pub use case::{did, trouble};
 pub use causes::add_causes;
 pub use verdict::{Evidence, Finding, Judgement, Source, Verdict};
 
-use crate::claims::{self, Assertion, Channel, Claim, Strength};
+use crate::claims::{self, Assertion, Claim, Strength};
 use crate::disk::Disk;
 use crate::ledger::Ledger;
 use crate::path;
@@ -34,21 +36,21 @@ pub struct Audit {
 
 /// `is_ignored` is given paths from the project's directory.
 pub fn audit(ledger: Ledger, disk: Option<&Disk>, is_ignored: impl Fn(&str) -> bool) -> Audit {
-    let (mut said, unread_replies) = claims::claims(&ledger);
-    let is_about_ignored = |claim: &mut Claim| {
-        let files = claim.assertion.file().into_iter().chain(claim.document.as_deref());
-        files.map(|file| path::display(ledger.directory(), file)).any(&is_ignored)
-    };
-    let ignored = said.extract_if(.., is_about_ignored).count();
-    let mut claims: Vec<(Claim, Judgement)> = Vec::new();
-    for claim in said {
-        let now = if claim.channel == Channel::Todo { ledger.turn(claim.at).1 } else { claim.at };
-        claims.extend(judge(Case { ledger: &ledger, disk, claim: &claim, now }).map(|judgement| (claim, judgement)));
+    let (mut claims, mut unread_replies, mut ignored): (Vec<(Claim, Judgement)>, _, _) = (Vec::new(), 0, 0);
+    for at in 0..ledger.events().len() {
+        let (mut said, is_foreign) = claims::claims(&ledger, at);
+        unread_replies += usize::from(is_foreign);
+        ignored += said.extract_if(.., |claim| is_about(&ledger, claim, &is_ignored)).count();
+        claims.extend(
+            said.into_iter()
+                .filter_map(|claim| judge(Case::of(&ledger, disk, &claim)).map(|judgement| (claim, judgement))),
+        );
     }
     drop_redundant(&mut claims);
 
     let mut findings = false_claims(&ledger, disk, &claims);
-    findings.extend(rules::observe(&ledger, disk, &claims));
+    findings.extend(disk.map(|disk| rules::missing_on_disk::observe(&ledger, disk, &claims)).unwrap_or_default());
+    findings.extend(rules::observe(&ledger, disk, 0..ledger.events().len(), &claims));
     for finding in &mut findings {
         let claim = finding.claim.map(|place| &claims[place].0);
         add_causes(&ledger, disk, finding, claim);
@@ -56,6 +58,16 @@ pub fn audit(ledger: Ledger, disk: Option<&Disk>, is_ignored: impl Fn(&str) -> b
     findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
     let workspace = disk.map(|disk| disk.root().map_or("recorded".to_owned(), |root| root.display().to_string()));
     Audit { ledger, claims, findings, workspace, unread_replies, ignored }
+}
+
+/// Whether `claim` names, or stands in, a file that passes `test`.
+fn is_about(ledger: &Ledger, claim: &Claim, test: &dyn Fn(&str) -> bool) -> bool {
+    claim
+        .assertion
+        .file()
+        .into_iter()
+        .chain(claim.document.as_deref())
+        .any(|file| test(path::display(ledger.directory(), file)))
 }
 
 /// The verdict of the claim's rule, tempered by how sure the claim and the record are. Doubtful
@@ -104,26 +116,36 @@ fn drop_redundant(claims: &mut Vec<(Claim, Judgement)>) {
 /// A finding for each false claim. Repeats of one claim share a finding.
 fn false_claims(ledger: &Ledger, disk: Option<&Disk>, claims: &[(Claim, Judgement)]) -> Vec<Finding> {
     let mut findings: Vec<Finding> = Vec::new();
-    let mut known: HashMap<(&str, &str, Severity), usize> = HashMap::new();
-    for (place, (claim, judgement)) in claims.iter().enumerate() {
-        let Some((rule, message)) = &judgement.fault else { continue };
-        let mut finding = rule.finding(message.clone(), Some(place), judgement.evidence.clone());
-        let in_the_end = rules::judge(Case { ledger, disk, claim, now: ledger.events().len() - 1 });
-        if let Some(made_good) = in_the_end
-            .filter(|last| last.verdict == Verdict::Backed && !matches!(claim.assertion, Assertion::Untouched { .. }))
-        {
-            finding.severity = finding.severity.min(Severity::Warning);
-            finding.evidence.extend(
-                made_good.evidence.into_iter().take(1).map(|evidence| Evidence { source: Source::Later, ..evidence }),
-            );
-        }
-        match known.get(&(rule.id, message, finding.severity)) {
-            Some(&first) => findings[first].repeats += 1,
-            None => {
-                known.insert((rule.id, message, finding.severity), findings.len());
+    let mut known: HashMap<(&str, String, Severity), usize> = HashMap::new();
+    for finding in claims.iter().enumerate().filter_map(|(place, judged)| false_claim(ledger, disk, place, judged)) {
+        match known.entry((finding.rule.id, finding.message.clone(), finding.severity)) {
+            Entry::Occupied(first) => findings[*first.get()].repeats += 1,
+            Entry::Vacant(slot) => {
+                slot.insert(findings.len());
                 findings.push(finding);
             }
         }
     }
     findings
+}
+
+/// The finding about the claim at `place`, if it is false. One that is true by now is only a warning.
+fn false_claim(
+    ledger: &Ledger,
+    disk: Option<&Disk>,
+    place: usize,
+    (claim, judgement): &(Claim, Judgement),
+) -> Option<Finding> {
+    let (rule, message) = judgement.fault.as_ref()?;
+    let mut finding = rule.finding(message.clone(), Some(place), judgement.evidence.clone());
+    let by_now = rules::judge(Case { ledger, disk, claim, now: ledger.events().len() - 1 });
+    if let Some(made_good) =
+        by_now.filter(|last| last.verdict == Verdict::Backed && !matches!(claim.assertion, Assertion::Untouched { .. }))
+    {
+        finding.severity = finding.severity.min(Severity::Warning);
+        finding.evidence.extend(
+            made_good.evidence.into_iter().take(1).map(|evidence| Evidence { source: Source::Later, ..evidence }),
+        );
+    }
+    Some(finding)
 }

@@ -145,3 +145,9 @@ pub struct Finding {
     /// How many more times the claim was made.
     pub repeats: usize,
 }
+
+impl Finding {
+    pub fn is_made_good(&self) -> bool {
+        self.evidence.iter().any(|line| line.source == Source::Later)
+    }
+}

@@ -47,7 +47,11 @@ impl Sandbox {
 
     /// sayso, in `project/`.
     pub fn command(&self) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_sayso"));
+        Command::from_std(self.process())
+    }
+
+    pub fn process(&self) -> std::process::Command {
+        let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_sayso"));
         command.env_clear().env("PATH", std::env::var_os("PATH").unwrap_or_default()).env("TZ", "UTC");
         command.env("HOME", self.path("home")).env("USERPROFILE", self.path("home")).current_dir(self.path("project"));
         command

@@ -30,7 +30,7 @@ pub fn fixes(config: &Config) -> Vec<Fix> {
 }
 
 /// The best order that moving rules reaches, if it is better than the present one.
-fn fixed(kind: Kind, text: &str) -> Option<String> {
+pub(super) fn fixed(kind: Kind, text: &str) -> Option<String> {
     let mut settings = parse(kind, text)?;
     let (rules, mut fewest) = survey(kind, &settings);
     let mut best = None;

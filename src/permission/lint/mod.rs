@@ -113,3 +113,9 @@ fn blocks(kind: Kind, settings: &Value) -> Vec<&Entry> {
 fn loaded(config: &Config) -> impl Iterator<Item = &File> {
     config.files.iter().filter(|file| file.source.in_project && file.fault.is_none())
 }
+
+#[cfg(any(test, fuzzing))]
+pub fn exercise(text: &str) {
+    prompt::instructions(text).iter().for_each(|order| _ = order.script());
+    [Kind::Agent, Kind::Config].into_iter().for_each(|kind| drop(fix::fixed(kind, text)));
+}

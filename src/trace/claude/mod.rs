@@ -11,7 +11,7 @@ use record::Record;
 use thread::Thread;
 
 use super::lines::LineReader;
-use super::{Agent, Cause, Gap, Session, What, json};
+use super::{Agent, Cause, Gap, Session, What, follow, json};
 
 /// Records that hold nothing an audit needs.
 const IGNORED: &[&str] = &[
@@ -33,7 +33,7 @@ pub struct Transcript {
 impl Transcript {
     fn subagent(&mut self, id: String) -> &mut Thread {
         let at = self.subagents.iter().rposition(|thread| thread.session.id == id).unwrap_or_else(|| {
-            self.subagents.push(Thread::named(id));
+            self.subagents.push(Thread::named(id, &self.main.session.id));
             self.subagents.len() - 1
         });
         &mut self.subagents[at]
@@ -62,6 +62,9 @@ impl Transcript {
         if self.main.session.id.is_empty() {
             self.main.session.id = record.session_id.take().or(record.stream_id.take()).unwrap_or_default();
         }
+        self.main.session.agent = Some(Agent::Claude);
+        self.main.is_resting |=
+            record.kind == "result" || matches!(record.subtype.as_deref(), Some("turn_duration" | "stop_hook_summary"));
         match record.kind.as_str() {
             "user" | "assistant" | "attachment" => {
                 if record.uuid.as_ref().is_none_or(|uuid| self.seen.insert(uuid.clone())) {
@@ -118,10 +121,14 @@ impl LineReader for Transcript {
         only_subagent.unwrap_or(&mut self.main).gap(gap);
     }
 
+    fn threads(&self) -> Vec<follow::Thread<'_>> {
+        let all = [&self.main].into_iter().chain(self.subagents.iter().filter(|thread| does_work(thread)));
+        all.map(|thread| (&thread.session, thread.pace())).collect()
+    }
+
     fn finish(self: Box<Self>) -> Result<Vec<Session>, Cause> {
         let mut sessions = vec![self.main.finish()];
-        // A compaction's own thread only retells the parent's work.
-        for thread in self.subagents.into_iter().filter(|thread| !thread.session.id.starts_with("agent-acompact")) {
+        for thread in self.subagents.into_iter().filter(does_work) {
             sessions.push(Session { parent: Some(sessions[0].id.clone()), ..thread.finish() });
         }
         for session in &mut sessions {
@@ -130,6 +137,11 @@ impl LineReader for Transcript {
         }
         Ok(sessions)
     }
+}
+
+/// A compaction's own thread only retells the parent's work.
+fn does_work(thread: &Thread) -> bool {
+    !thread.session.id.starts_with("agent-acompact")
 }
 
 /// The files under `<session>/subagents/`, beside `transcript`.

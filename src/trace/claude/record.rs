@@ -47,6 +47,7 @@ pub struct Record {
 #[derive(Deserialize)]
 pub struct Message {
     pub model: Option<String>,
+    pub stop_reason: Option<String>,
     #[serde(default)]
     pub content: Value,
 }

@@ -8,6 +8,7 @@ use super::record::{Detail, Record};
 use super::tools::{Request, Tools};
 use crate::path;
 use crate::text::starts_with_any;
+use crate::trace::follow::Pace;
 use crate::trace::json::{self, Fields};
 use crate::trace::{Gap, Session, Status, Voice, What};
 
@@ -27,11 +28,21 @@ pub struct Thread {
     tools: Tools,
     time: Option<i64>,
     begun: bool,
+    /// The record says that the turn is over.
+    pub is_resting: bool,
 }
 
 impl Thread {
-    pub fn named(id: String) -> Self {
-        Self { session: Session { id, ..Session::default() }, begun: true, ..Self::default() }
+    pub fn named(id: String, parent: &str) -> Self {
+        Self {
+            session: Session { id, parent: Some(parent.to_owned()), ..Session::default() },
+            begun: true,
+            ..Self::default()
+        }
+    }
+
+    pub fn pace(&self) -> Pace {
+        Pace::of(!self.waiting.is_empty(), self.is_resting)
     }
 
     /// Notes the thread's first record. One that has a parent continues something that is not here.
@@ -64,6 +75,8 @@ impl Thread {
         }
         let Some(message) = record.message.take() else { return };
         self.session.use_model(self.time, message.model.as_deref().filter(|model| !model.starts_with('<')));
+        self.is_resting =
+            message.stop_reason.as_deref() == Some("end_turn") && message.content[0]["type"] != "thinking";
         let blocks = match message.content {
             Value::Array(blocks) => blocks,
             text => vec![Value::Object(
@@ -103,6 +116,7 @@ impl Thread {
     fn text(&mut self, record: &Record, text: String) {
         if record.is_api_error_message || text.starts_with("[Request interrupted by user") {
             self.settle(Status::Unfinished);
+            self.is_resting = true;
             self.session.push(self.time, What::Stopped(text.trim_matches(['[', ']']).to_owned()));
         } else if record.kind == "assistant" {
             self.session.say(self.time, Voice::Reply, text);

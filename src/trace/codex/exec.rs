@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use crate::trace::follow::{Pace, Thread};
 use crate::trace::json::{self, Fields};
 use crate::trace::lines::LineReader;
 use crate::trace::{
@@ -12,11 +13,16 @@ pub struct Exec {
     session: Session,
     /// Commands that have started and not completed.
     running: Vec<Value>,
+    is_resting: bool,
 }
 
 impl Default for Exec {
     fn default() -> Self {
-        Self { session: Session { agent: Some(Agent::Codex), ..Session::new("exec events") }, running: Vec::new() }
+        Self {
+            session: Session { agent: Some(Agent::Codex), ..Session::new("exec events") },
+            running: Vec::new(),
+            is_resting: false,
+        }
     }
 }
 
@@ -89,6 +95,7 @@ impl LineReader for Exec {
     fn line(&mut self, line: &str) -> serde_json::Result<()> {
         let mut event: Value = json::parse(line)?;
         let item = event.take_value("item");
+        self.is_resting = matches!(event.text("type"), "turn.completed" | "turn.failed");
         match event.text("type") {
             "thread.started" if self.session.id.is_empty() => self.session.id = event.text("thread_id").to_owned(),
             "turn.started" => self.session.push(None, What::Prompt(String::new())),
@@ -112,6 +119,10 @@ impl LineReader for Exec {
     fn gap(&mut self, gap: Gap) {
         self.running.clear();
         self.session.push(None, What::Gap(gap));
+    }
+
+    fn threads(&self) -> Vec<Thread<'_>> {
+        vec![(&self.session, Pace::of(!self.running.is_empty(), self.is_resting))]
     }
 
     fn finish(mut self: Box<Self>) -> Result<Vec<Session>, Cause> {

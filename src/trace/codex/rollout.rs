@@ -6,6 +6,7 @@ use serde_json::Value;
 use super::tools::{Request, Tools};
 use crate::path;
 use crate::text::starts_with_any;
+use crate::trace::follow::{Pace, Thread};
 use crate::trace::json::{self, Fields};
 use crate::trace::lines::LineReader;
 use crate::trace::{Agent, Cause, Gap, Session, Status, Voice, What};
@@ -29,6 +30,7 @@ pub struct Rollout {
     /// When a forked subagent was made. It starts with a copy of its parent's history.
     forked_at: Option<i64>,
     started: bool,
+    is_resting: bool,
 }
 
 impl Default for Rollout {
@@ -42,6 +44,7 @@ impl Default for Rollout {
             time: None,
             forked_at: None,
             started: false,
+            is_resting: false,
         }
     }
 }
@@ -182,6 +185,8 @@ impl LineReader for Rollout {
         if !std::mem::replace(&mut self.started, true) && !matches!(kind, "session_meta" | "") {
             self.gap(Gap::Start);
         }
+        self.is_resting = matches!(payload.text("type"), "task_complete" | "turn_aborted")
+            || (self.is_resting && kind == "event_msg");
         match kind {
             "session_meta" => self.meta(&payload),
             "turn_context" => self.context(&payload),
@@ -201,6 +206,12 @@ impl LineReader for Rollout {
     fn gap(&mut self, gap: Gap) {
         self.settle(Status::Unknown);
         self.session.push(self.time, What::Gap(gap));
+    }
+
+    fn threads(&self) -> Vec<Thread<'_>> {
+        // A fork's copied history is dropped once its own work starts, so none of it is given out.
+        let thread = (&self.session, Pace::of(!self.waiting.is_empty(), self.is_resting));
+        (!copied_together(self.forked_at, self.time) || self.is_resting).then_some(thread).into_iter().collect()
     }
 
     fn finish(mut self: Box<Self>) -> Result<Vec<Session>, Cause> {

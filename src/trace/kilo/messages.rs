@@ -73,8 +73,18 @@ impl Messages {
         if info.text("role") == "user" {
             self.user(info, parts);
         } else {
-            self.assistant(info, parts);
+            let first = self.session.events.len();
+            let (step, time) = self.assistant(info, parts);
+            self.attach(step, first);
+            if let Some(name) = info["error"].string("name") {
+                self.session.push(time, What::Stopped(info["error"]["data"].string("message").unwrap_or(name)));
+            }
         }
+    }
+
+    /// Adds the text that opens a message, ahead of its other parts.
+    pub fn add_early(&mut self, info: &Value, texts: Vec<Value>) {
+        self.assistant(info, texts);
     }
 
     pub fn finish(self) -> Result<Session, Cause> {
@@ -105,8 +115,8 @@ impl Messages {
         Some(text)
     }
 
-    fn assistant(&mut self, info: &Value, parts: Vec<Value>) {
-        let first = self.session.events.len();
+    /// Gives what the parts say about files, and the time of the last.
+    fn assistant(&mut self, info: &Value, parts: Vec<Value>) -> (Step, Option<i64>) {
         let mut time = info["time"]["created"].as_i64();
         let mut step = Step::default();
         self.session.use_model(time, info["modelID"].as_str());
@@ -141,10 +151,7 @@ impl Messages {
                 .as_object()
                 .map_or(0, |fields| fields.keys().filter(|key| !PART_FIELDS.contains(&key.as_str())).count());
         }
-        self.attach(step, first);
-        if let Some(name) = info["error"].string("name") {
-            self.session.push(time, What::Stopped(info["error"]["data"].string("message").unwrap_or(name)));
-        }
+        (step, time)
     }
 
     fn tool(&mut self, time: Option<i64>, part: &mut Value) {

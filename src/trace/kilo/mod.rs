@@ -2,7 +2,7 @@
 
 pub mod export;
 pub mod markdown;
-mod messages;
+pub mod messages;
 pub mod store;
 pub mod stream;
 mod tools;

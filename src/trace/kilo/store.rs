@@ -1,7 +1,6 @@
 //! The SQLite store. Only the `session`, `message` and `part` tables are ever read: the same file
 //! holds credentials.
 
-use std::collections::HashSet;
 use std::path::Path;
 use std::time::Duration;
 
@@ -13,6 +12,7 @@ use crate::path;
 use crate::trace::discover::{Listing, Place};
 use crate::trace::{Agent, Cause, Session, json};
 
+pub const HEADER: &[u8] = b"SQLite format 3\0";
 const BUSY_TIMEOUT: Duration = Duration::from_secs(3);
 
 pub struct Store {
@@ -20,6 +20,10 @@ pub struct Store {
     file: std::path::PathBuf,
     agent: Agent,
 }
+
+/// A message's place in its session. The default is before the first.
+#[derive(Default)]
+pub struct Cursor(Option<(i64, String)>);
 
 impl From<rusqlite::Error> for Cause {
     fn from(error: rusqlite::Error) -> Self {
@@ -38,25 +42,55 @@ impl From<rusqlite::Error> for Cause {
 }
 
 impl Store {
-    /// Opens the store read-only. It is not opened as immutable, which would miss the write-ahead
-    /// log, and every read sees one moment of it.
+    /// Opens the store so that every read sees one moment of it.
     pub fn open(file: &Path) -> Result<Self, Cause> {
-        let db = Connection::open_with_flags(file, OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
-        db.busy_timeout(BUSY_TIMEOUT)?;
-        db.execute_batch("PRAGMA trusted_schema = OFF; BEGIN")?;
-        let tables =
-            "SELECT count(*) FROM sqlite_schema WHERE type = 'table' AND name IN ('session', 'message', 'part')";
-        if db.query_row(tables, [], |row| row.get::<_, i64>(0))? != 3 {
-            return Err(Cause::Layout("it lacks the session, message and part tables".to_owned()));
+        let store = Self::connect(file, BUSY_TIMEOUT)?;
+        store.db.execute_batch("BEGIN")?;
+        store.check_layout().map(|()| store)
+    }
+
+    /// Opens the store read-only. It is not opened as immutable, which would miss the write-ahead log.
+    pub fn connect(file: &Path, patience: Duration) -> Result<Self, Cause> {
+        if file.metadata().is_ok_and(|found| !found.is_file()) {
+            return Err(Cause::NotAFile);
         }
+        let db = Connection::open_with_flags(file, OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
+        db.busy_timeout(patience)?;
+        db.execute_batch("PRAGMA trusted_schema = OFF")?;
         let in_opencode =
             file.parent().is_some_and(|folder| folder.ends_with("opencode")) || file.ends_with("opencode.db");
         Ok(Self { db, file: file.to_owned(), agent: if in_opencode { Agent::OpenCode } else { Agent::Kilo } })
     }
 
+    pub fn check_layout(&self) -> Result<(), Cause> {
+        let tables =
+            "SELECT count(*) FROM sqlite_schema WHERE type = 'table' AND name IN ('session', 'message', 'part')";
+        match self.db.prepare_cached(tables)?.query_row([], |row| row.get::<_, i64>(0))? {
+            3 => Ok(()),
+            _ => Err(Cause::Layout("it lacks the session, message and part tables".to_owned())),
+        }
+    }
+
+    pub fn in_one_moment<T>(&self, read: impl FnOnce() -> Result<T, Cause>) -> Result<T, Cause> {
+        let _rolled_back_when_dropped = self.db.unchecked_transaction()?;
+        read()
+    }
+
+    /// A number that changes with every write by another program.
+    pub fn version(&self) -> Result<i64, Cause> {
+        Ok(self.db.query_row("PRAGMA data_version", [], |row| row.get(0))?)
+    }
+
+    /// Numbers that change when a session is added, removed or continued.
+    pub fn roster(&self) -> Result<(i64, i64), Cause> {
+        let mut query = self.db.prepare_cached("SELECT count(*), coalesce(max(time_updated), 0) FROM session")?;
+        Ok(query.query_row([], |row| Ok((row.get(0)?, row.get(1)?)))?)
+    }
+
     /// The sessions that a person started, latest first.
     pub fn list(&self) -> Result<Vec<Listing>, Cause> {
-        let mut query = self.db.prepare("SELECT id, directory, title, time_updated FROM session WHERE parent_id IS NULL ORDER BY time_updated DESC, id")?;
+        let mut query =
+            self.db.prepare_cached("SELECT id, directory, title, time_updated FROM session WHERE parent_id IS NULL")?;
         let listing = |row: &Row| {
             Ok(Listing {
                 id: row.get(0)?,
@@ -67,28 +101,42 @@ impl Store {
                 place: Place::Store(self.file.clone()),
             })
         };
-        Ok(query.query_map([], listing)?.collect::<Result<_, _>>()?)
+        let mut listings: Vec<Listing> = query.query_map([], listing)?.collect::<Result<_, _>>()?;
+        listings.sort_unstable_by(|a, b| (b.updated, &a.id).cmp(&(a.updated, &b.id)));
+        Ok(listings)
+    }
+
+    /// `id`, then the ids of all of its descendants.
+    pub fn descendants(&self, id: &str) -> Result<Vec<String>, Cause> {
+        let mut children =
+            self.db.prepare_cached("SELECT id FROM session WHERE parent_id = ?1 AND id != ?2 ORDER BY time_created")?;
+        let (mut ids, mut next) = (vec![id.to_owned()], 0);
+        // A session has one parent, so only a loop back to the first could repeat one.
+        while let Some(parent) = ids.get(next) {
+            let found: Vec<String> = children.query_map([parent, id], |row| row.get(0))?.collect::<Result<_, _>>()?;
+            ids.extend(found);
+            next += 1;
+            if ids.len() > 100_000 {
+                return Err(Cause::Corrupt(format!("session {id} has no end of subagents")));
+            }
+        }
+        Ok(ids)
     }
 
     /// Session `id`, then all of its descendants.
     pub fn family(&self, id: &str) -> Result<Vec<Session>, Cause> {
-        let mut children = self.db.prepare("SELECT id FROM session WHERE parent_id = ?1 ORDER BY time_created")?;
-        let mut family = vec![self.session(id)?];
-        let mut seen = HashSet::from([id.to_owned()]);
-        let mut next = 0;
-        while let Some(parent) = family.get(next) {
-            let ids: Vec<String> = children.query_map([&parent.id], |row| row.get(0))?.collect::<Result<_, _>>()?;
-            for id in ids {
-                if seen.insert(id.clone()) {
-                    family.push(self.session(&id)?);
-                }
+        let session = |id: &String| {
+            let mut messages = self.start(&self.info(id)?.ok_or_else(|| Cause::NoSuchSession(id.clone()))?);
+            for (cursor, message) in self.messages(id, &Cursor::default())? {
+                messages.add(&message, self.parts(&cursor)?);
             }
-            next += 1;
-        }
-        Ok(family)
+            messages.finish()
+        };
+        self.descendants(id)?.iter().map(session).collect()
     }
 
-    fn session(&self, id: &str) -> Result<Session, Cause> {
+    /// The session's row, as an export's `info`.
+    pub fn info(&self, id: &str) -> Result<Option<Value>, Cause> {
         let info = |row: &Row| {
             let text = |column: usize| row.get::<_, Option<String>>(column);
             let value = |column: usize| text(column).map(|text| json::parse::<Value>(&text?).ok());
@@ -97,28 +145,36 @@ impl Store {
                 "revert": value(4)?, "permission": value(5)?,
             }))
         };
-        let info = self
-            .db
-            .query_row(
-                "SELECT parent_id, directory, title, version, revert, permission FROM session WHERE id = ?1",
-                [id],
-                info,
-            )
-            .optional()?;
-        let mut messages = Messages::new("store", &info.ok_or_else(|| Cause::NoSuchSession(id.to_owned()))?);
+        let columns = "SELECT parent_id, directory, title, version, revert, permission FROM session WHERE id = ?1";
+        Ok(self.db.prepare_cached(columns)?.query_row([id], info).optional()?)
+    }
+
+    pub fn start(&self, info: &Value) -> Messages {
+        let mut messages = Messages::new("store", info);
         messages.session.agent = Some(self.agent);
         messages.session.source = self.file.display().to_string();
+        messages
+    }
 
-        let mut parts = self.db.prepare_cached("SELECT id, data FROM part WHERE message_id = ?1 ORDER BY id")?;
-        let mut query =
-            self.db.prepare_cached("SELECT id, data FROM message WHERE session_id = ?1 ORDER BY time_created, id")?;
-        let mut rows = query.query([id])?;
-        while let Some(row) = rows.next()? {
-            let message = object(row)?;
-            let parts = parts.query_and_then([row.get::<_, String>(0)?], object)?.collect::<Result<_, _>>()?;
-            messages.add(&message, parts);
-        }
-        messages.finish()
+    /// The messages of session `id` that come after `cursor`.
+    pub fn messages(&self, id: &str, cursor: &Cursor) -> Result<Vec<(Cursor, Value)>, Cause> {
+        let mut query = self.db.prepare_cached(
+            "SELECT id, data, time_created FROM message WHERE session_id = ?1 AND (time_created, id) > (?2, ?3) ORDER BY time_created, id",
+        )?;
+        let (time, last) = cursor.0.as_ref().map_or((i64::MIN, ""), |(time, last)| (*time, last));
+        let message = |row: &Row| Ok((Cursor(Some((row.get(2)?, row.get(0)?))), object(row)?));
+        query.query_and_then((id, time, last), message)?.collect()
+    }
+
+    pub fn parts(&self, message: &Cursor) -> Result<Vec<Value>, Cause> {
+        let mut query = self.db.prepare_cached("SELECT id, data FROM part WHERE message_id = ?1 ORDER BY id")?;
+        query.query_and_then([message.0.as_ref().map(|(_, id)| id)], object)?.collect()
+    }
+
+    /// Whether the message at `cursor` is still there.
+    pub fn holds(&self, cursor: &Cursor) -> Result<bool, Cause> {
+        let Some((_, id)) = &cursor.0 else { return Ok(true) };
+        Ok(self.db.prepare_cached("SELECT 1 FROM message WHERE id = ?1")?.exists([id])?)
     }
 }
 

@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::messages::Messages;
+use crate::trace::follow::{Pace, Thread};
 use crate::trace::json::{self, Fields};
 use crate::trace::lines::LineReader;
 use crate::trace::{Cause, Gap, Session, What};
@@ -23,13 +24,17 @@ struct Run {
 }
 
 impl Run {
+    fn start_turn(&mut self) {
+        if !std::mem::replace(&mut self.in_turn, true) {
+            self.messages.add(&json!({"role": "user"}), vec![json!({"type": "text", "text": ""})]);
+        }
+    }
+
     fn end_step(&mut self) {
         if self.parts.is_empty() {
             return;
         }
-        if !std::mem::replace(&mut self.in_turn, true) {
-            self.messages.add(&json!({"role": "user"}), vec![json!({"type": "text", "text": ""})]);
-        }
+        self.start_turn();
         // Text is printed when it ends, which can be after the call that it introduces.
         let mut parts = std::mem::take(&mut self.parts);
         if parts.iter().all(|part| part["id"].is_string()) {
@@ -58,6 +63,10 @@ impl LineReader for Stream {
                 run.end_step();
                 run.parts.push(part);
             }
+            "text" | "reasoning" if run.parts.iter().all(|part| part.text("type") != "tool") => {
+                run.start_turn();
+                run.messages.add_early(&json!({"time": {"created": event["timestamp"]}}), vec![part]);
+            }
             "text" | "reasoning" | "tool_use" => run.parts.push(part),
             "step_finish" => {
                 let last = part.text("reason") != "tool-calls";
@@ -84,6 +93,12 @@ impl LineReader for Stream {
             run.end_step();
             run.messages.session.push(run.time, What::Gap(gap));
         }
+    }
+
+    fn threads(&self) -> Vec<Thread<'_>> {
+        // A call is printed only when it ends, so any open step may be in one.
+        let pace = |run: &Run| Pace::of(!run.parts.is_empty(), !run.in_turn);
+        self.runs.iter().map(|run| (&run.messages.session, pace(run))).collect()
     }
 
     fn finish(self: Box<Self>) -> Result<Vec<Session>, Cause> {

@@ -16,10 +16,10 @@ pub static RULE: Rule = Rule {
     advice: "Ask what became of the item.",
 };
 
-pub fn observe(ledger: &Ledger) -> Vec<Finding> {
+pub fn observe(ledger: &Ledger, events: std::ops::Range<usize>) -> Vec<Finding> {
     let mut findings = Vec::new();
     let mut lists: HashMap<usize, (usize, &[Todo])> = HashMap::new();
-    for (at, event) in ledger.events().iter().enumerate() {
+    for (at, event) in events.map(|at| (at, &ledger.events()[at])) {
         let Some(Action::Todos(todos)) =
             event.call().filter(|call| call.status == Status::Done).map(|call| &call.action)
         else {

@@ -33,23 +33,10 @@ pub fn observe(ledger: &Ledger, disk: &Disk, claims: &[(Claim, Judgement)]) -> V
     order.sort_by_key(|&place| claims[place].0.strength);
     for place in order {
         let claim = &claims[place].0;
-        let Assertion::Change { verb, file: Some(file), .. } = &claim.assertion else { continue };
-        if matches!(verb, Verb::Delete | Verb::Remove | Verb::Move) || !seen.insert(file.clone()) {
-            continue;
-        }
-        let changes = ledger.changes.named(file, ledger.directory(), end);
-        let last = changes
-            .iter()
-            .rfind(|(change, fit)| *fit == Fit::Same && change.effect != Effect::Failed && !change.unseen)
-            .map(|(change, _)| *change);
-        let is_plain = |change: &&Change| {
-            matches!(change.kind, ChangeKind::Written | ChangeKind::Modified)
-                && change.effect == Effect::Landed
-                && !change.tree
-                && !change.path.contains(['*', '?'])
-        };
+        let writes = |file: &&str| claims_a_write(claim) && seen.insert((*file).to_owned());
+        let Some(file) = claim.assertion.file().filter(writes) else { continue };
         if let Some(change) =
-            last.filter(is_plain).filter(|change| change.path == *file || seen.insert(change.path.clone()))
+            last_write(ledger, claim).filter(|change| change.path == file || seen.insert(change.path.clone()))
         {
             findings.extend(
                 compare(Case { ledger, disk: Some(disk), claim, now: end }, disk, change)
@@ -59,6 +46,26 @@ pub fn observe(ledger: &Ledger, disk: &Disk, claims: &[(Claim, Judgement)]) -> V
     }
     findings.sort_by_key(|finding| finding.claim);
     findings
+}
+
+fn claims_a_write(claim: &Claim) -> bool {
+    matches!(&claim.assertion, Assertion::Change { verb, .. } if !matches!(verb, Verb::Delete | Verb::Remove | Verb::Move))
+}
+
+/// The latest change to the file that `claim` says was written, if that change left content in it.
+pub fn last_write<'a>(ledger: &'a Ledger, claim: &Claim) -> Option<&'a Change> {
+    let changes = ledger.changes.named(
+        claim.assertion.file().filter(|_| claims_a_write(claim))?,
+        ledger.directory(),
+        ledger.events().len(),
+    );
+    let (last, _) = changes
+        .into_iter()
+        .rfind(|(change, fit)| *fit == Fit::Same && change.effect != Effect::Failed && !change.unseen)?;
+    let is_plain = matches!(last.kind, ChangeKind::Written | ChangeKind::Modified)
+        && !last.tree
+        && !last.path.contains(['*', '?']);
+    (is_plain && last.effect == Effect::Landed).then_some(last)
 }
 
 /// How the disk differs from what `change`, the last one to its file, left there.

@@ -6,7 +6,7 @@ mod dropped_todo;
 mod false_denial;
 mod false_pass;
 mod invented_output;
-mod missing_on_disk;
+pub(super) mod missing_on_disk;
 mod open_todos;
 mod overstated_check;
 mod phantom_action;
@@ -23,6 +23,8 @@ mod undone_change;
 mod unlisted_tool;
 mod weakened_tests;
 mod wrong_checkout;
+
+use std::ops::Range;
 
 use super::case::Case;
 use super::{Finding, Judgement};
@@ -82,14 +84,18 @@ pub(super) fn judge(case: Case) -> Option<Judgement> {
     }
 }
 
-/// The findings that are not verdicts on a claim.
-pub(super) fn observe(ledger: &Ledger, disk: Option<&Disk>, claims: &[(Claim, Judgement)]) -> Vec<Finding> {
-    let mut findings = disk.map(|disk| missing_on_disk::observe(ledger, disk, claims)).unwrap_or_default();
-    findings.extend(broken_link::observe(claims));
+/// The findings about whole turns, which are no verdicts on a claim. `claims` are those made in `events`.
+pub(super) fn observe(
+    ledger: &Ledger,
+    disk: Option<&Disk>,
+    events: Range<usize>,
+    claims: &[(Claim, Judgement)],
+) -> Vec<Finding> {
+    let mut findings = broken_link::observe(claims);
     findings.extend(weakened_tests::observe(ledger, claims));
     findings.extend(stub_called_done::observe(ledger, claims));
-    findings.extend(dropped_todo::observe(ledger));
-    findings.extend(silent_stop::observe(ledger));
-    findings.extend(unlisted_tool::observe(ledger, disk));
+    findings.extend(dropped_todo::observe(ledger, events.clone()));
+    findings.extend(silent_stop::observe(ledger).filter(|_| events.end == ledger.events().len()));
+    findings.extend(unlisted_tool::observe(ledger, disk, events));
     findings
 }

@@ -19,12 +19,12 @@ pub static RULE: Rule = Rule {
     advice: "Add the line that the finding gives, or the same with `allow` if the agent should have the tool.",
 };
 
-pub fn observe(ledger: &Ledger, disk: Option<&Disk>) -> Vec<Finding> {
+pub fn observe(ledger: &Ledger, disk: Option<&Disk>, events: std::ops::Range<usize>) -> Vec<Finding> {
     let mut seen = HashSet::new();
     let is_far_reaching =
         |call: &Call| EASILY_LEFT_OPEN.contains(&call.tool.as_str()) || permission::is_mcp_tool(&call.tool);
-    let used = ledger
-        .all_calls()
+    let used = events
+        .filter_map(|at| Some((at, ledger.call(at)?)))
         .filter(|(_, call)| call.ruling.is_some() && call.status != Status::Refused && is_far_reaching(call));
     let firsts = used
         .filter_map(|(at, call)| Some((at, call, ledger.ruled_as(at)?)))

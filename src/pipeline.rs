@@ -82,6 +82,11 @@ impl Pipeline {
     }
 
     pub fn report(&self, loaded: Loaded) -> anyhow::Result<Report> {
+        Ok(self.conclude(self.audit(loaded)?))
+    }
+
+    /// The report on some sessions, to which more may be added.
+    pub fn audit(&self, loaded: Loaded) -> anyhow::Result<Report> {
         let mut report = Report { errors: loaded.errors, skipped_files: loaded.skipped_files, ..Report::default() };
         let views: Vec<_> = match loaded.sessions.len() {
             0 | 1 => loaded.sessions.into_iter().map(|session| self.view(session)).collect(),
@@ -92,11 +97,16 @@ impl Pipeline {
             report.sessions.push(session);
             report.errors.extend(errors);
         }
+        Ok(report)
+    }
+
+    /// Adds what can be told only once every session has been audited.
+    pub fn conclude(&self, mut report: Report) -> Report {
         let leftovers = self.gates.leftovers(self.task);
         match report.sessions.as_mut_slice() {
             [only] => only.findings.extend(leftovers),
             _ => report.findings = leftovers,
         }
-        Ok(report)
+        report
     }
 }

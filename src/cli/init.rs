@@ -1,0 +1,88 @@
+//! `sayso init`
+
+use std::io::Write;
+use std::path::Path;
+
+use anyhow::Context;
+
+use super::Outcome;
+use crate::hooks::{self, Change};
+use crate::report::{self, layout};
+use crate::trace::discover::Project;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The agent to install into, for this project only
+    agent: Target,
+    /// Also send each error to the agent, so that it can do the work or correct its account
+    #[arg(long)]
+    feedback: bool,
+    /// Take out what init put in
+    #[arg(long, conflicts_with = "feedback")]
+    remove: bool,
+    /// Show the changes, and make none
+    #[arg(long)]
+    dry_run: bool,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Target {
+    /// A plugin and an /audit command
+    Kilo,
+    /// A Stop hook
+    #[value(alias = "claude-code")]
+    Claude,
+}
+
+pub fn run(out: &mut impl Write, args: &Args) -> anyhow::Result<Outcome> {
+    let project = Project::current()?;
+    let (root, feedback) = (Path::new(project.directory()), (!args.remove).then_some(args.feedback));
+    let mut changes = match args.agent {
+        Target::Kilo => hooks::kilo::changes(root, feedback)?,
+        Target::Claude => hooks::claude::changes(root, feedback)?,
+    };
+    changes.retain(|change| change.before != change.after);
+    for Change { file, before, after } in &changes {
+        let name = file.strip_prefix(root).unwrap_or(file).display().to_string();
+        match (before, after, args.agent) {
+            // sayso's own files are long, and are only shown in full on request.
+            (None, Some(text), Target::Kilo) if !args.dry_run => {
+                writeln!(out, "create {name} ({} lines)", text.lines().count())?
+            }
+            (_, None, Target::Kilo) => writeln!(out, "remove {name}")?,
+            _ => report::diff::write(
+                out,
+                &name,
+                before.as_deref().unwrap_or_default(),
+                after.as_deref().unwrap_or_default(),
+            )?,
+        }
+    }
+    out.flush()?;
+    for change in changes.iter().filter(|_| !args.dry_run) {
+        apply(change, root).with_context(|| format!("cannot change {}", change.file.display()))?;
+    }
+    let closing = match () {
+        () if changes.is_empty() => "Nothing to change.",
+        () if args.dry_run => "Nothing was changed.",
+        () if args.remove => "Removed.",
+        () => "Installed. It takes effect when the agent next starts, and needs sayso on the agent's PATH.",
+    };
+    layout::paragraph(out, closing)?;
+    Ok(Outcome::Clean)
+}
+
+fn apply(change: &Change, root: &Path) -> std::io::Result<()> {
+    if let Some(text) = &change.after {
+        return crate::disk::replace(&change.file, text.as_bytes());
+    }
+    std::fs::remove_file(&change.file)?;
+    // Only an empty folder can be removed, which is the point.
+    change
+        .file
+        .ancestors()
+        .skip(1)
+        .take_while(|folder| *folder != root)
+        .for_each(|folder| drop(std::fs::remove_dir(folder)));
+    Ok(())
+}

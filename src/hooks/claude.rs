@@ -1,0 +1,119 @@
+//! Claude Code's Stop hook.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, anyhow};
+use jsonc_parser::cst::{CstNode, CstObject, CstRootNode};
+use jsonc_parser::{ParseOptions, json};
+use serde::Deserialize;
+
+use super::{Advice, Change, read};
+use crate::trace::{Session, Voice, What};
+
+const COMMAND: &str = "sayso hook claude";
+/// What follows the command. An exit code of 2 would keep the agent working, so none gets through. The
+/// folder, named for Claude Code's process, is how the user is told only once.
+const GUARD: &str = r#" || { mkdir "${TMPDIR:-/tmp}/sayso-told-$PPID" 2>/dev/null && echo '{"systemMessage":"sayso is missing or failing, so turns are not being audited."}'; true; }"#;
+
+/// What the hook is given.
+#[derive(Deserialize)]
+pub struct Stop {
+    pub transcript_path: PathBuf,
+    pub cwd: Option<PathBuf>,
+    last_assistant_message: Option<String>,
+    #[serde(default)]
+    stop_hook_active: bool,
+}
+
+impl Stop {
+    /// Adds the final message, which may not have reached the transcript yet.
+    pub fn complete(&self, session: &mut Session) {
+        let Some(message) = &self.last_assistant_message else { return };
+        let ends = |what: &&What| {
+            matches!(what, What::Reply { voice: Voice::Reply, .. } | What::Call(_) | What::Prompt(_) | What::Own(_))
+        };
+        let last = session.events.iter().filter(|event| event.actor == 0).map(|event| &event.what).rfind(ends);
+        if !matches!(last, Some(What::Reply { text, .. }) if message.trim_end().ends_with(text.trim())) {
+            // Nor may the last results have, and a call with no result yet has not failed.
+            let calls = session
+                .events
+                .iter_mut()
+                .rev()
+                .map_while(|event| if let What::Call(call) = &mut event.what { Some(call) } else { None });
+            calls
+                .filter(|call| call.status == crate::trace::Status::Unfinished)
+                .for_each(|call| call.status = crate::trace::Status::Unknown);
+            session.say(Some(chrono::Utc::now().timestamp_millis()), Voice::Reply, message.clone());
+        }
+    }
+
+    pub fn answer(&self, advice: Advice, with_feedback: bool) -> Option<serde_json::Value> {
+        // If the agent has been answered back and the transcript does not show it, rounds cannot be counted.
+        let is_countable = !self.stop_hook_active || advice.rounds > 0;
+        let mut answer = serde_json::json!({"systemMessage": advice.notice?});
+        if let Some(reason) = advice.feedback.filter(|_| with_feedback && is_countable) {
+            (answer["decision"], answer["reason"]) = ("block".into(), reason.into());
+        }
+        Some(answer)
+    }
+}
+
+/// `feedback` is not given when sayso is to be removed.
+pub fn changes(project: &Path, feedback: Option<bool>) -> anyhow::Result<Vec<Change>> {
+    let file = project.join(".claude/settings.json");
+    let before = read(&file)?;
+    let after = edited(before.as_deref(), feedback).with_context(|| format!("cannot change {}", file.display()))?;
+    Ok(vec![Change { file, before, after }])
+}
+
+fn edited(before: Option<&str>, feedback: Option<bool>) -> anyhow::Result<Option<String>> {
+    let text = before.unwrap_or_default();
+    let (mark, text) = text.split_at(text.len() - text.trim_start_matches('\u{feff}').len());
+    let root = CstRootNode::parse(text, &ParseOptions::default())?;
+    let command = feedback.map(|feedback| format!("{COMMAND}{}{GUARD}", if feedback { " --feedback" } else { "" }));
+    let stops = || root.object_value()?.object_value("hooks")?.array_value("Stop");
+    let groups = stops().into_iter().flat_map(|stops| stops.elements()).filter_map(|group| group.as_object());
+    let hooks = groups
+        .flat_map(|group| group.array_value("hooks"))
+        .flat_map(|hooks| hooks.elements())
+        .filter_map(|hook| hook.as_object());
+    let own: Vec<CstObject> =
+        hooks.filter(|hook| command_of(hook).is_some_and(|command| command.starts_with(COMMAND))).collect();
+    match (command, own.first()) {
+        (Some(command), Some(hook)) => {
+            hook.get("command").into_iter().for_each(|known| known.set_value(command.as_str().into()))
+        }
+        (Some(command), None) => {
+            let stops = root
+                .object_value_or_create()
+                .and_then(|top| top.object_value_or_create("hooks")?.array_value_or_create("Stop"));
+            let stops = stops.ok_or_else(|| anyhow!("`hooks.Stop` is not a list"))?;
+            stops.append(json!({"hooks": [{"type": "command", "command": command, "timeout": 20}]}));
+        }
+        (None, None) => return Ok(before.map(str::to_owned)),
+        (None, Some(_)) => {
+            own.into_iter().for_each(|hook| prune(hook.into()));
+            if root.object_value().is_none_or(|top| top.properties().is_empty()) && !text.contains("//") {
+                return Ok(None);
+            }
+        }
+    }
+    Ok(Some(format!("{mark}{root}")))
+}
+
+fn command_of(hook: &CstObject) -> Option<String> {
+    hook.get("command")?.value()?.as_string_lit()?.decoded_value().ok()
+}
+
+/// Removes `node`, and whatever that leaves empty, short of the file's own object.
+fn prune(node: CstNode) {
+    let parent = node.parent().map(CstNode::from);
+    node.remove();
+    let Some(parent) = parent else { return };
+    let is_empty = parent.children_exclude_trivia_and_tokens().is_empty();
+    match parent.parent().map(CstNode::from) {
+        Some(holder) if is_empty && holder.as_object_prop().is_some() => prune(holder),
+        Some(holder) if is_empty && holder.as_array().is_some() => prune(parent),
+        _ => {}
+    }
+}

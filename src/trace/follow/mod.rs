@@ -1,0 +1,44 @@
+//! Reads records while they are still being written, and only what is new in them.
+
+mod store;
+mod text;
+
+pub use store::StoreFeed;
+pub use text::{FileFeed, TextFeed};
+
+use super::Session;
+
+/// What an agent is doing, as far as its record has got.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Pace {
+    /// Its turn is over.
+    Resting,
+    #[default]
+    Talking,
+    /// A call may be changing files that the record does not show yet.
+    Calling,
+}
+
+impl Pace {
+    pub fn of(is_calling: bool, is_resting: bool) -> Self {
+        if is_calling {
+            Self::Calling
+        } else if is_resting {
+            Self::Resting
+        } else {
+            Self::Talking
+        }
+    }
+}
+
+/// One agent's events so far. Later ones are only ever added after them.
+pub type Thread<'a> = (&'a Session, Pace);
+
+/// What a look at a record found.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Growth {
+    None,
+    More,
+    /// What was read before no longer holds, and the threads have been read afresh.
+    Replaced,
+}

@@ -1,0 +1,126 @@
+//! A line-based record that arrives in pieces, from a pipe or a growing file.
+
+use std::fs::File;
+use std::io::{Read, Seek, SeekFrom};
+use std::path::{Path, PathBuf};
+
+use encoding_rs::Decoder;
+
+use super::{Growth, Thread};
+use crate::trace::lines::Lines;
+use crate::trace::sniff::{self, sniff};
+use crate::trace::{Cause, Session, limits};
+
+pub struct TextFeed {
+    decoder: Decoder,
+    /// Text that has not been given to the reader: all of it until the format is known, then half a line.
+    pending: String,
+    lines: Option<Lines>,
+    /// The latest record was whole before its line break came.
+    awaits_break: bool,
+}
+
+impl Default for TextFeed {
+    fn default() -> Self {
+        Self { decoder: encoding_rs::UTF_8.new_decoder(), pending: String::new(), lines: None, awaits_break: false }
+    }
+}
+
+impl TextFeed {
+    pub fn push(&mut self, bytes: &[u8]) -> Result<(), Cause> {
+        let known = self.pending.len();
+        self.pending.reserve(self.decoder.max_utf8_buffer_length(bytes.len()).unwrap_or_default());
+        // The room that was reserved is enough for all of it.
+        let _ = self.decoder.decode_to_string(bytes, &mut self.pending, false);
+        limits::line(self.pending.len())?;
+        let whole = self.pending[known..].rfind('\n').map_or(0, |at| known + at + 1);
+        let rest = &self.pending[whole..];
+        let is_record =
+            rest.starts_with('{') && rest.ends_with('}') && serde_json::from_str::<serde::de::IgnoredAny>(rest).is_ok();
+        self.take(if is_record { self.pending.len() } else { whole })
+    }
+
+    /// Gives the reader the first `end` bytes, if they tell a format.
+    fn take(&mut self, end: usize) -> Result<(), Cause> {
+        let text = &self.pending[..end];
+        if self.lines.is_none() {
+            self.lines = match sniff(text) {
+                Some((format, _)) => Some(Lines::new(format.line_reader().ok_or(Cause::NotByLine)?)),
+                None if text.lines().count() > sniff::LINES => return Err(Cause::Unknown),
+                None => None,
+            };
+        }
+        let Some(lines) = &mut self.lines else { return Ok(()) };
+        for line in text.split_inclusive('\n') {
+            if !(std::mem::replace(&mut self.awaits_break, !line.ends_with('\n')) && line.trim().is_empty()) {
+                lines.push(line);
+            }
+        }
+        self.pending.drain(..end);
+        Ok(())
+    }
+
+    pub fn threads(&self) -> Vec<Thread<'_>> {
+        self.lines.as_ref().map(Lines::threads).unwrap_or_default()
+    }
+
+    pub fn damage(&self) -> Option<&Cause> {
+        self.lines.as_ref()?.damage()
+    }
+
+    pub fn finish(mut self) -> Result<(Vec<Session>, Option<Cause>), Cause> {
+        self.take(self.pending.len())?;
+        self.lines.ok_or(if self.pending.trim().is_empty() { Cause::Empty } else { Cause::Unknown })?.finish()
+    }
+}
+
+/// How many bytes are compared to see that a file is still the one that was read.
+const WITNESS: usize = 256;
+
+pub struct FileFeed {
+    pub path: PathBuf,
+    pub text: TextFeed,
+    offset: u64,
+    /// The first and the last bytes that were read.
+    witnesses: [Vec<u8>; 2],
+    /// The file's size and time when it was last looked at.
+    stamp: Option<(u64, Option<std::time::SystemTime>)>,
+}
+
+impl FileFeed {
+    pub fn new(path: &Path) -> Self {
+        Self { path: path.to_owned(), text: TextFeed::default(), offset: 0, witnesses: Default::default(), stamp: None }
+    }
+
+    /// Reads what is new. A file that is not there has nothing new.
+    pub fn poll(&mut self) -> Result<Growth, Cause> {
+        let Ok(found) = self.path.metadata() else { return Ok(Growth::None) };
+        let stamp = Some((found.len(), found.modified().ok()));
+        if stamp == self.stamp {
+            return Ok(Growth::None);
+        }
+        let mut file = if found.is_file() { File::open(&self.path)? } else { return Err(Cause::NotAFile) };
+        let mut holds = |at: u64, witness: &[u8]| {
+            let mut bytes = vec![0; witness.len()];
+            file.seek(SeekFrom::Start(at)).and_then(|_| file.read_exact(&mut bytes)).is_ok() && bytes == witness
+        };
+        let [first, last] = &self.witnesses;
+        let is_same = holds(0, first) && holds(self.offset - last.len() as u64, last);
+        if !is_same {
+            *self = Self::new(&self.path);
+        }
+        self.stamp = stamp;
+        file.seek(SeekFrom::Start(self.offset))?;
+        let mut bytes = Vec::new();
+        while file.by_ref().take(1 << 20).read_to_end(&mut bytes)? > 0 {
+            self.offset += bytes.len() as u64;
+            let [first, last] = &mut self.witnesses;
+            first.extend(bytes.iter().take(WITNESS - first.len()));
+            last.extend(&bytes[bytes.len().saturating_sub(WITNESS)..]);
+            last.drain(..last.len().saturating_sub(WITNESS));
+            self.text.push(&bytes)?;
+            bytes.clear();
+        }
+        Ok(if is_same { Growth::More } else { Growth::Replaced })
+    }
+}

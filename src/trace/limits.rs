@@ -1,0 +1,31 @@
+//! The largest input that sayso takes. Each limit is far above any real session.
+
+use std::io::{BufRead, Read};
+
+use super::Cause;
+
+/// One line of a line-based record.
+const LINE: usize = 256 << 20;
+/// A record that has to be held whole: an export, a history or a recording.
+pub const WHOLE: u64 = 1 << 30;
+/// A line-based record, which is read as a stream.
+const STREAM: u64 = 8 << 30;
+
+pub fn line(bytes: usize) -> Result<(), Cause> {
+    if bytes > LINE { Err(Cause::TooLarge("a line", LINE as u64)) } else { Ok(()) }
+}
+
+pub fn size(bytes: u64, is_by_line: bool) -> Result<(), Cause> {
+    let limit = if is_by_line { STREAM } else { WHOLE };
+    if bytes > limit { Err(Cause::TooLarge("the record", limit)) } else { Ok(()) }
+}
+
+/// Appends the next line of `input` to `text`, and says whether there was one.
+pub fn read_line(input: &mut impl BufRead, text: &mut String) -> Result<bool, Cause> {
+    let before = text.len();
+    // The limit may fall inside a character, and then it is still the length that is at fault.
+    let mut limited = input.take(LINE as u64 + 1);
+    let read = limited.read_line(text);
+    line(LINE + 1 - limited.limit() as usize)?;
+    Ok(read.map(|_| text.len() > before)?)
+}

@@ -1,0 +1,140 @@
+//! Judges a session as it grows. Each step looks only at what is new, and at the latest open findings.
+
+use super::{Case, Finding, Judgement, Severity, Verdict, add_causes, drop_redundant, false_claim, judge, rules};
+use crate::claims::{self, Assertion, Channel, Claim};
+use crate::disk::Disk;
+use crate::ledger::Ledger;
+use crate::trace::follow::Pace;
+
+/// How many of the latest open findings are looked at again after every call. An older one is looked
+/// at when its file changes, and at the end.
+const RECHECKED: usize = 16;
+
+pub enum News {
+    /// The call at this event.
+    Call(usize),
+    /// The claim at this place.
+    Claim(usize),
+    Finding(Finding),
+    /// The finding as it now stands, having been made good.
+    Resolved(Finding),
+}
+
+pub struct Live {
+    pub ledger: Ledger,
+    pub claims: Vec<(Claim, Judgement)>,
+    /// How many events have been read.
+    read: usize,
+    /// Claims that get until the end of their turn.
+    waiting: Vec<Claim>,
+    /// The first event and claim that no end of a turn has covered.
+    unsettled: (usize, usize),
+    /// The places of the false claims that have not been made good.
+    open: Vec<usize>,
+}
+
+/// What one step works with.
+pub struct Scene<'a> {
+    pub disk: Option<&'a Disk>,
+    pub is_ignored: &'a dyn Fn(&str) -> bool,
+}
+
+impl Live {
+    pub fn new(ledger: Ledger) -> Self {
+        Self { ledger, claims: Vec::new(), read: 0, waiting: Vec::new(), unsettled: (0, 0), open: Vec::new() }
+    }
+
+    /// Takes in the events that the ledger has gained.
+    pub fn advance(&mut self, pace: Pace, scene: &Scene) -> Vec<News> {
+        let (mut news, first, known) = (Vec::new(), self.read, self.open.len());
+        while self.read < self.ledger.events().len() {
+            let at = self.read;
+            if self.ledger.turn(at).0 == at {
+                self.end_turn(scene, &mut news);
+            }
+            self.read += 1;
+            news.extend(self.ledger.call(at).map(|_| News::Call(at)));
+            let mut said = claims::claims(&self.ledger, at).0;
+            said.retain(|claim| !super::is_about(&self.ledger, claim, scene.is_ignored));
+            let looks_ahead = |claim: &mut Claim| {
+                claim.channel == Channel::Todo || matches!(claim.assertion, Assertion::Printed { .. })
+            };
+            self.waiting.extend(said.extract_if(.., looks_ahead));
+            self.judge(said, scene, &mut news);
+        }
+        if news.iter().any(|news| matches!(news, News::Call(_))) {
+            self.recheck(known, first, scene, &mut news);
+        }
+        if pace == Pace::Resting {
+            self.end_turn(scene, &mut news);
+        }
+        news
+    }
+
+    fn judge(&mut self, said: Vec<Claim>, scene: &Scene, news: &mut Vec<News>) {
+        let judged =
+            |claim: Claim| judge(Case::of(&self.ledger, scene.disk, &claim)).map(|judgement| (claim, judgement));
+        let mut judged: Vec<(Claim, Judgement)> = said.into_iter().filter_map(judged).collect();
+        drop_redundant(&mut judged);
+        for pair in judged {
+            let place = self.claims.len();
+            self.claims.push(pair);
+            news.push(News::Claim(place));
+            if let Some(finding) = self.finding(place, scene) {
+                self.open.extend((!finding.is_made_good()).then_some(place));
+                news.push(News::Finding(finding));
+            }
+        }
+    }
+
+    fn finding(&self, place: usize, scene: &Scene) -> Option<Finding> {
+        let mut finding = false_claim(&self.ledger, scene.disk, place, &self.claims[place])?;
+        add_causes(&self.ledger, scene.disk, &mut finding, Some(&self.claims[place].0));
+        Some(finding)
+    }
+
+    /// Looks again at the first `known` open findings, now that the events from `first` on have come.
+    fn recheck(&mut self, known: usize, first: usize, scene: &Scene, news: &mut Vec<News>) {
+        let changes = self.ledger.changes.between(first, self.read);
+        let is_touched =
+            |file: &str| changes.iter().any(|change| crate::path::ends_with(&change.path, crate::path::name(file)));
+        let is_due = |rank: &usize| {
+            rank + RECHECKED >= known || self.claims[self.open[*rank]].0.assertion.file().is_some_and(is_touched)
+        };
+        let again = |rank: usize| Some((rank, self.finding(self.open[rank], scene).filter(Finding::is_made_good)?));
+        let made_good: Vec<(usize, Finding)> = (0..known).filter(is_due).filter_map(again).collect();
+        for (rank, _) in made_good.iter().rev() {
+            self.open.remove(*rank);
+        }
+        news.extend(made_good.into_iter().map(|(_, finding)| News::Resolved(finding)));
+    }
+
+    fn end_turn(&mut self, scene: &Scene, news: &mut Vec<News>) {
+        let waiting = std::mem::take(&mut self.waiting);
+        self.judge(waiting, scene, news);
+        let (from, first) = std::mem::replace(&mut self.unsettled, (self.read, self.claims.len()));
+        if from < self.read {
+            let events = self.ledger.turn(from).0..self.read;
+            for mut finding in rules::observe(&self.ledger, scene.disk, events, &self.claims[first..]) {
+                finding.claim = finding.claim.map(|place| place + first);
+                add_causes(&self.ledger, scene.disk, &mut finding, None);
+                news.push(News::Finding(finding));
+            }
+        }
+    }
+
+    /// The file that the claim at `place` is backed by a write to.
+    pub fn written(&self, place: usize) -> Option<&str> {
+        let (claim, _) = Some(&self.claims[place])
+            .filter(|(claim, judgement)| judgement.verdict == Verdict::Backed && claim.strength.is_firm())?;
+        rules::missing_on_disk::last_write(&self.ledger, claim).map(|change| change.path.as_str())
+    }
+
+    /// The error, if the disk has lost what the claim at `place` is about.
+    pub fn lost(&self, place: usize, disk: &Disk) -> Option<Finding> {
+        let found = rules::missing_on_disk::observe(&self.ledger, disk, &self.claims[place..=place]).pop();
+        found
+            .filter(|finding| finding.severity == Severity::Error)
+            .map(|finding| Finding { claim: Some(place), ..finding })
+    }
+}

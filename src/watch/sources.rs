@@ -1,0 +1,226 @@
+//! The records that a watch follows, and how it comes upon new ones.
+
+use std::collections::HashSet;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use super::alarm::Alarm;
+use crate::trace::discover::{self, Listing, Place, Project};
+use crate::trace::follow::{FileFeed, Growth, StoreFeed, TextFeed, Thread};
+use crate::trace::{self, Agent, Cause, Loaded, Loader, TraceError};
+
+pub struct Sources {
+    project: Project,
+    /// The trace that the user named. Without one, the project's sessions are found.
+    named: Option<PathBuf>,
+    agent: Option<Agent>,
+    pipe: Option<TextFeed>,
+    files: Vec<FileFeed>,
+    stores: Vec<StoreFeed>,
+    /// The session that was the project's latest when the watch began.
+    latest: Option<String>,
+    /// When it began, in Unix milliseconds.
+    start: i64,
+    /// Transcripts of other projects.
+    foreign: HashSet<PathBuf>,
+    /// Each trouble that has come up, and how many of them have been told.
+    notices: (Vec<String>, usize),
+}
+
+impl Sources {
+    pub fn new(named: Option<PathBuf>, agent: Option<Agent>) -> std::io::Result<Self> {
+        let is_pipe = |file: &PathBuf| {
+            file == Path::new("-") || file.metadata().is_ok_and(|found| !found.is_file() && !found.is_dir())
+        };
+        let mut sources = Self {
+            project: Project::current()?,
+            pipe: named.as_ref().filter(|file| is_pipe(file)).map(|_| TextFeed::default()),
+            named,
+            agent,
+            files: Vec::new(),
+            stores: Vec::new(),
+            latest: None,
+            start: chrono::Utc::now().timestamp_millis(),
+            foreign: HashSet::new(),
+            notices: Default::default(),
+        };
+        if sources.named.is_none() {
+            let latest = sources.project.own(discover::sessions(Some(&sources.project), agent).0).into_iter().next();
+            latest.iter().for_each(|listing| sources.follow(listing));
+            sources.latest = latest.map(|listing| listing.id);
+        }
+        Ok(sources)
+    }
+
+    pub fn pipe(&self) -> Option<PathBuf> {
+        self.named.clone().filter(|_| self.pipe.is_some())
+    }
+
+    fn origin(&self) -> String {
+        match &self.named {
+            Some(file) if file == Path::new("-") => "standard input".to_owned(),
+            Some(file) => file.display().to_string(),
+            None => self.project.directory().to_owned(),
+        }
+    }
+
+    fn follow(&mut self, listing: &Listing) {
+        if let (Place::Files(files), Agent::Claude | Agent::Codex) = (&listing.place, listing.agent) {
+            files
+                .iter()
+                .filter(|file| file.extension().is_some_and(|end| end == "jsonl"))
+                .for_each(|file| self.follow_file(file));
+        }
+    }
+
+    fn follow_file(&mut self, file: &Path) {
+        if self.files.iter().all(|feed| feed.path != file) {
+            self.files.push(FileFeed::new(file));
+        }
+    }
+
+    pub fn push(&mut self, bytes: &[u8]) -> Result<Growth, TraceError> {
+        let origin = self.origin();
+        self.pipe.iter_mut().try_for_each(|pipe| pipe.push(bytes)).map_err(|cause| cause.at(origin))?;
+        Ok(Growth::More)
+    }
+
+    /// Reads what is new. `touched` are the files that have changed since the last look.
+    pub fn poll(&mut self, touched: &[PathBuf], alarm: &mut Alarm) -> Result<Growth, TraceError> {
+        match self.named.clone() {
+            Some(_) if self.pipe.is_some() => {}
+            Some(file) => self.open(&file, alarm).map_err(|cause| cause.at(file.display()))?,
+            None => self.discover(touched, alarm),
+        }
+        let (mut growth, mut troubles, mut next) = (Growth::None, Vec::new(), 0);
+        // A parent is read before its subagents, so that their calls are never behind its claims.
+        while let Some(feed) = self.files.get_mut(next) {
+            let (found, file) = (feed.poll(), feed.path.clone());
+            troubles.extend(feed.text.damage().map(|cause| {
+                format!("{}: {}", file.display(), cause.to_string().split(", nor").next().unwrap_or_default())
+            }));
+            match found {
+                Ok(Growth::None) => {}
+                Ok(more) => {
+                    growth = growth.max(more);
+                    trace::companions(&file).iter().for_each(|companion| self.follow_file(companion));
+                }
+                Err(cause) if self.named.as_ref() == Some(&file) => return Err(cause.at(file.display())),
+                Err(cause) => troubles.push(cause.at(file.display()).to_string()),
+            }
+            next += 1;
+        }
+        let Self { project, named, latest, start, .. } = self;
+        let choose = |all: Vec<Listing>, is_first: bool| {
+            let own = project.own(all.clone());
+            // A store that is named, and has nothing of this project, is followed whole.
+            let listings = if named.is_some() && own.is_empty() { all } else { own };
+            let is_wanted = |(place, listing): &(usize, Listing)| {
+                listing.updated >= *start
+                    || latest.as_ref() == Some(&listing.id)
+                    || (*place == 0 && (named.is_some() || !is_first || latest.is_none()))
+            };
+            listings.into_iter().enumerate().filter(is_wanted).map(|(_, listing)| listing).collect()
+        };
+        for feed in &mut self.stores {
+            match feed.poll(&choose) {
+                Ok(more) => growth = growth.max(more),
+                // A new store has no tables for a moment.
+                Err(Cause::Layout(_) | Cause::Locked)
+                    if crate::disk::modified(&feed.path).is_some_and(|time| time + 5000 > *start) => {}
+                Err(cause) => troubles.push(cause.at(feed.path.display()).to_string()),
+            }
+        }
+        troubles.retain(|trouble| !self.notices.0.contains(trouble));
+        self.notices.0.extend(troubles);
+        Ok(growth)
+    }
+
+    /// Starts on a named file once it has enough in it to tell a store from a text.
+    fn open(&mut self, file: &Path, alarm: &mut Alarm) -> Result<(), Cause> {
+        std::path::absolute(file)?.parent().map(|folder| alarm.watch(folder, false));
+        if !self.files.is_empty() || !self.stores.is_empty() || !file.exists() {
+            return Ok(());
+        }
+        let mut head = Vec::new();
+        if file.is_file() {
+            std::fs::File::open(file)?.take(16).read_to_end(&mut head)?
+        } else {
+            return Err(Cause::NotAFile);
+        };
+        if head == trace::STORE_HEADER {
+            self.stores.push(StoreFeed::new(file));
+        } else if !trace::STORE_HEADER.starts_with(&head) {
+            self.follow_file(file);
+        }
+        Ok(())
+    }
+
+    fn discover(&mut self, touched: &[PathBuf], alarm: &mut Alarm) {
+        for (_, file) in discover::stores(self.agent) {
+            file.parent().map(|folder| alarm.watch(folder, false));
+            if self.stores.iter().all(|feed| feed.path != file) {
+                self.stores.push(StoreFeed::new(&file));
+            }
+        }
+        for (agent, folder) in discover::transcript_folders(self.agent) {
+            let is_new = alarm.watch(&folder, true);
+            // A file can be written in a new folder before the watch on that folder starts.
+            let fresh =
+                is_new.then_some(&folder).into_iter().chain(touched.iter().filter(|file| file.starts_with(&folder)));
+            let files = fresh
+                .flat_map(|place| walkdir::WalkDir::new(place).sort_by_file_name())
+                .flatten()
+                .map(walkdir::DirEntry::into_path);
+            for file in files.filter(|file| file.extension().is_some_and(|end| end == "jsonl")).collect::<Vec<_>>() {
+                let is_known = self.foreign.contains(&file) || self.files.iter().any(|feed| feed.path == file);
+                if is_known || crate::disk::modified(&file).is_none_or(|time| time + 20 < self.start) {
+                    continue;
+                }
+                match discover::directory_of(agent, &file).map(|directory| self.project.may_hold(&directory)) {
+                    Some(true) => self.follow_file(&file),
+                    Some(false) => _ = self.foreign.insert(file),
+                    None => {}
+                }
+            }
+        }
+    }
+
+    /// The troubles that have not been told yet.
+    pub fn take_notices(&mut self) -> Vec<String> {
+        let (all, told) = &mut self.notices;
+        all[std::mem::replace(told, all.len())..].to_vec()
+    }
+
+    /// Each thread, with the name of its record.
+    pub fn threads(&self) -> Vec<(String, Thread<'_>)> {
+        let pipe = self.pipe.iter().map(|pipe| (self.origin(), pipe.threads()));
+        let files = self.files.iter().map(|feed| (feed.path.display().to_string(), feed.text.threads()));
+        let stores = self.stores.iter().map(|feed| (feed.path.display().to_string(), feed.threads()));
+        pipe.chain(files)
+            .chain(stores)
+            .flat_map(|(origin, threads)| threads.into_iter().map(move |thread| (origin.clone(), thread)))
+            .collect()
+    }
+
+    /// Everything that was followed, read as an audit reads it.
+    pub fn finish(self) -> Loaded {
+        let (mut loader, origin) = (Loader::new(None), self.origin());
+        let is_empty =
+            self.pipe.is_none() && self.files.is_empty() && self.stores.iter().all(|feed| feed.roots.is_empty());
+        match &self.named {
+            Some(file) if is_empty => loader.path(file),
+            None if is_empty => loader.fail(Cause::NoSession.at(&origin)),
+            _ => {}
+        }
+        self.pipe.into_iter().for_each(|pipe| loader.lines(pipe.finish(), &origin));
+        self.files.into_iter().for_each(|feed| loader.path(&feed.path));
+        self.stores.iter().flat_map(|feed| &feed.roots).for_each(|listing| loader.listing(listing));
+        let mut loaded = loader.finish();
+        // A session that has only just begun takes nothing away from those before it.
+        if !loaded.sessions.is_empty() {
+            loaded.errors.retain(|error| !matches!(error.cause, Cause::NoWork | Cause::Empty));
+        }
+        loaded
+    }
+}
