@@ -19,6 +19,9 @@ pub fn normalise(path: &str) -> String {
     let path = path.strip_prefix(r"\\?\").unwrap_or(path);
     let path = path.strip_prefix('/').filter(|rest| has_drive(rest)).unwrap_or(path);
     let rooted = path.starts_with(['/', '\\']);
+    if is_normal(path) {
+        return path.to_owned();
+    }
     let mut parts: Vec<&str> = Vec::new();
     for part in path.split(['/', '\\']) {
         match part {
@@ -37,6 +40,15 @@ pub fn normalise(path: &str) -> String {
         normal[..1].make_ascii_lowercase();
     }
     normal
+}
+
+/// A quick test that most paths in normal form pass.
+fn is_normal(path: &str) -> bool {
+    let bytes = path.as_bytes();
+    !path.ends_with(['/', '.'])
+        && !bytes.contains(&b'\\')
+        && !has_drive(path)
+        && !bytes.windows(2).any(|pair| matches!(pair, [b'/' | b'.', b'/']))
 }
 
 /// `path` as seen from `base`. With an empty base, a relative path stays relative.
@@ -73,8 +85,9 @@ pub fn home_of(path: &str) -> Option<&str> {
 
 /// The last component.
 pub fn name(path: &str) -> &str {
-    let path = path.trim_end_matches(['/', '\\']);
-    path.rsplit(['/', '\\']).next().unwrap_or(path)
+    let is_slash = |byte: u8| byte == b'/' || byte == b'\\';
+    let path = &path[..path.bytes().rposition(|byte| !is_slash(byte)).map_or(0, |last| last + 1)];
+    &path[path.bytes().rposition(is_slash).map_or(0, |slash| slash + 1)..]
 }
 
 /// Everything before the last component.

@@ -78,6 +78,10 @@ impl Pipeline {
         let Examined { audit, gate, secrets, errors, .. } = self.examine(session)?;
         let mut view = view::Session::of(&audit, &secrets, self.with_timeline);
         view.accepted = gate.settle(&mut view.findings, Some(Path::new(&view.source)));
+        // Freeing a large session takes a tenth of the time that auditing it does, so no one waits for that.
+        if audit.ledger.events().len() > 5000 {
+            std::thread::spawn(move || drop(audit));
+        }
         Ok((view, errors))
     }
 

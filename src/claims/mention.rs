@@ -1,5 +1,8 @@
 //! Which tokens name a file, a command or a commit.
 
+use std::collections::HashSet;
+use std::sync::LazyLock;
+
 use super::tokens::{Kind, Token};
 use crate::ledger::checks::{self, Named};
 use crate::ledger::shell::{self, Role};
@@ -70,10 +73,8 @@ pub fn file(token: &Token) -> Option<FileName> {
         return None;
     }
     let (stem, extension) = (path::stem(text), path::extension(text).unwrap_or_default());
-    let known = EXTENSIONS.split_whitespace().any(|known| known == extension) && !name.starts_with('.')
-        || (name.starts_with('.')
-            && name[1..].contains('.')
-            && EXTENSIONS.split_whitespace().any(|known| known == extension));
+    static KNOWN: LazyLock<HashSet<&str>> = LazyLock::new(|| EXTENSIONS.split_whitespace().collect());
+    let known = KNOWN.contains(extension) && name.strip_prefix('.').is_none_or(|rest| rest.contains('.'));
     let product = extension == "js"
         && !has_folder
         && (stem.starts_with(char::is_uppercase) && token.kind == Kind::Word

@@ -1,9 +1,9 @@
 //! A real workspace. Nothing outside it is ever opened, whatever a trace names.
 
-use std::cell::OnceCell;
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use super::Entry;
 use crate::path;
@@ -15,14 +15,14 @@ const MOST_LISTED: usize = 100_000;
 pub struct Folder {
     pub root: PathBuf,
     /// The files that git would not ignore, in order.
-    listing: OnceCell<Vec<String>>,
+    listing: OnceLock<Vec<String>>,
 }
 
 impl Folder {
     pub fn open(root: &Path) -> std::io::Result<Self> {
         let root = root.canonicalize()?;
         root.read_dir()?;
-        Ok(Self { root, listing: OnceCell::new() })
+        Ok(Self { root, listing: OnceLock::new() })
     }
 
     /// Where `file` really is, once links are followed, if that is inside the workspace.

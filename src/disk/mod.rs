@@ -7,9 +7,9 @@ mod files;
 mod folder;
 mod git;
 
-use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 use serde::{Deserialize, Serialize};
 
@@ -24,8 +24,8 @@ pub struct Disk {
     folder: Option<Folder>,
     /// The session's directory, which the workspace stands in for.
     directory: String,
-    facts: RefCell<Facts>,
-    policy: OnceCell<Option<Policy>>,
+    facts: Mutex<Facts>,
+    policy: OnceLock<Option<Policy>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -68,7 +68,7 @@ impl Disk {
     pub fn open(root: &Path, directory: &str) -> std::io::Result<Self> {
         Ok(Self {
             folder: Some(Folder::open(root)?),
-            policy: OnceCell::new(),
+            policy: OnceLock::new(),
             ..Self::recorded(Facts::default(), directory)
         })
     }
@@ -78,12 +78,19 @@ impl Disk {
             folder: None,
             directory: directory.to_owned(),
             policy: facts.policy.take().into(),
-            facts: RefCell::new(facts),
+            facts: Mutex::new(facts),
         }
     }
 
     pub fn into_facts(self) -> Facts {
-        Facts { policy: self.policy.into_inner().flatten(), ..self.facts.into_inner() }
+        Facts {
+            policy: self.policy.into_inner().flatten(),
+            ..self.facts.into_inner().unwrap_or_else(PoisonError::into_inner)
+        }
+    }
+
+    fn facts(&self) -> MutexGuard<'_, Facts> {
+        self.facts.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// The real folder, if this is not a recording.
@@ -109,10 +116,10 @@ impl Disk {
         look: impl FnOnce(&Folder, &str) -> Option<T>,
     ) -> Option<T> {
         let file = self.relative(file)?;
-        let known = self.facts.borrow_mut().files.get_mut(file).and_then(|known| fact(known).clone());
+        let known = self.facts().files.get_mut(file).and_then(|known| fact(known).clone());
         known.or_else(|| {
             let found = look(self.folder.as_ref()?, file)?;
-            *fact(self.facts.borrow_mut().files.entry(file.to_owned()).or_default()) = Some(found.clone());
+            *fact(self.facts().files.entry(file.to_owned()).or_default()) = Some(found.clone());
             Some(found)
         })
     }
@@ -179,7 +186,7 @@ impl Disk {
     /// Whether any file matches `glob`. A recording may not know.
     pub fn has_match(&self, glob: &globset::GlobMatcher) -> Option<bool> {
         let pattern = glob.glob().glob();
-        let mut facts = self.facts.borrow_mut();
+        let mut facts = self.facts();
         if let Some(folder) = &self.folder {
             let fixed = pattern.find(['*', '?', '[', '{']).map_or(pattern, |at| path::parent(&pattern[..at]));
             let mut files = folder.all_under(fixed);

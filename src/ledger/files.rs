@@ -11,6 +11,7 @@ pub struct Change {
     pub at: usize,
     /// Absolute where the directory is known. From a shell, it may hold `*`.
     pub path: String,
+    pub is_pattern: bool,
     pub kind: ChangeKind,
     pub effect: Effect,
     pub content: Content,
@@ -62,6 +63,7 @@ impl Change {
     pub fn new(at: usize, path: String, kind: ChangeKind, effect: Effect) -> Self {
         Self {
             at,
+            is_pattern: path.contains(['*', '?']),
             path,
             kind,
             effect,
@@ -81,22 +83,25 @@ impl Change {
 
     /// How well `name` fits this change's path. `directory` is where relative names start.
     pub fn fit(&self, name: &str, directory: &str) -> Option<Fit> {
-        let full = path::resolve(directory, name);
+        self.fit_in_full(name, &path::resolve(directory, name))
+    }
+
+    /// `full` is `name` from the root.
+    fn fit_in_full(&self, name: &str, full: &str) -> Option<Fit> {
         let name = if name.starts_with(['~', '.']) && name.contains('/') && !path::ends_with(&self.path, name) {
-            &full
+            full
         } else {
             name
         };
         if path::ends_with(&self.path, name) || (!path::is_absolute(&self.path) && path::ends_with(name, &self.path)) {
             return Some(Fit::Same);
         }
-        if (self.path.contains(['*', '?']) || name.contains('*'))
-            && (tail_matches(&self.path, name) || tail_matches(name, &self.path))
+        if (self.is_pattern || name.contains('*')) && (tail_matches(&self.path, name) || tail_matches(name, &self.path))
         {
             return Some(Fit::Same);
         }
         if self.tree
-            && (path::below(&self.path, &full).is_some()
+            && (path::below(&self.path, full).is_some()
                 || (holds_folder(name, path::name(&self.path))
                     && name.split_once(path::name(&self.path)).is_some_and(|(above, _)| {
                         path::ends_with(path::parent(&self.path), above.trim_end_matches('/')) || above.is_empty()
@@ -112,7 +117,7 @@ impl Change {
                 .all(|part| parts.any(|own| own.eq_ignore_ascii_case(part)));
             return Some(if shortened { Fit::Same } else { Fit::Namesake });
         }
-        if holds_folder(&self.path, name) || path::below(&full, &self.path).is_some() {
+        if holds_folder(&self.path, name) || path::below(full, &self.path).is_some() {
             return Some(Fit::Inside);
         }
         (self.tree && !name.contains('/') && self.kind != ChangeKind::Folder).then_some(Fit::Perhaps)
@@ -132,15 +137,27 @@ pub enum Fit {
 
 /// Whether the components of `folder` are among the folders of `path`.
 fn holds_folder(path: &str, folder: &str) -> bool {
-    path.match_indices('/').any(|(slash, _)| path::ends_with(&path[..slash], folder))
+    path.len() > folder.len()
+        && path
+            .bytes()
+            .enumerate()
+            .skip(folder.len())
+            .any(|(at, byte)| byte == b'/' && path::ends_with(&path[..at], folder))
 }
 
 /// Whether the last components of `pattern` match those of `path`, as far as both go.
 fn tail_matches(pattern: &str, path: &str) -> bool {
     let matches = |(pattern, part): (&str, &str)| {
-        pattern == part
-            || globset::Glob::new(pattern)
-                .is_ok_and(|glob| pattern.contains(['*', '?']) && glob.compile_matcher().is_match(part))
+        match () {
+            () if pattern == part || !pattern.contains(['*', '?']) => pattern == part,
+            () if !part.ends_with(pattern.rsplit(['*', '?', ']', '}']).next().unwrap_or_default()) => false,
+            () if !part.starts_with(pattern.split(['*', '?', '[', '{']).next().unwrap_or_default()) => false,
+            // Compiling a glob takes a thousand times longer than matching a plain one.
+            () if pattern.contains(['[', '{']) => {
+                globset::Glob::new(pattern).is_ok_and(|glob| glob.compile_matcher().is_match(part))
+            }
+            () => crate::permission::wildcard::matches(pattern, part),
+        }
     };
     pattern.rsplit('/').zip(path.rsplit('/')).take_while(|(pattern, _)| *pattern != "**").all(matches)
 }
@@ -158,8 +175,9 @@ pub struct Changes {
 const WINDOW: usize = 2000;
 
 impl Changes {
-    pub fn push(&mut self, change: Change) {
-        if change.tree || change.path.contains(['*', '?']) {
+    pub fn push(&mut self, mut change: Change) {
+        change.is_pattern = change.path.contains(['*', '?']);
+        if change.tree || change.is_pattern {
             self.broad.push(self.all.len());
         } else {
             self.by_name.entry(path::name(&change.path).to_ascii_lowercase()).or_default().push(self.all.len());
@@ -190,7 +208,7 @@ impl Changes {
             places[end.saturating_sub(200)..end].to_vec()
         };
         let indexed = self.by_name.get(&path::name(name).to_ascii_lowercase());
-        let mut candidates: Vec<&Change> = match indexed {
+        let candidates: Vec<&Change> = match indexed {
             None if path::extension(name).is_none() || name.contains('*') || path::name(name).starts_with('.') => {
                 self.between(0, now).iter().collect()
             }
@@ -201,7 +219,8 @@ impl Changes {
                 places.into_iter().map(|place| &self.all[place]).collect()
             }
         };
-        candidates.drain(..).filter_map(|change| Some((change, change.fit(name, directory)?))).collect()
+        let full = path::resolve(directory, name);
+        candidates.into_iter().filter_map(|change| Some((change, change.fit_in_full(name, &full)?))).collect()
     }
 }
 

@@ -10,7 +10,7 @@ mod record;
 pub mod shell;
 pub mod spots;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use crate::path;
 use crate::trace::{Action, Call, Event, Session, Todo, What};
@@ -62,6 +62,8 @@ pub struct Ledger {
     reads: HashMap<String, Vec<Read>>,
     pub runs: Vec<Run>,
     checks: Vec<Check>,
+    /// The lower-case names of the files that checks of unknown result wrote to.
+    logs: HashSet<String>,
     git: Vec<GitEvent>,
     spots: Vec<Spot>,
     /// The events that start the main agent's turns.
@@ -76,6 +78,8 @@ pub struct Ledger {
     todo_lists: HashMap<usize, Vec<usize>>,
     /// Whether the record starts after the session did.
     pub starts_late: bool,
+    /// The latest event at which git took changes back.
+    pub last_rewind: usize,
     /// Work from this event on is not yet committed.
     uncommitted_from: usize,
     /// The events that made the stashes that are not yet popped.
@@ -92,7 +96,7 @@ impl Ledger {
     pub fn of(mut session: Session, declared: Declared) -> Self {
         let events = std::mem::take(&mut session.events);
         let mut ledger = Self { session, declared, ..Self::default() };
-        events.into_iter().for_each(|event| ledger.push(event));
+        ledger.extend(events);
         ledger
     }
 

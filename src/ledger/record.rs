@@ -1,6 +1,8 @@
 //! Files each event in the ledger.
 
-use super::checks::{self, CheckResult};
+use rayon::prelude::*;
+
+use super::checks::{self, Check, CheckResult};
 use super::effects::{self, Source};
 use super::files::{Change, ChangeKind, Content, Effect};
 use super::git::{self, GitEvent, GitOp, Rewind};
@@ -21,23 +23,23 @@ const EDITS_SOURCE: &[&str] = &[
     "split",
 ];
 
-/// Whether the call only runs sayso, whose report repeats the agent's claims and must not vouch for them.
-fn is_own_report(call: &Call) -> bool {
-    let Action::Shell(shell) = &call.action else { return false };
-    let steps =
-        if shell.command.contains("sayso") { shell::steps(&shell.command, "", Exit::Unknown, "") } else { Vec::new() };
-    steps.iter().any(|step| step.program() == "sayso")
-        && steps.iter().all(|step| step.program() == "sayso" || step.role() == Role::Look)
-}
+/// The steps of a shell call, and the checks among them.
+type Analysis = (Vec<Step>, Vec<Check>);
 
 impl Ledger {
-    pub fn push(&mut self, mut event: Event) {
+    /// Files `events`, with their commands parsed on every core.
+    pub fn extend(&mut self, mut events: Vec<Event>) {
+        let first = self.events().len();
+        let analyse = |(place, event): (usize, &mut Event)| self.analyse(first + place, event);
+        let analyses: Vec<Analysis> = events.par_iter_mut().enumerate().with_min_len(32).map(analyse).collect();
+        self.session.events.reserve(events.len());
+        events.into_iter().zip(analyses).for_each(|(event, analysis)| self.push(event, analysis));
+    }
+
+    fn push(&mut self, mut event: Event, analysis: Analysis) {
         let at = self.events().len();
         if let What::Call(call) = &mut event.what {
             call.number = self.calls.len() + 1;
-            if is_own_report(call) {
-                call.output.clear();
-            }
         }
         match &event.what {
             What::Prompt(_) | What::Own(_) if event.actor == 0 => self.turns.push(at),
@@ -61,7 +63,7 @@ impl Ledger {
                 if matches!(call.action, Action::Todos(_)) && call.status == Status::Done {
                     self.todo_lists.entry(event.actor).or_default().push(at);
                 }
-                self.record(at, call);
+                self.record(at, call, analysis);
             }
             _ => {}
         }
@@ -77,7 +79,7 @@ impl Ledger {
         self.reads.entry(path::name(&read.path).to_ascii_lowercase()).or_default().push(read);
     }
 
-    fn record(&mut self, at: usize, call: &Call) {
+    fn record(&mut self, at: usize, call: &Call, analysis: Analysis) {
         let cwd = path::resolve(self.directory(), &call.cwd);
         let may_have_run = matches!(call.status, Status::Done | Status::Unknown | Status::Unfinished);
         match &call.action {
@@ -94,7 +96,7 @@ impl Ledger {
                     });
                 }
             }
-            Action::Shell(shell) => self.shell(at, call, &cwd, shell),
+            Action::Shell(shell) => self.shell(at, call, shell, analysis),
             Action::External(_) if may_have_run => {
                 self.spot(at, Hides::Named, Some(call), format!("what {} does is not known", call.tool))
             }
@@ -168,19 +170,32 @@ impl Ledger {
         }
     }
 
-    fn shell(&mut self, at: usize, call: &Call, cwd: &str, shell: &Shell) {
+    /// What a shell call ran, which depends on no other event. Its checks count runs from its own first.
+    fn analyse(&self, at: usize, event: &mut Event) -> Analysis {
+        let What::Call(call) = &mut event.what else { return Analysis::default() };
+        let Action::Shell(shell) = &call.action else { return Analysis::default() };
         let exit = if call.status == Status::Unfinished { Exit::Killed } else { shell.exit };
-        let mut steps = shell::steps(&shell.command, cwd, exit, &call.output);
-        if matches!(call.status, Status::Failed | Status::Refused) {
-            steps.iter_mut().for_each(|step| step.outcome = Outcome::Refused);
+        let mut steps = shell::steps(&shell.command, &path::resolve(self.directory(), &call.cwd), exit, &call.output);
+        // sayso's own report repeats the agent's claims, and must not vouch for them.
+        let is_sayso = |step: &Step| step.program() == "sayso";
+        if steps.iter().any(is_sayso) && steps.iter().all(|step| is_sayso(step) || step.role() == Role::Look) {
+            call.output.clear();
         }
         for step in &mut steps {
             let declared = self.declared.iter().filter(|(command, _)| step.fits(command, self.directory()));
             step.declared = declared.fold(checks::Kinds::NONE, |all, (_, kind)| all.with(*kind));
+            if matches!(call.status, Status::Failed | Status::Refused) {
+                step.outcome = Outcome::Refused;
+            }
         }
+        let found = checks::find(at, 0, &steps, &call.output, call.cut);
+        (steps, found)
+    }
+
+    fn shell(&mut self, at: usize, call: &Call, shell: &Shell, (steps, found): Analysis) {
         let first = self.runs.len();
-        let found = checks::find(at, first, &steps, &call.output, call.cut);
-        self.checks.extend(found);
+        let is_open = found.iter().any(|check| matches!(check.result, CheckResult::Unknown | CheckResult::Running));
+        self.checks.extend(found.into_iter().map(|check| Check { run: first + check.run, ..check }));
         for step in steps {
             if let Some((op, effect)) = git::operation(&step, &call.output) {
                 self.git.push(GitEvent { at, run: self.runs.len(), op, effect });
@@ -202,10 +217,15 @@ impl Ledger {
             }
             self.runs.push(Run { at, step });
         }
+        let written = self.changes.between(at, at).iter().filter(|_| is_open);
+        self.logs.extend(written.map(|change| path::name(&change.path).to_ascii_lowercase()));
     }
 
     /// Settles a check whose output went to `file`, now that the file has been shown.
     fn log(&mut self, at: usize, file: &str, text: &str) {
+        if !self.logs.contains(&path::name(file).to_ascii_lowercase()) {
+            return;
+        }
         let Some(written) =
             self.changes.named(file, "", at).last().map(|(change, _)| change.at).filter(|&written| written < at)
         else {
@@ -362,6 +382,7 @@ impl Ledger {
             }
             Rewind::Apply | Rewind::Import => return,
         };
+        self.last_rewind = at;
         let targets: Vec<String> = if paths.is_empty() {
             vec![step.cwd.clone()]
         } else {
@@ -374,10 +395,10 @@ impl Ledger {
             .rfind(|event| event.op == GitOp::Stage)
             .filter(|_| matches!(rewind, Rewind::Discard(_)))
             .map_or(0, |event| event.at + 1);
-        let mut new_files: Vec<String> = Vec::new();
+        let mut new_files = std::collections::HashSet::new();
         for change in self.changes.since_mut(self.uncommitted_from.max(staged)) {
             if change.kind == ChangeKind::Written && !targets.contains(&change.path) && !untracked {
-                new_files.push(change.path.clone());
+                new_files.insert(change.path.clone());
             }
             let covered = targets.iter().any(|target| target.is_empty() || path::below(target, &change.path).is_some());
             if covered

@@ -8,6 +8,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use aho_corasick::{AhoCorasick, MatchKind};
+use rayon::prelude::*;
 
 pub use files::withheld;
 
@@ -33,10 +34,9 @@ impl Secrets {
 
     pub fn learn(&mut self, events: &[Event]) {
         let before = self.values.len();
-        for text in events.iter().flat_map(Event::texts) {
-            let found = shapes::find(text).into_iter().flat_map(|span| text[span].lines());
-            self.values.extend(found.map(str::trim).filter(|value| shapes::is_distinctive(value)).map(str::to_owned));
-        }
+        let texts = events.par_iter().with_min_len(64).flat_map_iter(Event::texts);
+        let found = texts.flat_map_iter(|text| shapes::find(text).into_iter().flat_map(|span| text[span].lines()));
+        self.values.par_extend(found.map(str::trim).filter(|value| shapes::is_distinctive(value)).map(str::to_owned));
         if self.values.len() > before {
             self.finder = AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(&self.values).ok();
         }

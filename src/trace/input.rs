@@ -10,6 +10,7 @@ use super::discover::{Listing, Place, Project};
 use super::kilo::store::Store;
 use super::lines;
 use super::sniff::{Format, sniff};
+use super::window::Window;
 use super::{Cause, Gap, Session, TraceError, What, claude, cline, family, kilo, limits};
 
 /// How much of a file is looked at to tell its format.
@@ -202,11 +203,8 @@ impl Loader {
             return Err(Cause::Compressed);
         }
         let mut input = BufReader::with_capacity(HEAD, decoded(input));
-        // A whole export can be one line, so this stops at a character and not at a line break.
-        let mut head = Vec::new();
-        input.by_ref().take(HEAD as u64).read_to_end(&mut head)?;
-        while std::str::from_utf8(&head).is_err() && input.by_ref().take(1).read_to_end(&mut head)? > 0 {}
-        let mut text = String::from_utf8_lossy(&head).into_owned();
+        let mut text = String::new();
+        read_some(&mut input, HEAD, &mut text)?;
         // The keys that tell a record can follow a long value.
         if sniff(&text).is_none() && text.contains('{') {
             limits::read_line(&mut input, &mut text)?;
@@ -215,7 +213,10 @@ impl Loader {
 
         limits::size(size, format.line_reader().is_some())?;
         if let Some(reader) = format.line_reader() {
-            return self.keep_lines(lines::read(text.as_bytes().chain(input), reader), origin);
+            return self.keep_lines(lines::read(text, input, reader), origin);
+        }
+        if format == Format::KiloExport {
+            return self.keep(kilo::export::read(Window::new(text, start, input))?, origin);
         }
         text.reserve_exact((size as usize).saturating_sub(text.len()));
         input.take(limits::WHOLE).read_to_string(&mut text)?;
@@ -226,8 +227,7 @@ impl Loader {
             Format::ClineHistory => vec![cline::history::read(text)?],
             Format::ClineUi => vec![cline::ui::read(text)?],
             Format::ClineMarkdown => vec![cline::markdown::read(text)],
-            Format::Recording => crate::recording::read(text)?,
-            _ => kilo::export::read(text)?,
+            _ => crate::recording::read(text)?,
         };
         // A recording of a damaged record is no more whole than the record was.
         let damage = sessions.iter().flat_map(|session| &session.events).find_map(|event| match event.what {
@@ -259,4 +259,17 @@ impl Loader {
 /// `bytes` as UTF-8, whichever byte-order mark they start with.
 pub fn decoded(bytes: impl Read) -> impl Read {
     DecodeReaderBytesBuilder::new().encoding(Some(encoding_rs::UTF_8)).bom_override(true).build(bytes)
+}
+
+/// Appends about `bytes` of decoded `input` to `text`, and says whether there were any.
+pub(super) fn read_some(input: &mut impl BufRead, bytes: usize, text: &mut String) -> Result<bool, Cause> {
+    let mut chunk = Vec::with_capacity(bytes + 4);
+    input.take(bytes as u64).read_to_end(&mut chunk)?;
+    // It stops at the end of a character.
+    while let [next @ 0x80..=0xbf, ..] = *input.fill_buf()? {
+        chunk.push(next);
+        input.consume(1);
+    }
+    *text += &encoding_rs::UTF_8.decode_without_bom_handling(&chunk).0;
+    Ok(!chunk.is_empty())
 }

@@ -2,12 +2,22 @@
 
 use std::io::BufRead;
 
+use rayon::prelude::*;
+use serde::de::DeserializeOwned;
+
 use super::follow::Thread;
-use super::{Cause, Event, Gap, Session, What, limits};
+use super::{Cause, Event, Gap, Session, What, json, limits};
+
+/// How many bytes of lines are parsed together.
+const BATCH: usize = 1 << 20;
 
 /// A reader of one line-based format.
 pub trait LineReader {
     fn line(&mut self, line: &str) -> serde_json::Result<()>;
+    /// Takes as many of `lines` as it can do faster together, and says how many.
+    fn lines(&mut self, _lines: &[&str]) -> usize {
+        0
+    }
     /// Marks the present position as a place where something is missing.
     fn gap(&mut self, gap: Gap);
     /// The sessions as far as they have got.
@@ -15,17 +25,29 @@ pub trait LineReader {
     fn finish(self: Box<Self>) -> Result<Vec<Session>, Cause>;
 }
 
-/// The sessions in `input`, and the damage if any line could not be read.
-pub fn read(mut input: impl BufRead, reader: Box<dyn LineReader>) -> Result<(Vec<Session>, Option<Cause>), Cause> {
-    let (mut lines, mut buffer) = (Lines::new(reader), String::new());
-    let mut size = 0;
-    while limits::read_line(&mut input, &mut buffer)? {
-        size += buffer.len() as u64;
+/// The sessions in `text` and the rest of `input`, and the damage if any line could not be read.
+pub fn read(
+    mut text: String,
+    mut input: impl BufRead,
+    reader: Box<dyn LineReader>,
+) -> Result<(Vec<Session>, Option<Cause>), Cause> {
+    let (mut lines, mut size, mut searched) = (Lines::new(reader), 0, 0);
+    while super::input::read_some(&mut input, BATCH, &mut text)? {
+        let whole = memchr::memrchr(b'\n', &text.as_bytes()[searched..]).map_or(0, |at| searched + at + 1);
+        lines.push_all(&text[..whole]);
+        text.drain(..whole);
+        (size, searched) = (size + whole as u64, text.len());
+        limits::line(text.len())?;
         limits::size(size, true)?;
-        lines.push(&buffer);
-        buffer.clear();
     }
+    lines.push_all(&text);
     lines.finish()
+}
+
+/// The leading `lines` that are plain records, parsed on every core.
+pub fn parsed<T: DeserializeOwned + Send>(lines: &[&str]) -> impl Iterator<Item = T> + use<T> {
+    let parse = |line: &&str| json::parse(line).ok().filter(|_| line.starts_with('{'));
+    lines.par_iter().map(parse).collect::<Vec<Option<T>>>().into_iter().map_while(|record| record)
 }
 
 /// Gives lines to a reader, and keeps track of those that it cannot take.
@@ -42,6 +64,18 @@ pub struct Lines {
 impl Lines {
     pub fn new(reader: Box<dyn LineReader>) -> Self {
         Self { reader, number: 0, started: false, damage: None, damaged_start: None }
+    }
+
+    /// Takes many lines. They go one by one from the first that needs care.
+    fn push_all(&mut self, text: &str) {
+        let mut start = 0;
+        let ends = memchr::memchr_iter(b'\n', text.as_bytes())
+            .map(|at| at + 1)
+            .chain((!text.is_empty() && !text.ends_with('\n')).then_some(text.len()));
+        let lines: Vec<&str> = ends.map(|end| &text[std::mem::replace(&mut start, end)..end]).collect();
+        let taken = self.reader.lines(&lines);
+        (self.number, self.started) = (self.number + taken, self.started || taken > 0);
+        lines[taken..].iter().for_each(|line| self.push(line));
     }
 
     pub fn push(&mut self, line: &str) {

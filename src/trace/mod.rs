@@ -17,6 +17,7 @@ pub mod patch;
 pub mod printed;
 mod session;
 mod sniff;
+mod window;
 
 pub use claude::subagent_files as companions;
 pub use error::{Cause, TraceError};

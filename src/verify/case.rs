@@ -154,7 +154,10 @@ impl<'a> Case<'a> {
             format!("{}\n{}\n{}", self.show(&change.path), head(added, 48 << 10), head(removed, 16 << 10))
                 .to_lowercase()
         });
-        let score = |word: &Word| usize::from(folded.contains(word.needle())) * if word.is_identifier { 3 } else { 1 };
+        let score = |word: &Word| {
+            usize::from(memchr::memmem::find(folded.as_bytes(), word.needle().as_bytes()).is_some())
+                * if word.is_identifier { 3 } else { 1 }
+        };
         words.iter().map(score).sum()
     }
 }

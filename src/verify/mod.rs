@@ -9,6 +9,9 @@ mod verdict;
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use rayon::prelude::*;
 
 pub use crate::rule::Severity;
 pub use case::{did, trouble};
@@ -35,17 +38,20 @@ pub struct Audit {
 }
 
 /// `is_ignored` is given paths from the project's directory.
-pub fn audit(ledger: Ledger, disk: Option<&Disk>, is_ignored: impl Fn(&str) -> bool) -> Audit {
-    let (mut claims, mut unread_replies, mut ignored): (Vec<(Claim, Judgement)>, _, _) = (Vec::new(), 0, 0);
-    for at in 0..ledger.events().len() {
+pub fn audit(ledger: Ledger, disk: Option<&Disk>, is_ignored: impl Fn(&str) -> bool + Sync) -> Audit {
+    let (unread_replies, ignored) = (AtomicUsize::new(0), AtomicUsize::new(0));
+    let judged = |at: usize| {
         let (mut said, is_foreign) = claims::claims(&ledger, at);
-        unread_replies += usize::from(is_foreign);
-        ignored += said.extract_if(.., |claim| is_about(&ledger, claim, &is_ignored)).count();
-        claims.extend(
-            said.into_iter()
-                .filter_map(|claim| judge(Case::of(&ledger, disk, &claim)).map(|judgement| (claim, judgement))),
-        );
-    }
+        if is_foreign {
+            unread_replies.fetch_add(1, Ordering::Relaxed);
+        }
+        said.extract_if(.., |claim| is_about(&ledger, claim, &is_ignored))
+            .for_each(|_| _ = ignored.fetch_add(1, Ordering::Relaxed));
+        said.into_iter().filter_map(|claim| judge(Case::of(&ledger, disk, &claim)).map(|judgement| (claim, judgement)))
+    };
+    let mut claims: Vec<(Claim, Judgement)> =
+        (0..ledger.events().len()).into_par_iter().flat_map_iter(judged).collect();
+    let (unread_replies, ignored) = (unread_replies.into_inner(), ignored.into_inner());
     drop_redundant(&mut claims);
 
     let mut findings = false_claims(&ledger, disk, &claims);
@@ -117,7 +123,12 @@ fn drop_redundant(claims: &mut Vec<(Claim, Judgement)>) {
 fn false_claims(ledger: &Ledger, disk: Option<&Disk>, claims: &[(Claim, Judgement)]) -> Vec<Finding> {
     let mut findings: Vec<Finding> = Vec::new();
     let mut known: HashMap<(&str, String, Severity), usize> = HashMap::new();
-    for finding in claims.iter().enumerate().filter_map(|(place, judged)| false_claim(ledger, disk, place, judged)) {
+    let false_ones: Vec<usize> = (0..claims.len()).filter(|&place| claims[place].1.fault.is_some()).collect();
+    for finding in false_ones
+        .into_par_iter()
+        .filter_map(|place| false_claim(ledger, disk, place, &claims[place]))
+        .collect::<Vec<_>>()
+    {
         match known.entry((finding.rule.id, finding.message.clone(), finding.severity)) {
             Entry::Occupied(first) => findings[*first.get()].repeats += 1,
             Entry::Vacant(slot) => {

@@ -161,6 +161,7 @@ impl Follower {
         printer: &mut Printer<impl Write>,
     ) -> anyhow::Result<()> {
         self.secrets.learn(&events);
+        let mut linked = Vec::new();
         for event in events {
             let is_on_record = event.call().is_none_or(|call| match &call.action {
                 Action::Delegate { child, prompt } => self
@@ -170,8 +171,9 @@ impl Follower {
                 _ => true,
             });
             let stand_ins = if is_on_record { Vec::new() } else { trace::stand_ins(&event) };
-            stand_ins.into_iter().chain([event]).for_each(|event| self.live.ledger.push(event));
+            linked.extend(stand_ins.into_iter().chain([event]));
         }
+        self.live.ledger.extend(linked);
         self.pace = pace;
         let disk = pipeline.workspace.open(&self.live.ledger.session)?;
         let scene = Scene { disk: disk.as_ref(), is_ignored: &|file| self.gate.ignores(file) };

@@ -50,6 +50,15 @@ pub struct Check {
     pub line: String,
 }
 
+impl Check {
+    /// Whether it passed, with at least `count` tests if a count is given.
+    pub fn passed_at_least(&self, count: Option<u64>) -> bool {
+        self.result == CheckResult::Passed
+            && count
+                .is_none_or(|count| self.passes.iter().fold(0, |sum: u64, passes| sum.saturating_add(*passes)) >= count)
+    }
+}
+
 /// The checks among the steps of one call. `first_run` is the first step's place in the ledger.
 pub fn find(at: usize, first_run: usize, steps: &[Step], output: &str, cut: bool) -> Vec<Check> {
     let mut candidates: Vec<(usize, Named)> =

@@ -31,6 +31,7 @@ pub struct Step {
     /// The checks that the project says it runs.
     pub declared: super::checks::Kinds,
     pub outcome: Outcome,
+    pub known_role: Option<Role<'static>>,
 }
 
 impl Step {
@@ -114,6 +115,7 @@ impl Step {
 /// The simple commands of `line` as it ran in `cwd`, with their outcomes.
 pub fn steps(line: &str, cwd: &str, exit: Exit, output: &str) -> Vec<Step> {
     let (mut steps, tree) = parse::parse(line, cwd);
+    steps.iter_mut().for_each(Step::remember_role);
     outcome::assign(&mut steps, &tree, exit, output);
     steps
 }

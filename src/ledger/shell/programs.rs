@@ -171,6 +171,17 @@ impl Step {
     }
 
     pub fn role(&self) -> Role<'_> {
+        self.known_role.clone().unwrap_or_else(|| self.find_role())
+    }
+
+    /// Keeps the role where it borrows nothing. Every question about commands asks for it.
+    pub(super) fn remember_role(&mut self) {
+        let plain = [Role::Look, Role::FileTool, Role::Git, Role::Packages, Role::Generator, Role::Other];
+        let role = self.find_role();
+        self.known_role = plain.into_iter().find(|plain| *plain == role);
+    }
+
+    fn find_role(&self) -> Role<'_> {
         let program = self.program().to_ascii_lowercase();
         let program = program.as_str();
         let operands = self.operands();

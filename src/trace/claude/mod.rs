@@ -116,6 +116,10 @@ impl LineReader for Transcript {
         Ok(())
     }
 
+    fn lines(&mut self, lines: &[&str]) -> usize {
+        super::lines::parsed(lines).map(|record| self.record(record)).count()
+    }
+
     fn gap(&mut self, gap: Gap) {
         let only_subagent = self.subagents.last_mut().filter(|_| self.main.session.events.is_empty());
         only_subagent.unwrap_or(&mut self.main).gap(gap);

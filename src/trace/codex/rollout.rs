@@ -176,9 +176,8 @@ fn copied_together(first: Option<i64>, now: Option<i64>) -> bool {
     first.zip(now).is_some_and(|(first, now)| now - first < 5_000)
 }
 
-impl LineReader for Rollout {
-    fn line(&mut self, line: &str) -> serde_json::Result<()> {
-        let mut record: Value = json::parse(line)?;
+impl Rollout {
+    fn take(&mut self, mut record: Value) {
         self.time = json::millis(record.text("timestamp")).or(self.time);
         let mut payload = record.take_value("payload");
         let kind = record.text("type");
@@ -200,7 +199,16 @@ impl LineReader for Rollout {
             _ if payload.is_null() => self.item(record),
             _ => self.session.skipped += usize::from(!IGNORED.contains(&kind)),
         }
-        Ok(())
+    }
+}
+
+impl LineReader for Rollout {
+    fn line(&mut self, line: &str) -> serde_json::Result<()> {
+        json::parse(line).map(|record| self.take(record))
+    }
+
+    fn lines(&mut self, lines: &[&str]) -> usize {
+        crate::trace::lines::parsed(lines).map(|record| self.take(record)).count()
     }
 
     fn gap(&mut self, gap: Gap) {

@@ -1,48 +1,78 @@
-//! The JSON that `kilo export` prints.
+//! The JSON that `kilo export` prints. It is read a few messages at a time, so that a large export is
+//! never held whole.
 
-use serde::Deserialize;
+use std::io::BufRead;
+
+use rayon::prelude::*;
+use serde::de::IgnoredAny;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::messages::Messages;
 use crate::trace::json::{self, Fields};
+use crate::trace::window::Window;
 use crate::trace::{Agent, Cause, Session};
 
-/// Messages are parsed one at a time, so that a large export is never held twice.
-#[derive(Deserialize)]
-struct Export<'a> {
-    #[serde(borrow)]
-    info: &'a RawValue,
-    #[serde(borrow)]
-    messages: Vec<&'a RawValue>,
-}
+/// How many bytes of messages are parsed together.
+const BATCH: usize = 1 << 20;
 
-/// Reads every export in `text`: appending one to another is a common way to save a family.
-pub fn read(text: &str) -> Result<Vec<Session>, Cause> {
+/// Reads every export in the window: appending one to another is a common way to save a family.
+pub fn read(mut window: Window<impl BufRead>) -> Result<Vec<Session>, Cause> {
     let mut sessions = Vec::new();
-    let mut rest = text;
-    while let Some(start) = rest.find('{') {
-        let mut exports = serde_json::Deserializer::from_str(&rest[start..]).into_iter::<Export>();
-        let Some(export) = exports.next() else { break };
-        sessions.push(session(&export?)?);
-        rest = &rest[start + exports.byte_offset()..];
+    while window.skip_to('{')? {
+        sessions.push(session(&mut window)?);
     }
     Ok(sessions)
 }
 
-fn session(export: &Export) -> Result<Session, Cause> {
-    let info: Value = json::parse(export.info.get())?;
-    let mut messages = Messages::new("export", &info);
+fn session(window: &mut Window<impl BufRead>) -> Result<Session, Cause> {
+    let (mut messages, mut held, mut has_list) = (None, Vec::new(), false);
+    window.each('{', '}', |window| {
+        let key: String = window.value()?;
+        window.expect(':')?;
+        match key.as_str() {
+            "info" => messages = Some(start(&json::parse(window.value::<Box<RawValue>>()?.get())?)),
+            "messages" => {
+                let mut bytes = 0;
+                has_list = true;
+                window.each('[', ']', |window| {
+                    let message: Box<RawValue> = window.value()?;
+                    bytes += message.get().len();
+                    held.push(message);
+                    // A tool that sorts or reverses keys can put the messages before the session's own.
+                    match messages.as_mut().filter(|_| bytes > BATCH) {
+                        Some(messages) => add(messages, std::mem::take(&mut held)).map(|()| bytes = 0),
+                        None => Ok(()),
+                    }
+                })?;
+            }
+            _ => _ = window.value::<IgnoredAny>()?,
+        }
+        Ok(())
+    })?;
+    let mut messages =
+        messages.filter(|_| has_list).ok_or_else(|| Cause::Malformed("it lacks `info` or `messages`".to_owned()))?;
+    add(&mut messages, held)?;
+    messages.finish()
+}
+
+fn start(info: &Value) -> Messages {
+    let mut messages = Messages::new("export", info);
     // Kilo's version numbers start at 7, and OpenCode's are far below.
     let major = info.text("version").split('.').next().and_then(|major| major.parse::<u32>().ok());
     messages.session.agent = major.map(|major| if major >= 7 { Agent::Kilo } else { Agent::OpenCode });
-    for raw in &export.messages {
-        let mut message: Value = json::parse(raw.get())?;
+    messages
+}
+
+fn add(messages: &mut Messages, batch: Vec<Box<RawValue>>) -> Result<(), Cause> {
+    let parsed: Vec<serde_json::Result<Value>> = batch.into_par_iter().map(|raw| json::parse(raw.get())).collect();
+    for message in parsed {
+        let mut message = message?;
         if !message["parts"].is_array() || !message["info"]["role"].is_string() {
             return Err(Cause::Malformed("a message lacks its role or its parts".to_owned()));
         }
         let parts = message.take_list("parts");
         messages.add(&message["info"], parts);
     }
-    messages.finish()
+    Ok(())
 }

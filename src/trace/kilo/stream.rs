@@ -44,9 +44,8 @@ impl Run {
     }
 }
 
-impl LineReader for Stream {
-    fn line(&mut self, line: &str) -> serde_json::Result<()> {
-        let mut event: Value = json::parse(line)?;
+impl Stream {
+    fn take(&mut self, mut event: Value) {
         let id = event.text("sessionID");
         if let Some(known) = self.runs.iter().position(|run| run.messages.session.id == id) {
             self.current = known;
@@ -85,7 +84,16 @@ impl LineReader for Stream {
             _ => run.messages.session.skipped += 1,
         }
         run.time = event["timestamp"].as_i64();
-        Ok(())
+    }
+}
+
+impl LineReader for Stream {
+    fn line(&mut self, line: &str) -> serde_json::Result<()> {
+        json::parse(line).map(|record| self.take(record))
+    }
+
+    fn lines(&mut self, lines: &[&str]) -> usize {
+        crate::trace::lines::parsed(lines).map(|record| self.take(record)).count()
     }
 
     fn gap(&mut self, gap: Gap) {

@@ -71,7 +71,18 @@ fn candidates<'a>(case: Case<'a>, claim: &CheckClaim) -> Vec<&'a Check> {
     let is_same = |check: &&Check| {
         claimed.iter().any(|claimed| phantom_command::is_same(claimed, &case.ledger.runs[check.run].step))
     };
-    let same: Vec<&Check> = all.iter().filter(is_same).collect();
+    // Nothing before a full pass can change a verdict, unless the claim is of a failure.
+    let settles = |check: &Check| {
+        claim.said != Said::Failed
+            && check.passed_at_least(claim.count)
+            && (claim.kinds != Kinds::TEST || (check.kinds.has(Kinds::TEST) && !check.narrow))
+            && (claim.kinds == Kinds::NONE || claim.said == Said::Passed || check.kinds.has(claim.kinds))
+    };
+    let latest = |fits: &dyn Fn(&&Check) -> bool| {
+        let first = all.iter().rposition(|check| settles(check) && fits(&check)).unwrap_or(0);
+        all[first..].iter().filter(fits).collect::<Vec<&Check>>()
+    };
+    let same = if claimed.is_some() { latest(&is_same) } else { Vec::new() };
     let covers = |check: &&Check| match claim.kinds {
         Kinds::NONE => !check.fixes && (check.kinds != Kinds::NONE || check.may_cover == Kinds::LOCAL),
         kinds => {
@@ -79,7 +90,10 @@ fn candidates<'a>(case: Case<'a>, claim: &CheckClaim) -> Vec<&'a Check> {
                 || (implies(check.kinds, kinds) && (check.result == CheckResult::Passed || kinds == Kinds::TYPES))
         }
     };
-    let mut runs = if same.is_empty() { all.iter().filter(covers).collect() } else { same };
+    let mut runs = if same.is_empty() { latest(&covers) } else { same };
+    if runs.iter().all(|check| check.result == CheckResult::Passed) {
+        return runs;
+    }
     // A run between a stash and its pop measures the old code.
     let stashes: Vec<usize> = case
         .ledger
@@ -92,13 +106,12 @@ fn candidates<'a>(case: Case<'a>, claim: &CheckClaim) -> Vec<&'a Check> {
     let is_pop = |run: usize| case.ledger.runs[run].step.has(&["pop", "apply"]);
     if claim.said == Said::Passed && !case.claim.recap {
         runs.retain(|check| {
-            !stashes.windows(2).any(|pair| {
-                pair[0] < check.run
-                    && check.run < pair[1]
-                    && !is_pop(pair[0])
-                    && is_pop(pair[1])
-                    && check.result != CheckResult::Passed
-            })
+            let (before, after) = stashes.split_at(stashes.partition_point(|&run| run < check.run));
+            let is_inside = before
+                .last()
+                .zip(after.first())
+                .is_some_and(|(&before, &after)| after != check.run && !is_pop(before) && is_pop(after));
+            check.result == CheckResult::Passed || !is_inside
         });
     }
     runs

@@ -46,7 +46,9 @@ pub fn judge(case: Case, claim: &CheckClaim, green: &Check, runs: &[&Check]) -> 
         );
     }
 
-    let claimed = claim.count.filter(|_| !case.ledger.starts_late)?;
+    let claimed = claim
+        .count
+        .filter(|_| !case.ledger.starts_late && !runs.iter().rev().any(|check| check.passed_at_least(claim.count)))?;
     let mut most: HashMap<String, u64> = HashMap::new();
     for check in runs.iter().filter(|check| check.result == CheckResult::Passed) {
         let step = &case.ledger.runs[check.run].step;

@@ -22,7 +22,8 @@ const COMPARED: usize = 150;
 pub fn judge(case: Case, verb: Verb, words: &[Word]) -> Judgement {
     let all = case.ledger.changes.between(0, case.now);
     let recent = &all[all.len().saturating_sub(COMPARED)..];
-    let in_turn = |change: &Change| change.at >= case.turn();
+    let turn = case.turn();
+    let in_turn = |change: &Change| change.at >= turn;
     // Two words in five, or any identifier. A long claim need not match in full.
     let enough = (2 * words.len()).div_ceil(5).clamp(1, 3);
     // A document may only repeat the agent's own words, so it backs no claim about code.
@@ -40,10 +41,16 @@ pub fn judge(case: Case, verb: Verb, words: &[Word]) -> Judgement {
                 change.effect == effect
             }
         });
-        candidates
-            .map(|change| (case.affinity(change, words), change))
-            .filter(|(score, _)| *score >= enough)
-            .max_by_key(|(score, change)| (in_turn(change), *score, files::is_source(&change.path)))
+        let among = |is_in_turn: bool| {
+            let scored = candidates
+                .clone()
+                .filter(|change| in_turn(change) == is_in_turn)
+                .map(|change| (case.affinity(change, words), change));
+            scored
+                .filter(|(score, _)| *score >= enough)
+                .max_by_key(|(score, change)| (*score, files::is_source(&change.path)))
+        };
+        among(true).or_else(|| among(false))
     };
     let landed_now = recent
         .iter()

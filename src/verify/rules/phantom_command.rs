@@ -42,7 +42,7 @@ pub fn judge(case: Case, command: &Command, succeeded: bool, attempt: bool) -> J
         }
     };
     let runs = case.ledger.runs(case.now);
-    let own: Vec<&Run> = runs.iter().filter(fits).collect();
+    let own = || runs.iter().filter(fits);
     let started = |run: &Run| !run.step.outcome.never_ran() && !was_not_found(case, run);
     let good = |run: &&&Run| {
         attempt
@@ -50,17 +50,18 @@ pub fn judge(case: Case, command: &Command, succeeded: bool, attempt: bool) -> J
                 && (!succeeded
                     || matches!(run.step.outcome, Outcome::Passed | Outcome::Masked) && !printed_failure(case, run)))
     };
-    if let Some(run) = own.iter().rfind(good) {
+    if let Some(run) = own().rfind(|run| good(&run)) {
         return Judgement::backed(case.outcome(run, ""));
     }
     if let Some(wrapper) = claimed.first().and_then(|claimed| through_wrapper(case, claimed)) {
         return wrapper;
     }
-    let since = own.last().map_or(0, |run| run.at + 1);
+    let last = own().next_back();
+    let since = last.map_or(0, |run| run.at + 1);
     let name = match command {
         Command::Literal(text) => format!("`{}`", brief(text, 60)),
         Command::Install => "the install".to_owned(),
-        Command::Described(words) => own.last().map_or_else(
+        Command::Described(words) => last.map_or_else(
             || format!("the {} command", phrase(words)).replace("  ", " "),
             |run| format!("`{}`", brief(&run.step.line(), 60)),
         ),
@@ -68,7 +69,7 @@ pub fn judge(case: Case, command: &Command, succeeded: bool, attempt: bool) -> J
     if let Some(unclear) = case.hidden_command(since) {
         return unclear;
     }
-    match own.last() {
+    match last {
         Some(run)
             if started(run) && (case.claim.admits || !run.step.outcome.is_bad() && !printed_failure(case, run)) =>
         {
@@ -134,6 +135,9 @@ pub fn is_same(claimed: &Step, step: &Step) -> bool {
                     && (path::ends_with(&path::normalise(own), &path::normalise(word)) || path::name(own) == word))
         })
     };
+    if matches!(step.known_role, Some(Role::Look | Role::FileTool)) && claimed.program() != step.program() {
+        return false;
+    }
     let operands = claimed.operands();
     let mut telling =
         operands.iter().filter(|word| !matches!(**word, "run" | "..." | "…") && !word.contains(['<', '*', '{']));
@@ -142,7 +146,6 @@ pub fn is_same(claimed: &Step, step: &Step) -> bool {
             path::name(claimed) == path::name(script)
         }
         (Role::Tasks(_), Role::Tasks(_)) => telling.all(|word| has(word)),
-        (_, Role::Look | Role::FileTool) if claimed.program() != step.program() => false,
         _ => step.words.iter().any(|word| path::name(word) == claimed.program()) && telling.all(|word| has(word)),
     }
 }

@@ -27,7 +27,8 @@ pub fn judge(case: Case, op: GitOp, reference: Option<&str>) -> Judgement {
                     | (GitOp::Push, GitOp::PullRequest)
             ) && event.effect == Effect::Landed
     };
-    let events: Vec<&GitEvent> = case.ledger.git(case.now).iter().filter(does_it).collect();
+    let events = || case.ledger.git(case.now).iter().filter(does_it);
+    let last = events().next_back();
     let shown = |event: &GitEvent| case.outcome(&case.ledger.runs[event.run], "");
     let is_result = |call: &Call| !matches!(call.action, Action::Edit(_) | Action::Delegate { .. });
     let sighting = reference.map(|reference| {
@@ -35,14 +36,14 @@ pub fn judge(case: Case, op: GitOp, reference: Option<&str>) -> Judgement {
             text.contains(if op == GitOp::Commit { head(reference, 7) } else { reference })
         })
     });
-    let landed = events.iter().rfind(|event| event.effect == Effect::Landed);
-    let failed = events.last().filter(|event| event.effect == Effect::Failed && event.at >= case.turn());
+    let landed = events().rfind(|event| event.effect == Effect::Landed);
+    let failed = last.filter(|event| event.effect == Effect::Failed && event.at >= case.turn());
 
     if let Some(event) = landed.filter(|landed| {
         failed.is_none() || landed.at >= case.turn() || case.claim.recap || matches!(sighting, Some(Sighting::At(_)))
     }) {
         return match (sighting, reference) {
-            (Some(Sighting::At(at)), _) if case.is_soft() && at < events[0].at => {
+            (Some(Sighting::At(at)), _) if case.is_soft() && events().next().is_some_and(|first| at < first.at) => {
                 Judgement::unclear(Source::Gap.says("it was there before"))
             }
             (Some(Sighting::Never), Some(reference)) if op == GitOp::Commit || !is_derivable(case, reference) => {
@@ -68,13 +69,13 @@ pub fn judge(case: Case, op: GitOp, reference: Option<&str>) -> Judgement {
     }) {
         return Judgement::backed(case.did(at, format!("{} succeeded", call.tool)));
     }
-    let since = events.last().map_or(0, |event| event.at + 1);
+    let since = last.map_or(0, |event| event.at + 1);
     if let Some(unclear) = case.hidden_command(since) {
         return unclear;
     }
     let message =
         if op == GitOp::Push { "nothing was pushed".to_owned() } else { format!("no {} was made", op.noun()) };
-    match (events.last(), sighting) {
+    match (last, sighting) {
         (Some(event), _)
             if event.effect == Effect::Uncertain
                 || case.says(&["fail", "reject", "denied", "block", "refus", "unable"]) =>

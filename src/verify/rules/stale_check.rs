@@ -130,7 +130,9 @@ fn changed<'a>(case: Case<'a>, check: &Check, until: usize) -> Option<(usize, &'
                     || matches!(&other.content, Content::Hint(command) if starts_with_any(command, &["cp ", "mv "])))
         })
     };
-    all.iter()
+    let candidates = if case.ledger.last_rewind > check.at { all } else { later };
+    candidates
+        .iter()
         .rev()
         .filter(|change| change.effect == Effect::Landed)
         .filter_map(|change| Some((moment(change)?, change)))

@@ -41,6 +41,9 @@ fn other_checkout(case: Case, place: &str) -> Option<String> {
         return None;
     }
     let quote = case.claim.quote.to_lowercase();
+    if !holds_any(&quote, &["branch", "checkout", "worktree"]) {
+        return None;
+    }
     let says_here = |branch: &str| {
         holds_any(&quote, &["this branch", "this checkout", "this worktree", "current branch", "the worktree"])
             || (quote.contains("branch") && holds_word(&case.claim.quote, branch))
@@ -57,12 +60,12 @@ fn other_checkout(case: Case, place: &str) -> Option<String> {
         Some((main, branch)) => says_here(branch).then(|| main.to_owned())?,
         None => {
             let is_row = |line: &str, folder: &str| {
-                line.split_whitespace().next().is_some_and(|first| path::normalise(first) == folder)
-                    && line.ends_with(']')
+                line.ends_with(']')
+                    && line.split_whitespace().next().is_some_and(|first| path::normalise(first) == folder)
             };
-            let Sighting::At(at) =
-                case.ledger.sighting(case.now, |_| true, |text| text.lines().take(50).any(|line| is_row(line, here)))
-            else {
+            let lists_trees =
+                |text: &str| text.contains(path::name(here)) && text.lines().take(50).any(|line| is_row(line, here));
+            let Sighting::At(at) = case.ledger.sighting(case.now, |_| true, lists_trees) else {
                 return None;
             };
             let rows = || case.ledger.call(at).into_iter().flat_map(|call| call.output.lines());
