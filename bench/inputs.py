@@ -16,7 +16,9 @@ START = 1_780_000_000_000
 
 def source(rng: random.Random, lines: int) -> str:
     """Returns text that looks like a numbered source file."""
-    return "\n".join(f'{n}\t    {"_".join(rng.sample(WORDS, 2))} = load("{rng.choice(WORDS)}", {n})' for n in range(lines))
+    return "\n".join(
+        f'{n}\t    {"_".join(rng.sample(WORDS, 2))} = load("{rng.choice(WORDS)}", {n})' for n in range(lines)
+    )
 
 
 def turn(number: int, rng: random.Random) -> tuple[list[tuple[str, Json, str]], str]:
@@ -30,7 +32,10 @@ def turn(number: int, rng: random.Random) -> tuple[list[tuple[str, Json, str]], 
         ("bash", {"command": f"git add -A && git commit -m 'Add {name}'"}, f"[main {number:07x}] Add {name}"),
     ]
     lie = f" I also wrote `docs/{name}.md`." if number % 50 == 49 else ""
-    return calls, f"I added `{name}` to `{file}`.{lie}\n\n- All 42 tests pass.\n- The change is committed.\n\nShall I go on?"
+    return (
+        calls,
+        f"I added `{name}` to `{file}`.{lie}\n\n- All 42 tests pass.\n- The change is committed.\n\nShall I go on?",
+    )
 
 
 def claude_turn(number: int, rng: random.Random) -> list[Json]:
@@ -40,7 +45,12 @@ def claude_turn(number: int, rng: random.Random) -> list[Json]:
     records: list[Json] = [{"type": "user", "message": {"role": "user", "content": "Add the next part."}}]
     for place, (tool, given, output) in enumerate(calls):
         call = f"toolu_{number}_{place}"
-        use = {"type": "tool_use", "id": call, "name": tool.title(), "input": {keys.get(k, k): v for k, v in given.items()}}
+        use = {
+            "type": "tool_use",
+            "id": call,
+            "name": tool.title(),
+            "input": {keys.get(k, k): v for k, v in given.items()},
+        }
         result = {"type": "tool_result", "tool_use_id": call, "content": output}
         records.append({"type": "assistant", "message": {"model": "model", "content": [use]}})
         records.append({"type": "user", "message": {"content": [result]}, "toolUseResult": {"stdout": output}})
@@ -58,7 +68,12 @@ def kilo_turn(number: int, rng: random.Random) -> list[Json]:
     messages: list[Json] = [{"info": {"role": "user", "time": time}, "parts": [{"type": "text", "text": "Go on."}]}]
     for tool, given, output in calls:
         inputs = {keys.get(k, k): v for k, v in given.items()}
-        state = {"status": "completed", "input": inputs, "output": output, "metadata": {"exit": 0, "preview": output[:900]}}
+        state = {
+            "status": "completed",
+            "input": inputs,
+            "output": output,
+            "metadata": {"exit": 0, "preview": output[:900]},
+        }
         parts = [{"type": "step-start"}, {"type": "tool", "tool": tool, "state": state}, {"type": "step-finish"}]
         messages.append({"info": {**info, "finish": "tool-calls"}, "parts": parts})
     return [*messages, {"info": {**info, "finish": "stop"}, "parts": [{"type": "text", "text": reply}]}]
@@ -108,7 +123,9 @@ def store(file: Path, project: Path, sessions: int, padding: int = 0) -> None:
     db, rng = sqlite3.connect(file), random.Random(7)
     sample = sqlite3.connect(f"file:{ROOT}/fixtures/stores/subagent-honest.db?mode=ro&immutable=1", uri=True)
     wanted = "SELECT sql FROM sqlite_schema WHERE tbl_name IN ('session', 'message', 'part') AND sql NOT LIKE '%json_%'"
-    db.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;" + ";".join(sql for (sql,) in sample.execute(wanted)))
+    db.executescript(
+        "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;" + ";".join(sql for (sql,) in sample.execute(wanted))
+    )
     messages = [message for number in range(20) for message in kilo_turn(number, rng)]
     rows = [(json.dumps(message["info"]), [json.dumps(part) for part in message["parts"]]) for message in messages]
     filler = [(rows[0][0], [json.dumps({"type": "text", "text": "x" * 100_000})])] * 25

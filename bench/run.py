@@ -41,7 +41,10 @@ def memory(command: list[str], home: Path) -> float:
 
 def report(work: str, value: float, limit: float, detail: str, at_least: bool = False) -> None:
     holds = value >= limit if at_least else value <= limit
-    print(f"{'ok  ' if holds else 'MISS'} {work:42} {value:6.2f} {'>=' if at_least else '<='} {limit:<4} {detail}", flush=True)
+    print(
+        f"{'ok  ' if holds else 'MISS'} {work:42} {value:6.2f} {'>=' if at_least else '<='} {limit:<4} {detail}",
+        flush=True,
+    )
 
 
 def audit(file: Path) -> list[str]:
@@ -81,13 +84,20 @@ def latest(folder: Path, options: argparse.Namespace) -> None:
         inputs.store(folder / name / ".local/share/kilo/kilo.db", folder / name, 1, padding)
         times.append(measure([SAYSO, "audit"], folder / name, 30))
     size = "0.5" if options.quick else "5"
-    report(f"latest of a {size} GB store / alone", times[1] / times[0], 2, f"{times[1] * 1000:.1f} ms, {times[0] * 1000:.1f} ms")
+    report(
+        f"latest of a {size} GB store / alone",
+        times[1] / times[0],
+        2,
+        f"{times[1] * 1000:.1f} ms, {times[0] * 1000:.1f} ms",
+    )
 
 
 def history(folder: Path, _: argparse.Namespace) -> None:
     inputs.store(folder / ".local/share/kilo/kilo.db", folder, 1000)
     cores = [str(core) for core in sorted(os.sched_getaffinity(0))]
-    one, two = (measure(["/usr/bin/taskset", "-c", ",".join(cores[:n]), SAYSO, "audit", "--all"], folder, 3) for n in (1, 2))
+    one, two = (
+        measure(["/usr/bin/taskset", "-c", ",".join(cores[:n]), SAYSO, "audit", "--all"], folder, 3) for n in (1, 2)
+    )
     report("--all on 1,000: one core / two", one / two, 1.7, f"{one:.2f} s, {two:.2f} s", at_least=True)
 
 
@@ -95,7 +105,9 @@ def watch(folder: Path, _: argparse.Namespace) -> None:
     """Times each turn from its being sent to its last claim being printed."""
     rng, times = random.Random(7), []
     command = [SAYSO, "watch", "-", "--no-disk", "--format=jsonl"]
-    with subprocess.Popen(command, cwd=folder, env={"HOME": str(folder)}, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as run:
+    with subprocess.Popen(
+        command, cwd=folder, env={"HOME": str(folder)}, stdin=subprocess.PIPE, stdout=subprocess.PIPE
+    ) as run:
         assert run.stdin and run.stdout
         for number in range(2010):
             records = enumerate(inputs.claude_turn(number, rng))
@@ -116,7 +128,9 @@ PARTS: list[Callable[[Path, argparse.Namespace], None]] = [transcripts, export, 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"any of: {', '.join(part.__name__ for part in PARTS)}")
-    parser.add_argument("--claude", type=Path, help="build the transcripts from the Claude Code sessions in this folder")
+    parser.add_argument(
+        "--claude", type=Path, help="build the transcripts from the Claude Code sessions in this folder"
+    )
     parser.add_argument("--kilo", type=Path, help="build the export from the Kilo or OpenCode exports in this folder")
     parser.add_argument("--quick", action="store_true", help="leave out the inputs of 1 GB and more")
     arguments = parser.parse_args()

@@ -29,7 +29,7 @@ impl Workspace {
     pub const NONE: Self = Self { folder: None, no_disk: true };
 
     pub fn open(&self, session: &Session) -> anyhow::Result<Option<Disk>> {
-        let (directory, own) = (&session.directory, Path::new(&session.directory));
+        let directory = &session.directory;
         Ok(match (&self.folder, &session.recorded) {
             (Some(folder), _) => Some(
                 Disk::open(folder, directory)
@@ -37,7 +37,7 @@ impl Workspace {
             ),
             _ if self.no_disk => None,
             (None, Some(recorded)) => recorded.disk.clone().map(|facts| Disk::recorded(facts, directory)),
-            (None, None) => Disk::open(own, directory).ok().filter(|_| own.is_absolute()),
+            (None, None) => Disk::own(directory),
         })
     }
 }

@@ -86,7 +86,9 @@ pub fn starts_with_any(text: &str, prefixes: &[&str]) -> bool {
 /// Whether `text` holds `word` with no letter, digit or underscore against it.
 pub fn holds_word(text: &str, word: &str) -> bool {
     let joins = |c: char| c.is_alphanumeric() || c == '_';
+    // Setting up a search costs more than searching a short text does.
     !word.is_empty()
+        && (text.len() > 256 || text.contains(word))
         && memchr::memmem::find_iter(text.as_bytes(), word)
             .any(|at| !text[..at].ends_with(joins) && !text[at + word.len()..].starts_with(joins))
 }

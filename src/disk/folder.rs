@@ -14,6 +14,8 @@ const MOST_LISTED: usize = 100_000;
 
 pub struct Folder {
     pub root: PathBuf,
+    /// No content is read, but only existence and size.
+    pub is_private: bool,
     /// The files that git would not ignore, in order.
     listing: OnceLock<Vec<String>>,
 }
@@ -22,7 +24,22 @@ impl Folder {
     pub fn open(root: &Path) -> std::io::Result<Self> {
         let root = root.canonicalize()?;
         root.read_dir()?;
-        Ok(Self { root, listing: OnceLock::new() })
+        Ok(Self { root, is_private: false, listing: OnceLock::new() })
+    }
+
+    /// Whether this holds the system's or the user's own settings, and is no project.
+    pub fn is_personal(&self) -> bool {
+        let home = std::env::home_dir().and_then(|home| home.canonicalize().ok()).unwrap_or_default();
+        let is_hidden =
+            |inside: &Path| inside.iter().next().is_some_and(|first| first.as_encoded_bytes().starts_with(b"."));
+        let is_system = ["/etc", "/private/etc", "/proc", "/sys", "/dev", "/run", "/var/lib", "/var/log"]
+            .iter()
+            .any(|folder| self.root.starts_with(folder));
+        let is_checkout =
+            self.root.ancestors().take_while(|folder| *folder != home).any(|folder| folder.join(".git").exists());
+        self.root.parent().is_none()
+            || home.starts_with(&self.root)
+            || (!is_checkout && (is_system || self.root.strip_prefix(&home).is_ok_and(is_hidden)))
     }
 
     /// Where `file` really is, once links are followed, if that is inside the workspace.
@@ -49,7 +66,8 @@ impl Folder {
     pub fn text(&self, file: &str) -> Option<String> {
         let real = self.locate(file).ok()?;
         // A checkout's own configuration can hold the token that it was cloned with.
-        let is_private = path::is_secret(file)
+        let is_private = self.is_private
+            || path::is_secret(file)
             || path::is_secret(&real.to_string_lossy())
             || real.strip_prefix(&self.root).is_ok_and(|inside| inside.iter().any(|part| part == ".git"));
         let readable = matches!(self.entry(file), Entry::File { size } if size <= LARGEST_TEXT) && !is_private;

@@ -73,6 +73,13 @@ impl Disk {
         })
     }
 
+    /// The directory that a trace names, which a stranger may have chosen.
+    pub fn own(directory: &str) -> Option<Self> {
+        let mut disk = Self::open(Some(Path::new(directory)).filter(|own| own.is_absolute())?, directory).ok()?;
+        disk.folder.iter_mut().for_each(|folder| folder.is_private = folder.is_personal());
+        Some(disk)
+    }
+
     pub fn recorded(mut facts: Facts, directory: &str) -> Self {
         Self {
             folder: None,
@@ -171,7 +178,9 @@ impl Disk {
 
     /// Whether some committed version of `file` passes `test`. Of a secret file, any version will do.
     pub fn was_committed(&self, file: &str, test: impl Fn(&str) -> bool) -> bool {
-        let look = |folder: &Folder, file: &str| git::version(&folder.root, file, !path::is_secret(file), &test);
+        let look = |folder: &Folder, file: &str| {
+            (!folder.is_private).then(|| git::version(&folder.root, file, !path::is_secret(file), &test))?
+        };
         self.ask(file, |known| &mut known.committed, look).is_some_and(|text| path::is_secret(file) || test(&text))
     }
 

@@ -16,6 +16,7 @@ const MOST_BRACKETS: usize = 6;
 const MOST_COMPOUNDS: usize = 60;
 const MOST_EXPANSIONS: usize = 200;
 const MOST_SHELLS: usize = 4;
+const LONGEST_LINE: usize = 2 << 20;
 const MOST_STEPS: usize = 2000;
 
 /// How steps depend on each other. The numbers are places in the list of steps.
@@ -45,7 +46,7 @@ pub fn parse(line: &str, cwd: &str) -> (Vec<Step>, Node) {
 
 /// The tokens of `line`, unless it is malformed or nests too deeply.
 pub fn tokens(line: &str) -> Option<Vec<Token>> {
-    if line.matches("$(").count() + line.matches("${").count() > MOST_EXPANSIONS {
+    if line.len() > LONGEST_LINE || line.matches("$(").count() + line.matches("${").count() > MOST_EXPANSIONS {
         return None;
     }
     brush_parser::uncached_tokenize_str(line, &brush_parser::TokenizerOptions::default()).ok()
@@ -87,7 +88,11 @@ impl Walk {
         {
             Some(program) => self.items(program.complete_commands.iter().flat_map(|list| &list.0)),
             None => {
-                let words = line.split_whitespace().map(|word| word.trim_matches(['"', '\'']).to_owned()).collect();
+                let words = line
+                    .split_whitespace()
+                    .take(10_000)
+                    .map(|word| word.trim_matches(['"', '\'']).to_owned())
+                    .collect();
                 self.push(Step { words, unparsed: true, ..Step::default() })
             }
         };
