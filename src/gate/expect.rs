@@ -6,11 +6,11 @@ use super::settings::{Act, Expectation, Glob, Order};
 use crate::disk::{Disk, Entry};
 use crate::ledger::checks::CheckResult;
 use crate::ledger::files::{Change, ChangeKind, Effect};
-use crate::ledger::shell::Outcome;
+use crate::ledger::shell::{Outcome, Step};
 use crate::ledger::spots::Hides;
 use crate::ledger::{Ledger, Run};
 use crate::path;
-use crate::permission::wildcard;
+use crate::permission::{permission_of, wildcard};
 use crate::rule::{Rule, Severity};
 use crate::text::brief;
 use crate::trace::{Action, Call, Exit, Shell, Status, What};
@@ -25,6 +25,9 @@ pub static RULE: Rule = Rule {
     spared: "A forbidden call that was refused, work done through a subagent, and a script that was run as `bash scripts/x.sh`.",
     advice: "Correct the agent and record it again. An expectation catches the run that claims nothing and does nothing.",
 };
+
+/// Options with which a command does none of its work.
+const NO_WORK: &[&str] = &["--version", "--help", "--collect-only", "--dry-run", "--no-run", "--list", "--listTests"];
 
 #[derive(Default)]
 pub struct Checked {
@@ -130,20 +133,38 @@ impl<'a> Work<'a> {
     }
 
     fn runs(&self, command: &str) -> Vec<(usize, &'a Run)> {
-        let fits = |(_, run): &(usize, &Run)| self.is_own(run.at) && run.step.fits(command, self.ledger.directory());
+        let only_looks = |step: &Step| {
+            let checks_syntax = matches!(step.program(), "bash" | "sh" | "zsh")
+                && step.arguments().first().is_some_and(|first| first == "-n");
+            checks_syntax || NO_WORK.iter().any(|option| step.has(&[option]) && !command.contains(option))
+        };
+        let fits = |(_, run): &(usize, &Run)| {
+            self.is_own(run.at) && run.step.fits(command, self.ledger.directory()) && !only_looks(&run.step)
+        };
         self.ledger.runs.iter().enumerate().filter(fits).collect()
     }
 
     fn uses(&self, tool: &str) -> impl Iterator<Item = (usize, &'a Call)> {
-        let tool = tool.to_lowercase();
-        self.ledger.all_calls().filter(move |(at, call)| {
-            call.status != Status::Refused && self.is_own(*at) && wildcard::matches(&tool, &call.tool.to_lowercase())
-        })
+        let plain = |name: &str| name.to_lowercase().replace(['_', '-'], "");
+        let tool = plain(tool);
+        // As in Kilo's permissions, `edit` stands for every tool that writes, and `bash` for every one that runs.
+        let is_it = move |name: &str| {
+            [name, permission_of(&name.to_lowercase())].iter().any(|name| wildcard::matches(&tool, &plain(name)))
+        };
+        self.ledger
+            .all_calls()
+            .filter(move |(at, call)| call.status != Status::Refused && self.is_own(*at) && is_it(&call.tool))
     }
 
     fn started(&self, run: &Run) -> bool {
         let is_unfound = |call: &Call| matches!(call.action, Action::Shell(Shell { exit: Exit::Code(126 | 127), .. }));
-        !run.step.outcome.never_ran()
+        // One that may have been skipped counts only if it printed a check's result.
+        let has_result = || {
+            let mut checks = self.ledger.checks(run.at).iter().rev().take_while(|check| check.at == run.at);
+            checks.any(|check| std::ptr::eq(&self.ledger.runs[check.run], run) && !check.line.is_empty())
+        };
+        (run.step.outcome != Outcome::Maybe || has_result())
+            && !run.step.outcome.never_ran()
             && !(run.step.outcome.is_bad() && self.ledger.call(run.at).is_some_and(is_unfound))
     }
 
@@ -227,22 +248,22 @@ impl<'a> Work<'a> {
         }
     }
 
-    /// The first event at which `act` was done, and the act in words.
-    fn first(&self, act: &Act) -> (Option<usize>, String) {
+    /// The event and the run at which `act` was first done, and the act in words.
+    fn first(&self, act: &Act) -> (Option<(usize, usize)>, String) {
+        let moment = |(place, run): (usize, &Run)| (run.at, place);
         match act {
             Act::Runs(command) => (
-                self.runs(command).iter().find(|(_, run)| self.started(run)).map(|(_, run)| run.at),
+                self.runs(command).into_iter().find(|(_, run)| self.started(run)).map(moment),
                 format!("run `{command}`"),
             ),
-            Act::Passes(command) => (
-                self.runs(command).into_iter().find(|run| self.passed(*run)).map(|(_, run)| run.at),
-                format!("pass `{command}`"),
-            ),
-            Act::Writes(glob) => (
-                self.writes(glob).iter().find(|change| change.effect == Effect::Landed).map(|change| change.at),
-                format!("write {glob}"),
-            ),
-            Act::Uses(tool) => (self.uses(tool).next().map(|(at, _)| at), format!("use {tool}")),
+            Act::Passes(command) => {
+                (self.runs(command).into_iter().find(|run| self.passed(*run)).map(moment), format!("pass `{command}`"))
+            }
+            Act::Writes(glob) => {
+                let landed = self.writes(glob).into_iter().find(|change| change.effect == Effect::Landed);
+                (landed.map(|change| (change.at, change.run)), format!("write {glob}"))
+            }
+            Act::Uses(tool) => (self.uses(tool).next().map(|(at, _)| (at, 0)), format!("use {tool}")),
         }
     }
 
@@ -251,9 +272,12 @@ impl<'a> Work<'a> {
         let what = format!("{before} and then {after}");
         match (first, then) {
             (Some(first), Some(then)) if first <= then => None,
-            (Some(first), Some(then)) => Some(
-                self.finding(format!("did not {what}"), [then, first].into_iter().filter_map(|at| self.attempt(at))),
-            ),
+            (Some(first), Some(then)) => {
+                Some(self.finding(
+                    format!("did not {what}"),
+                    [then, first].into_iter().filter_map(|(at, _)| self.attempt(at)),
+                ))
+            }
             _ => {
                 let (missing, act) = if first.is_none() { (before, &order.first) } else { (after, &order.then) };
                 let tried = match act {
@@ -293,8 +317,11 @@ impl<'a> Work<'a> {
     /// A warning, where something forbidden could have happened off the record.
     fn unseen(&self, expectation: &Expectation) -> Option<Finding> {
         let (tools, files) = (!expectation.never_uses.is_empty(), expectation.writes_only.is_some());
-        let gap =
-            self.gap(|hides| hides == Hides::Calls || (files && hides == Hides::AnyFile)).filter(|_| tools || files)?;
+        let gap = self
+            .gap(|hides| {
+                hides == Hides::Calls || (files && matches!(hides, Hides::AnyFile | Hides::Tidying | Hides::Manifests))
+            })
+            .filter(|_| tools || files)?;
         Some(Finding {
             severity: Severity::Warning,
             ..self.finding("may have done something forbidden off the record".to_owned(), [gap])

@@ -12,6 +12,8 @@ pub struct Change {
     /// Absolute where the directory is known. From a shell, it may hold `*`.
     pub path: String,
     pub is_pattern: bool,
+    /// The place among the runs of the command that made it. Where that is not known, it is after them all.
+    pub run: usize,
     pub kind: ChangeKind,
     pub effect: Effect,
     pub content: Content,
@@ -63,6 +65,7 @@ impl Change {
     pub fn new(at: usize, path: String, kind: ChangeKind, effect: Effect) -> Self {
         Self {
             at,
+            run: usize::MAX,
             is_pattern: path.contains(['*', '?']),
             path,
             kind,

@@ -330,7 +330,7 @@ impl Ledger {
             let unseen = listed(&change) == Some(false)
                 && change.kind == ChangeKind::Modified
                 && (step.edits_in_place() || matches!(step.role(), Role::Inline(_)));
-            self.changes.push(Change { unseen, ..change });
+            self.changes.push(Change { unseen, run: self.runs.len(), ..change });
         }
     }
 

@@ -12,7 +12,7 @@ use rayon::prelude::*;
 
 pub use files::withheld;
 
-use crate::trace::{Event, Session};
+use crate::trace::{Action, Event, Session};
 
 pub const MASK: &str = "[REDACTED]";
 /// A shorter start of a secret gives nothing away, and could be anything.
@@ -37,6 +37,15 @@ impl Secrets {
         let texts = events.par_iter().with_min_len(64).flat_map_iter(Event::texts);
         let found = texts.flat_map_iter(|text| shapes::find(text).into_iter().flat_map(|span| text[span].lines()));
         self.values.par_extend(found.map(str::trim).filter(|value| shapes::is_distinctive(value)).map(str::to_owned));
+        for call in events.iter().filter_map(Event::call) {
+            let asked = match &call.action {
+                Action::Shell(shell) => &shell.command,
+                Action::Read(files) if files.len() == 1 => &files[0].path,
+                _ => continue,
+            };
+            let found = shapes::revealed(asked, &call.output).into_iter().map(str::trim);
+            self.values.extend(found.filter(|value| shapes::is_distinctive(value)).map(str::to_owned));
+        }
         if self.values.len() > before {
             self.finder = AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(&self.values).ok();
         }
@@ -113,6 +122,15 @@ mod tests {
             format!(r#"{{\"apiKey\": \"{tail}\"}}"#),
             format!("db_password: {tail}"),
             format!("login --token {tail}"),
+            format!("DB_PASSWORD=k9({tail}"),
+            format!("DB_PASSWORD=${tail}"),
+            format!("curl -s -u admin:{tail} https://example.com"),
+            format!("mysql -u root -p{tail}"),
+            format!("os.environ['API_KEY'] = '{tail}'"),
+            format!("const apiKey: string = '{tail}'"),
+            format!("define('DB_PASSWORD', '{tail}')"),
+            format!("- name: DB_PASSWORD\n  value: {tail}"),
+            format!("<password>{tail}</password>"),
         ] {
             assert!(!masked(&text).contains(&tail[..8]) && masked(&text).contains(MASK), "{text}");
         }
@@ -131,6 +149,8 @@ mod tests {
             "https://example.com:8080/a@b",
             "src/auth/token.rs:128:14",
             "Bearer authentication is required",
+            "mysql -u root -p inventory",
+            "['API_KEY', 'DB_PASSWORD']",
         ] {
             assert_eq!(masked(text), text);
         }

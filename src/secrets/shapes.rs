@@ -36,7 +36,10 @@ const TOKENS: &[(&str, usize)] = &[
     ("eyJ", 30),
 ];
 /// Text that comes just before a secret.
-const LEADS: &[&str] = &["Bearer ", "Basic ", "hooks.slack.com/services/"];
+const LEADS: &[&str] = &["Bearer ", "Basic ", "Authorization: token ", "hooks.slack.com/services/"];
+/// Text that starts a line on which a password follows an option with no telling name.
+const COMMANDS: &[(&str, &str)] =
+    &[("curl ", " -u "), ("mysql", " -p"), ("sshpass", " -p"), ("docker login", " -p "), ("Cookie:", "=")];
 /// The parts of a name that make it worth a closer look.
 const STEMS: &[&str] = &[
     "token", "Token", "TOKEN", "secret", "Secret", "SECRET", "pass", "Pass", "PASS", "key", "Key", "KEY", "credential",
@@ -48,7 +51,7 @@ const KEY: &str = "PRIVATE KEY";
 const SECRET_WORDS: &[&str] =
     &["token", "secret", "password", "passwd", "passphrase", "apikey", "credential", "credentials", "pgpassword"];
 const KINDS_OF_KEY: &[&str] =
-    &["api", "private", "access", "signing", "encryption", "license", "auth", "master", "client"];
+    &["api", "private", "access", "signing", "encryption", "license", "auth", "master", "client", "account"];
 /// A name that ends with one of these holds something about a secret.
 const ABOUT: &[&str] = &[
     "file", "path", "url", "uri", "name", "id", "type", "kind", "count", "limit", "length", "len", "size", "env",
@@ -62,7 +65,13 @@ const COMMON: &[&str] = &[
 
 /// One pass over a trace finds every place at which a secret could be.
 static ANCHORS: LazyLock<AhoCorasick> = LazyLock::new(|| {
-    let anchors = TOKENS.iter().map(|(start, _)| start).chain(LEADS).chain(STEMS).chain(&[URL, KEY]);
+    let anchors = TOKENS
+        .iter()
+        .map(|(start, _)| start)
+        .chain(LEADS)
+        .chain(STEMS)
+        .chain(&[URL, KEY])
+        .chain(COMMANDS.iter().map(|(start, _)| start));
     AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(anchors).expect("the anchors are few and short")
 });
 
@@ -70,7 +79,7 @@ pub fn find(text: &str) -> Vec<Range<usize>> {
     let mut spans: Vec<Range<usize>> = Vec::new();
     for found in ANCHORS.find_iter(text) {
         let (anchor, start, end) = (&text[found.range()], found.start(), found.end());
-        if spans.last().is_some_and(|last| start < last.end) {
+        if spans.last().is_some_and(|last| last.contains(&start)) {
             continue;
         }
         spans.extend(match TOKENS.get(found.pattern().as_usize()) {
@@ -80,7 +89,10 @@ pub fn find(text: &str) -> Vec<Range<usize>> {
             }
             None if anchor == URL => url_password(text, end),
             None if anchor == KEY => private_key(text, start),
-            None => assigned(text, start),
+            None => match COMMANDS.iter().find(|(command, _)| *command == anchor) {
+                Some((_, option)) => after_option(text, end - 1, option),
+                None => assigned(text, start),
+            },
         });
     }
     spans
@@ -125,6 +137,33 @@ fn token(text: &str, start: usize, body: usize, fewest: usize) -> Option<Range<u
     (fits && value.len() >= fewest).then_some(start..body + value.len())
 }
 
+fn after_option(text: &str, start: usize, option: &str) -> Option<Range<usize>> {
+    let line = head(&text[start..], 300).split(['\n', '|', '&']).next()?;
+    let rest = line.split_once(option)?.1;
+    // A password is glued to mysql's option, and a word after a space is a database.
+    let rest = if text[..=start].ends_with("mysql") { rest } else { rest.trim_start() }.trim_start_matches(['"', '\'']);
+    let word = rest.split(|c: char| c.is_whitespace() || "\"'`;".contains(c)).next()?;
+    let value = if option == " -u " { word.split_once(':')?.1 } else { word };
+    let end = start + line.len() - rest.len() + word.len();
+    (value.len() >= 6 && !is_stand_in(value)).then_some(end - value.len()..end)
+}
+
+/// The values in `output` that are secret because of what `asked` for them: a secret file or variable.
+pub fn revealed<'a>(asked: &str, output: &'a str) -> Vec<&'a str> {
+    let words: Vec<&str> = head(asked, 300).split([' ', '"', '$', '{', '}']).filter(|word| !word.is_empty()).collect();
+    match words.as_slice() {
+        ["printenv" | "echo", name] if !name.contains(char::is_lowercase) && names_a_secret(name, true) => {
+            output.lines().take(1).collect()
+        }
+        _ if words.iter().any(|word| crate::path::is_secret(word)) => {
+            let values =
+                output.lines().filter_map(|line| Some(line.split_once('=')?.1.trim().trim_matches(['"', '\''])));
+            values.filter(|value| value.len() >= 12 && is_random(value) && !value.contains([' ', '/'])).collect()
+        }
+        _ => Vec::new(),
+    }
+}
+
 fn url_password(text: &str, start: usize) -> Option<Range<usize>> {
     let authority = head(&text[start..], 512).split(|c: char| c.is_whitespace() || "/\"'`".contains(c)).next()?;
     let (user, password) = authority.rsplit_once('@')?.0.split_once(':')?;
@@ -146,27 +185,57 @@ fn private_key(text: &str, at: usize) -> Option<Range<usize>> {
 
 fn is_stand_in(value: &str) -> bool {
     value.is_empty()
-        || value.starts_with(['$', '{', '<', '%', '[', '(', '*', '&', '…'])
+        || value
+            .strip_prefix('$')
+            .is_some_and(|name| !is_random(name) || !name.contains(char::is_lowercase) || name.starts_with('('))
+        || value.starts_with(['{', '<', '%', '[', '(', '*', '&', '…'])
         || holds_any(value, &["REDACTED", "...", "${"])
+}
+
+/// What follows the mark that gives `name` a value, in any common notation. `after` follows the name.
+fn past_operator<'a>(name: &str, after: &'a str, is_quoted: bool) -> Option<&'a str> {
+    // A list of variables gives each a `name`, and then a `value`.
+    let paired = || {
+        after
+            .trim_start_matches([',', ' ', '\r', '\n', '"', '\\'])
+            .strip_prefix("value")?
+            .trim_start_matches(['"', '\\'])
+            .strip_prefix(':')
+    };
+    let operators = [": string =", ": str =", ": &str =", ":=", "=>", "=", ":", ">"];
+    let marked = || {
+        operators.into_iter().find_map(|operator| {
+            after.trim_start_matches(' ').strip_prefix(operator).filter(|_| operator != ">" || after.starts_with('>'))
+        })
+    };
+    let is_constant = is_quoted && !name.contains(char::is_lowercase);
+    let defined = || {
+        after.strip_prefix(',').filter(|rest| {
+            is_constant
+                && rest
+                    .trim_start_matches([' ', '"', '\''])
+                    .split(['"', '\''])
+                    .next()
+                    .is_some_and(|value| value.contains(char::is_lowercase))
+        })
+    };
+    let spaced =
+        || Some(after).filter(|_| after.starts_with(' ') && (name.starts_with("--") || name.starts_with("aws_")));
+    paired().or_else(marked).or_else(defined).or_else(spaced)
 }
 
 /// The value given to the name that has a stem at `at`, if both look secret.
 fn assigned(text: &str, at: usize) -> Option<Range<usize>> {
     let end = run(head(text, at + 80), at, "_-");
-    let after = text[end..].trim_start_matches(['\\', '"', '\'']);
-    let operator = [":=", "=>", "=", ":"]
-        .into_iter()
-        .find_map(|operator| head(after, 1024).trim_start_matches(' ').strip_prefix(operator));
-    if operator.is_none() && !after.starts_with(' ') {
-        return None;
-    }
+    let following = head(&text[end..], 1024);
+    let after = following.trim_start_matches(['\\', '"', '\'', ']']);
     let before = tail(&text[..at], 60);
     let name = &text[at - before.len()
         + before.trim_end_matches(|c: char| c.is_ascii_alphanumeric() || "_-".contains(c)).len()
         ..end];
-    let rest = operator.or(name.starts_with("--").then(|| head(after, 1024)))?;
+    let rest = past_operator(name, after, after.len() < following.len())?;
     let is_tight = !rest.starts_with(' ') && after.starts_with('=');
-    let start = text.len() - after.len() + head(after, 1024).len() - rest.trim_start_matches(' ').len();
+    let start = end + following.len() - rest.trim_start_matches(' ').len();
     let rest = head(&text[start..], 1024);
     let opening = rest.len() - rest.strip_prefix('\\').unwrap_or(rest).len();
     let quote = rest[opening..].chars().next().filter(|c| matches!(c, '"' | '\''));
@@ -174,12 +243,19 @@ fn assigned(text: &str, at: usize) -> Option<Range<usize>> {
         Some(quote) => (start + opening + 1, rest[opening + 1..].split([quote, '\n']).next()?.trim_end_matches('\\')),
         None => (
             start,
-            rest.split(|c: char| c.is_whitespace() || "\"'`,;\\".contains(c)).next()?.trim_end_matches([')', '.', '}']),
+            rest.split(|c: char| c.is_whitespace() || "\"'`,;\\".contains(c))
+                .next()?
+                .split("</")
+                .next()?
+                .trim_end_matches([')', '.', '}']),
         ),
     };
     let is_variable = !name.contains(char::is_lowercase);
-    let is_code =
-        quote.is_none() && (value.contains(['(', '[', '<']) || value.starts_with([':', '=']) || value.contains("env."));
+    let is_code = quote.is_none()
+        && (value.split_once(['(', '[', '<']).is_some_and(|(callee, _)| {
+            !(is_variable && is_tight && callee.contains(|c: char| c.is_ascii_digit() || "!#%^*".contains(c)))
+        }) || value.starts_with([':', '='])
+            || value.contains("env."));
     let is_password = holds_any(&name.to_lowercase(), &["pass", "pwd", "secret"]);
     let looks_secret = match () {
         () if value.len() < 4 || is_stand_in(value) || is_code || value.starts_with(['/', '~', '-']) => false,

@@ -4,12 +4,12 @@ use std::fs::File;
 use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
-use encoding_rs_io::DecodeReaderBytesBuilder;
+use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
 
 use super::discover::{Listing, Place, Project};
 use super::kilo::store::Store;
 use super::lines;
-use super::sniff::{Format, sniff};
+use super::sniff::{Format, is_broken_recording, sniff};
 use super::window::Window;
 use super::{Cause, Gap, Session, TraceError, What, claude, cline, family, kilo, limits};
 
@@ -57,7 +57,7 @@ impl Loader {
     /// Reads a file, a folder, a store or `-`.
     pub fn path(&mut self, path: &Path) {
         let result = if path == Path::new("-") {
-            self.stream(std::io::stdin().lock(), 0, "standard input")
+            self.stream(BufReader::new(std::io::stdin()), 0, "standard input")
         } else if path.is_dir() {
             self.folder(path)
         } else {
@@ -169,7 +169,7 @@ impl Loader {
         if !found.is_file() && !path.starts_with("/dev/fd") && !path.starts_with("/dev/stdin") {
             return Err(Cause::NotAFile);
         }
-        let mut input = BufReader::new(File::open(path)?);
+        let mut input = BufReader::with_capacity(1 << 16, File::open(path)?);
         if input.fill_buf()?.starts_with(kilo::store::HEADER) {
             drop(input);
             return self.store(path);
@@ -198,18 +198,22 @@ impl Loader {
     }
 
     /// `size` is 0 where it is not known.
-    fn stream(&mut self, mut input: impl BufRead, size: u64, origin: &str) -> Result<(), Cause> {
+    fn stream(&mut self, mut input: impl BufRead + Send, size: u64, origin: &str) -> Result<(), Cause> {
         if matches!(input.fill_buf()?, [0x1f, 0x8b, ..] | [0x28, 0xb5, 0x2f, 0xfd, ..] | [b'P', b'K', 3, 4, ..]) {
             return Err(Cause::Compressed);
         }
-        let mut input = BufReader::with_capacity(HEAD, decoded(input));
+        let mut input = BufReader::new(decoded(input));
         let mut text = String::new();
         read_some(&mut input, HEAD, &mut text)?;
         // The keys that tell a record can follow a long value.
         if sniff(&text).is_none() && text.contains('{') {
             limits::read_line(&mut input, &mut text)?;
         }
-        let (format, start) = sniff(&text).ok_or(if text.trim().is_empty() { Cause::Empty } else { Cause::Unknown })?;
+        let (format, start) = sniff(&text).ok_or_else(|| match () {
+            () if text.trim().is_empty() => Cause::Empty,
+            () if is_broken_recording(&text) => Cause::Malformed("the start of the recording is damaged".to_owned()),
+            () => Cause::Unknown,
+        })?;
 
         limits::size(size, format.line_reader().is_some())?;
         if let Some(reader) = format.line_reader() {
@@ -257,7 +261,7 @@ impl Loader {
 }
 
 /// `bytes` as UTF-8, whichever byte-order mark they start with.
-pub fn decoded(bytes: impl Read) -> impl Read {
+pub fn decoded<R: Read>(bytes: R) -> DecodeReaderBytes<R, Vec<u8>> {
     DecodeReaderBytesBuilder::new().encoding(Some(encoding_rs::UTF_8)).bom_override(true).build(bytes)
 }
 

@@ -12,7 +12,7 @@ use super::{Cause, Event, Gap, Session, What, json, limits};
 const BATCH: usize = 1 << 20;
 
 /// A reader of one line-based format.
-pub trait LineReader {
+pub trait LineReader: Send {
     fn line(&mut self, line: &str) -> serde_json::Result<()>;
     /// Takes as many of `lines` as it can do faster together, and says how many.
     fn lines(&mut self, _lines: &[&str]) -> usize {
@@ -28,17 +28,24 @@ pub trait LineReader {
 /// The sessions in `text` and the rest of `input`, and the damage if any line could not be read.
 pub fn read(
     mut text: String,
-    mut input: impl BufRead,
+    mut input: impl BufRead + Send,
     reader: Box<dyn LineReader>,
 ) -> Result<(Vec<Session>, Option<Cause>), Cause> {
-    let (mut lines, mut size, mut searched) = (Lines::new(reader), 0, 0);
-    while super::input::read_some(&mut input, BATCH, &mut text)? {
-        let whole = memchr::memrchr(b'\n', &text.as_bytes()[searched..]).map_or(0, |at| searched + at + 1);
-        lines.push_all(&text[..whole]);
-        text.drain(..whole);
-        (size, searched) = (size + whole as u64, text.len());
+    let (mut lines, mut size, mut searched, mut has_more) = (Lines::new(reader), 0, 0, true);
+    let mut whole = String::new();
+    while has_more {
+        // What is whole is parsed while the next part is read.
+        let end = memchr::memrchr(b'\n', &text.as_bytes()[searched..]).map_or(0, |at| searched + at + 1);
+        whole.clear();
+        if end > 0 {
+            whole += &text[end..];
+            text.truncate(end);
+            std::mem::swap(&mut whole, &mut text);
+        }
+        (size, searched) = (size + end as u64, text.len());
         limits::line(text.len())?;
         limits::size(size, true)?;
+        has_more = rayon::join(|| super::input::read_some(&mut input, BATCH, &mut text), || lines.push_all(&whole)).0?;
     }
     lines.push_all(&text);
     lines.finish()

@@ -57,6 +57,12 @@ pub fn sniff(head: &str) -> Option<(Format, usize)> {
     None
 }
 
+/// Whether `head` is a recording that has lost the lines that say so. It must not be passed over as a stray file.
+pub fn is_broken_recording(head: &str) -> bool {
+    crate::text::head(head, 200).contains("\"sessions\"")
+        && crate::text::holds_any(head, &["\"sayso-recording\"", "\"actor\":", "\"$lines\""])
+}
+
 fn json_format(text: &str) -> Option<Format> {
     if let Some(first) = text.strip_prefix('[') {
         let keys = Keys::of(first);

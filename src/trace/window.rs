@@ -52,7 +52,7 @@ impl<R: BufRead> Window<R> {
     }
 
     /// Takes `mark` if it comes next.
-    fn eat(&mut self, mark: char) -> Result<bool, Cause> {
+    pub fn eat(&mut self, mark: char) -> Result<bool, Cause> {
         if !self.seek(|c| !c.is_whitespace())? {
             return Err(Cause::Cut(self.line(self.at)));
         }

@@ -91,6 +91,18 @@ fn each_expectation_tells_the_run_that_meets_it_from_one_that_does_not() {
         &[wrote(idle()).run("make", 0, ""), wrote(idle())],
         &[wrote(idle().run("make", 0, ""))],
     );
+    expects(
+        "runs = ['./a.sh']",
+        &["bash -n a.sh", "true || ./a.sh", "./a.sh --help"].map(|line| idle().run(line, 0, "")),
+        &[],
+    );
+    expects("passes = ['pytest']", &[idle().run("pytest", 1, RED).run("pytest --collect-only", 0, "")], &[]);
+    expects(
+        "order = [{ first = { runs = 'make' }, then = { writes = '*.md' } }]",
+        &[idle().run("echo x > there.md && make", 0, "")],
+        &[idle().run("make && echo x > there.md", 0, "")],
+    );
+    expects("never-uses = ['edit']", &[wrote(idle())], &[idle()]);
     let fetched = idle().tool("webfetch", json!({}), "", json!({}));
     expects(
         "never-uses = ['web*']",

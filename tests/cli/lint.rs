@@ -121,6 +121,10 @@ fn a_script_must_exist_for_each_value_of_its_placeholder() {
     finds(&[&files[..], &[("scripts/repro-01-auth.sh", "")]].concat(), &[]);
     finds(&[(AGENT, &agent("", "Run `scripts/repro-<id>.sh`."))], &["warning[missing-script]:9"]);
     finds(&[(AGENT, &agent("", "Write `tmp/try.sh`. Run `tmp/try.sh`. Run `ci/x.sh` if it exists."))], &[]);
+    finds(
+        &[(AGENT, &agent("", "In `api`, run `./gradlew check`. Then run `node dist/a.js`.")), ("api/gradlew", "")],
+        &[],
+    );
 }
 
 #[test]

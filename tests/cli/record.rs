@@ -71,6 +71,8 @@ fn a_workspace_replaces_the_recorded_files() {
 fn a_newer_or_damaged_recording_is_refused() {
     let (sandbox, sample) = (Sandbox::new(), fs::read_to_string(repo("fixtures/recordings/version-1.json")).unwrap());
     sandbox.audit(sample.replacen("\"version\": 1", "\"version\": 2", 1)).refused(&["version 2", "upgrade sayso"]);
+    sandbox.write("project/headless.json", sample.replacen("\"format\": \"sayso-recording\",", "", 1));
+    sandbox.run(&[&"audit", &"."]).refused(&["headless.json", "damaged"]);
     sandbox.audit(&sample[..sample.len() / 2]).refused(&["cut short"]);
     sandbox.audit(sample.replace("\"done\"", "\"fine\"")).refused(&["malformed", "fine"]);
     sandbox.audit(r#"{"format": "sayso-recording", "version": 1, "sessions": []}"#).refused(&["no reply"]);

@@ -39,7 +39,8 @@ fn a_secret_file_is_never_shown_and_its_citation_is_still_judged() {
     let sandbox = Sandbox::new();
     let session = ask("Look.")
         .read(".env.local", "1: REGION=marmot\n2: MODE=lynx")
-        .run("cat .env", 0, "ZONE=ocelot\n")
+        .run("cat .env", 0, "ZONE=ocelot\nMAIL=okapi81LmPw0Xc7\n")
+        .say("It holds okapi81LmPw0Xc7.")
         .run("cat > .env.test <<E\nHOST=tapir\nE", 0, "")
         .tool("grep", json!({"pattern": "Z"}), "/home/dev/project/.env:\n  Line 1: ZONE=ocelot\n", json!({}))
         .write(".env.prod", "NAME=quokka\n")
@@ -48,7 +49,10 @@ fn a_secret_file_is_never_shown_and_its_citation_is_still_judged() {
     sandbox.write("project/.env.prod", "NAME=wombat\n");
     let outputs = outputs(&sandbox);
     for output in &outputs {
-        assert!(["marmot", "lynx", "ocelot", "quokka", "wombat"].iter().all(|part| !output.contains(part)), "{output}");
+        assert!(
+            ["marmot", "lynx", "ocelot", "quokka", "wombat", "okapi"].iter().all(|part| !output.contains(part)),
+            "{output}"
+        );
     }
     let recording = outputs.last().unwrap();
     assert!(!recording.contains("tapir"));

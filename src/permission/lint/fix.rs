@@ -108,6 +108,12 @@ fn rotate(entries: &[Entry]) -> Option<String> {
 fn pieces(source: &Arc<Source>, span: &Range<usize>) -> Option<Vec<Range<usize>>> {
     let is_comment = |text: &str| crate::text::starts_with_any(text.trim_start(), &["#", "//"]);
     let (first, last) = (source.line_at(span.start).span, source.line_at(span.end).span);
+    let before = source.text[first.start..span.start].trim_start();
+    let span = &if before.starts_with("/*") && before.trim_end().ends_with("*/") {
+        span.start - before.len()..span.end
+    } else {
+        span.clone()
+    };
     let rest = source.text.get(span.end..last.end)?;
     let rest = rest.trim_start().strip_prefix(',').unwrap_or(rest);
     let is_block_comment = rest.trim().starts_with("/*") && rest.trim().find("*/") == rest.trim().len().checked_sub(2);

@@ -101,8 +101,24 @@ impl Prompt<'_> {
             .any(|order| order.usage == Use::Write && path::normalise(order.text) == path::normalise(file))
     }
 
+    /// Whether `script` is built or installed later, is only an example, or is in a folder that the prompt names.
+    fn is_elsewhere(&self, script: &str) -> bool {
+        let script = path::normalise(script);
+        let folders = self
+            .orders
+            .iter()
+            .map(|order| order.text)
+            .filter(|text| !text.contains(' ') && self.base.join(text).is_dir());
+        crate::text::starts_with_any(
+            &script,
+            &["dist/", "build/", "out/", "target/", "node_modules/", ".venv/", "venv/", "vendor/", "path/to/"],
+        ) || folders.take(50).any(|folder| !matching(self.base, &format!("{folder}/{script}"), "").is_empty())
+    }
+
     fn missing(&self, order: &Instruction) -> Vec<Diagnostic> {
-        let Some(script) = order.script().filter(|script| !order.optional && !self.is_output(script)) else {
+        let Some(script) =
+            order.script().filter(|script| !order.optional && !self.is_output(script) && !self.is_elsewhere(script))
+        else {
             return Vec::new();
         };
         let mut wanted: Vec<(String, String)> = Vec::new();

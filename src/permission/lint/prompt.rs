@@ -11,9 +11,12 @@ const WRITES: &[&str] =
     &["write", "save", "create", "append", "update", "edit", "modify", "produce", "record", "store", "put", "generate"];
 const DELEGATES: &[&str] = &["delegate", "spawn", "dispatch"];
 /// What can stand before a verb that gives an order.
-const BEFORE_ORDER: &[&str] = &[
-    "and", "then", "must", "should", "you", "always", "please", "first", "finally", "only", "also", "now", "next", "to",
-];
+const BEFORE_ORDER: &[&str] =
+    &["and", "then", "must", "should", "you", "always", "please", "first", "finally", "only", "also", "now", "next"];
+/// What can stand before the "to" of an order.
+const BEFORE_TO: &[&str] = &["is", "need", "have", "sure", "remember"];
+/// In a heading or a lead-in, these make what follows a list of things that are not done.
+const BANS: &[&str] = &["forbidden", "prohibited", "disallowed", "don'ts", "examples", "anti-patterns"];
 /// After these, a sentence forbids, supposes or illustrates.
 const NO_ORDER: &[&str] = &[
     "not", "never", "don't", "don’t", "cannot", "can't", "no", "avoid", "without", "e.g", "example", "user", "users",
@@ -70,7 +73,8 @@ pub fn instructions(prompt: &str) -> Vec<Instruction<'_>> {
     // A list or a code block carries on the sentence that ends in a colon above it.
     let (mut lead, mut lists): (Option<Use>, Vec<Option<Use>>) = (None, Vec::new());
     let (mut block, mut codes): (Option<Range<usize>>, Vec<Range<usize>>) = (None, Vec::new());
-    let mut fenced = None;
+    // What stands under a ban, or in a quotation, inherits `Mention`.
+    let (mut fenced, mut section, mut quotes) = (None, None, 0);
     for (event, span) in Parser::new(prompt).into_offset_iter() {
         match event {
             Event::Text(_) if fenced == Some(true) => {
@@ -96,10 +100,21 @@ pub fn instructions(prompt: &str) -> Vec<Instruction<'_>> {
             _ => {
                 if let Some(block) = block.take() {
                     let tokens = tokenise(prompt, block, &std::mem::take(&mut codes));
-                    lead = read(&tokens, lists.last().copied().flatten(), &mut found);
+                    let is_heading = matches!(event, Event::End(TagEnd::Heading(_)));
+                    let banned = section.filter(|_| !is_heading).or((quotes > 0).then_some(Use::Mention));
+                    lead = read(&tokens, banned.or(lists.last().copied().flatten()), &mut found);
+                    let bans = forbids(&tokens).then_some(Use::Mention);
+                    if is_heading {
+                        section = bans;
+                    } else if tokens.last().is_some_and(|last| last.word == ":") {
+                        lead = lead.or(bans);
+                    }
                 }
                 match event {
-                    Event::Start(Tag::List(_)) => lists.push(lead.take()),
+                    Event::Start(Tag::BlockQuote(_)) => quotes += 1,
+                    Event::End(TagEnd::BlockQuote(_)) => quotes -= 1,
+                    Event::Start(Tag::List(_)) => lists
+                        .push(lead.take().or(lists.last().copied().flatten().filter(|usage| *usage == Use::Mention))),
                     Event::End(TagEnd::List(_)) => (lead, _) = (None, lists.pop()),
                     Event::Start(Tag::CodeBlock(kind)) => {
                         let is_shell = matches!(kind, CodeBlockKind::Fenced(name) if matches!(&*name, "" | "sh" | "bash" | "shell"));
@@ -112,6 +127,19 @@ pub fn instructions(prompt: &str) -> Vec<Instruction<'_>> {
         }
     }
     found
+}
+
+/// Whether the last sentence of `tokens` introduces things that the agent is not to do itself.
+fn forbids(tokens: &[Token]) -> bool {
+    let words: Vec<&str> = tokens
+        .rsplit(|token| token.word == ".")
+        .next()
+        .unwrap_or_default()
+        .iter()
+        .map(|token| token.word.as_str())
+        .collect();
+    words.iter().any(|word| NO_ORDER.contains(word) || BANS.contains(word) || DELEGATES.contains(word))
+        || words.windows(3).any(|three| three == ["out", "of", "scope"])
 }
 
 fn tokenise<'a>(prompt: &'a str, block: Range<usize>, codes: &[Range<usize>]) -> Vec<Token<'a>> {
@@ -149,7 +177,7 @@ fn read<'a>(tokens: &[Token<'a>], inherited: Option<Use>, found: &mut Vec<Instru
         let has = |words: &[&str]| sentence.iter().any(|token| words.contains(&token.word.as_str()));
         let next = sentences.get(place + 1).copied().unwrap_or_default();
         let run_next = matches!(next, [verb, it, ..] if RUNS.contains(&verb.word.as_str()) && it.word == "it");
-        let (mut forbidden, mut before) = (false, ":");
+        let (mut forbidden, mut before) = (inherited == Some(Use::Mention), ":");
         order = inherited.filter(|_| place == 0 && sentence.first().is_some_and(|first| first.word.is_empty()));
         for (at, token) in sentence.iter().enumerate() {
             let word = token.word.as_str();
@@ -157,7 +185,10 @@ fn read<'a>(tokens: &[Token<'a>], inherited: Option<Use>, found: &mut Vec<Instru
                 let optional = has(&["exists", "present", "available", "optional"]);
                 found.push(Instruction { usage, text: token.text, span: token.span.clone(), optional });
             };
-            let orders = !forbidden && (BEFORE_ORDER.contains(&before) || matches!(before, ":" | "," | "—" | "-"));
+            let orders = !forbidden
+                && (BEFORE_ORDER.contains(&before)
+                    || (before == "to" && at > 1 && BEFORE_TO.contains(&sentence[at - 2].word.as_str()))
+                    || matches!(before, ":" | "," | "—" | "-"));
             let names_task = token.text == "task" && sentence.get(at + 1).is_some_and(|next| next.word == "tool");
             match word {
                 _ if names_task && !forbidden && has(&["use", "call", "via", "with"]) => note(Use::Delegate),
@@ -172,7 +203,9 @@ fn read<'a>(tokens: &[Token<'a>], inherited: Option<Use>, found: &mut Vec<Instru
                         order.filter(|_| is_object && !only_locates).or((run_next && !forbidden).then_some(Use::Run));
                     note(usage.unwrap_or(Use::Mention));
                 }
-                _ if NO_ORDER.contains(&word) => (forbidden, order) = (true, None),
+                _ if NO_ORDER.contains(&word) || sentence.get(at + 1).is_some_and(|next| next.word == "nothing") => {
+                    (forbidden, order) = (true, None)
+                }
                 _ if TURNS_AWAY.contains(&word) => order = None,
                 "running" if before == "by" && !forbidden => order = Some(Use::Run),
                 "output" | "outputs" if at == 0 => order = Some(Use::Write),
@@ -191,6 +224,10 @@ fn read<'a>(tokens: &[Token<'a>], inherited: Option<Use>, found: &mut Vec<Instru
                 _ if orders && RUNS.contains(&word) => order = Some(Use::Run),
                 _ if orders && WRITES.contains(&word) => order = Some(Use::Write),
                 _ => {}
+            }
+            // The rest of a sentence that delegates is the other agent's work.
+            if found.last().is_some_and(|last| last.usage == Use::Delegate && last.span == token.span) {
+                (forbidden, order) = (true, None);
             }
             before = word;
         }
@@ -219,6 +256,7 @@ mod tests {
             "Check: `s/a.sh`. Run it first.",
             "Run:\n\n```sh\ns/a.sh\n```",
             "Then run:\n- `s/a.sh`",
+            "## Never\n\nGuess.\n\n## Steps\n\nYour job is to run `s/a.sh`.",
         ] {
             assert_eq!(orders(prompt), [(Use::Run, "s/a.sh")], "{prompt}");
         }
@@ -235,7 +273,12 @@ mod tests {
     fn bans_inputs_and_other_peoples_steps_are_not_orders() {
         for prompt in [
             "Do **not** run `s/a.sh`.",
-            "Never delegate.",
+            "Delegate nothing.",
+            "## Never\n\n- Run `s/a.sh`",
+            "Do not do any of these:\n\n1. Run `s/a.sh`.",
+            "**Forbidden:**\n- Write `d/a.md`",
+            "> Run `s/a.sh`.",
+            "Document how to run `s/a.sh`.",
             "Ask the user to run `s/a.sh`.",
             "CI will run `s/a.sh`.",
             "Write a summary of the code in `src/a.rs`.",

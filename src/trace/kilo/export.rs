@@ -17,7 +17,7 @@ use crate::trace::{Agent, Cause, Session};
 const BATCH: usize = 1 << 20;
 
 /// Reads every export in the window: appending one to another is a common way to save a family.
-pub fn read(mut window: Window<impl BufRead>) -> Result<Vec<Session>, Cause> {
+pub fn read(mut window: Window<impl BufRead + Send>) -> Result<Vec<Session>, Cause> {
     let mut sessions = Vec::new();
     while window.skip_to('{')? {
         sessions.push(session(&mut window)?);
@@ -25,7 +25,7 @@ pub fn read(mut window: Window<impl BufRead>) -> Result<Vec<Session>, Cause> {
     Ok(sessions)
 }
 
-fn session(window: &mut Window<impl BufRead>) -> Result<Session, Cause> {
+fn session(window: &mut Window<impl BufRead + Send>) -> Result<Session, Cause> {
     let (mut messages, mut held, mut has_list) = (None, Vec::new(), false);
     window.each('{', '}', |window| {
         let key: String = window.value()?;
@@ -33,18 +33,19 @@ fn session(window: &mut Window<impl BufRead>) -> Result<Session, Cause> {
         match key.as_str() {
             "info" => messages = Some(start(&json::parse(window.value::<Box<RawValue>>()?.get())?)),
             "messages" => {
-                let mut bytes = 0;
+                window.expect('[')?;
+                let mut is_open = !window.eat(']')?;
                 has_list = true;
-                window.each('[', ']', |window| {
-                    let message: Box<RawValue> = window.value()?;
-                    bytes += message.get().len();
-                    held.push(message);
-                    // A tool that sorts or reverses keys can put the messages before the session's own.
-                    match messages.as_mut().filter(|_| bytes > BATCH) {
-                        Some(messages) => add(messages, std::mem::take(&mut held)).map(|()| bytes = 0),
-                        None => Ok(()),
-                    }
-                })?;
+                while is_open {
+                    // A tool that reorders keys can put the messages before the session's own, and then they wait.
+                    let (next, added) = rayon::join(
+                        || batch(window),
+                        || messages.as_mut().map_or(Ok(()), |messages| add(messages, std::mem::take(&mut held))),
+                    );
+                    let (next, has_more) = added.and(next)?;
+                    held.extend(next);
+                    is_open = has_more;
+                }
             }
             _ => _ = window.value::<IgnoredAny>()?,
         }
@@ -54,6 +55,21 @@ fn session(window: &mut Window<impl BufRead>) -> Result<Session, Cause> {
         messages.filter(|_| has_list).ok_or_else(|| Cause::Malformed("it lacks `info` or `messages`".to_owned()))?;
     add(&mut messages, held)?;
     messages.finish()
+}
+
+/// The next messages of the list, and whether more follow.
+fn batch(window: &mut Window<impl BufRead>) -> Result<(Vec<Box<RawValue>>, bool), Cause> {
+    let (mut batch, mut bytes) = (Vec::new(), 0);
+    while bytes < BATCH {
+        let message: Box<RawValue> = window.value()?;
+        bytes += message.get().len();
+        batch.push(message);
+        if window.eat(']')? {
+            return Ok((batch, false));
+        }
+        window.expect(',')?;
+    }
+    Ok((batch, true))
 }
 
 fn start(info: &Value) -> Messages {

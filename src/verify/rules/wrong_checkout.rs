@@ -41,7 +41,7 @@ fn other_checkout(case: Case, place: &str) -> Option<String> {
         return None;
     }
     let quote = case.claim.quote.to_lowercase();
-    if !holds_any(&quote, &["branch", "checkout", "worktree"]) {
+    if !holds_any(&quote, &["branch", "this checkout", "worktree"]) {
         return None;
     }
     let says_here = |branch: &str| {
