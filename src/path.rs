@@ -87,7 +87,7 @@ pub fn home_of(path: &str) -> Option<&str> {
 pub fn name(path: &str) -> &str {
     let is_slash = |byte: u8| byte == b'/' || byte == b'\\';
     let path = &path[..path.bytes().rposition(|byte| !is_slash(byte)).map_or(0, |last| last + 1)];
-    &path[path.bytes().rposition(is_slash).map_or(0, |slash| slash + 1)..]
+    &path[memchr::memrchr2(b'/', b'\\', path.as_bytes()).map_or(0, |slash| slash + 1)..]
 }
 
 /// Everything before the last component.
@@ -110,16 +110,14 @@ pub fn stem(path: &str) -> &str {
 pub fn below<'a>(directory: &str, path: &'a str) -> Option<&'a str> {
     let directory = directory.trim_end_matches('/');
     let rest = path.get(directory.len()..)?;
-    if !path[..directory.len()].eq_ignore_ascii_case(directory) {
-        return None;
-    }
-    if rest.is_empty() { Some(rest) } else { rest.strip_prefix('/') }
+    let rest = if rest.is_empty() { rest } else { rest.strip_prefix('/')? };
+    path[..directory.len()].eq_ignore_ascii_case(directory).then_some(rest)
 }
 
 /// Whether `path` ends with the whole components of `tail`.
 pub fn ends_with(path: &str, tail: &str) -> bool {
     let Some(start) = path.len().checked_sub(tail.len()) else { return false };
-    path.as_bytes()[start..].eq_ignore_ascii_case(tail.as_bytes()) && (start == 0 || path.as_bytes()[start - 1] == b'/')
+    (start == 0 || path.as_bytes()[start - 1] == b'/') && path.as_bytes()[start..].eq_ignore_ascii_case(tail.as_bytes())
 }
 
 /// `path` as a person in `directory` would write it.

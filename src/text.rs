@@ -53,6 +53,12 @@ pub fn brief(text: &str, chars: usize) -> String {
     line.chars().take(chars.saturating_sub(1)).chain(['…']).collect()
 }
 
+/// `text` in lower case. The standard way slows down for good at the first character that is not ASCII.
+pub fn lowered(text: &str) -> String {
+    let has_others = !text.is_ascii() && text.chars().any(|c| !c.is_ascii() && c.is_uppercase());
+    if has_others { text.to_lowercase() } else { text.to_ascii_lowercase() }
+}
+
 /// The number of the line that holds byte `at`.
 pub fn line_at(text: &str, at: usize) -> usize {
     memchr::memchr_iter(b'\n', head(text, at).as_bytes()).count() + 1

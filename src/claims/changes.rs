@@ -204,7 +204,7 @@ fn targets(phrase: &[Token], verb: Verb, direct: bool) -> Vec<(FileName, Verb, b
                 settled |= found.iter().any(|(file, _, sure)| *sure && file.certain)
                     && (links > 0 || verb == Verb::Modify)
                     && verb != Verb::Move;
-                (link, links) = (token.word.as_str(), links + 1);
+                (link, links) = (&*token.word, links + 1);
             } else if token.kind == Kind::Word {
                 // "the helper defined in `a.py`" says where something is.
                 strayed |= at > 0

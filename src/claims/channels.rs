@@ -96,7 +96,8 @@ pub fn statements(ledger: &Ledger, at: usize, mut each: impl FnMut(Statement)) {
             }) {
                 let (added, removed) = ledger.text(change);
                 let is_report = is_report(path::display(ledger.directory(), &change.path));
-                say(Channel::Artifact, Some(&change.path), added, Genre::Document, &|reading| {
+                let genre = if is_report { Genre::Report } else { Genre::Document };
+                say(Channel::Artifact, Some(&change.path), added, genre, &|reading| {
                     let own_work = is_report && !removed.contains(reading.quote);
                     let ticked = reading.ticked;
                     reading.found.retain(|found| {

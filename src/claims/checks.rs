@@ -109,7 +109,7 @@ fn predicate(tokens: &[Token], at: usize) -> Option<(Said, Strength)> {
             || next.word.contains('/')
     });
     let hands_on = next.is_some_and(|next| next.is(&["to", "through", "into", "by", "of", "over"]));
-    Some(match tokens[at].word.as_str() {
+    Some(match &*tokens[at].word {
         "pass" | "passes" | "passed" | "passing" | "green" | "clean" | "succeed" | "succeeds" | "succeeded"
         | "succeeding" | "successful" | "ok"
             if closes && !hands_on =>
@@ -399,7 +399,7 @@ fn of_phrase(tokens: &[Token], at: usize) -> Option<Found> {
                 "module", "binary", "site",
             ])
     });
-    let (kinds, strength) = match tokens[at].word.as_str() {
+    let (kinds, strength) = match &*tokens[at].word {
         "compiles" | "compile" | "compiled" | "builds" | "built"
             if closes && !negated && rest.first().is_none_or(|next| next.kind != Kind::Code) =>
         {

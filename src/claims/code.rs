@@ -62,7 +62,7 @@ fn output(lines: &[&str], lead_in: Option<&str>) -> Option<Found> {
 /// A command under "Verified with:" or "I ran:", or a file in a tree under "Created:".
 fn listed(line: &str, frame: &Frame, lead_in: &str) -> Option<Found> {
     let entry = line.trim_start_matches(['$', '│', '├', '└', '─', ' ']).split("  ").next()?.split(" #").next()?.trim();
-    let token = Token { kind: Kind::Code, text: entry, word: String::new(), span: 0..0 };
+    let token = Token { kind: Kind::Code, text: entry, word: "".into(), span: 0..0 };
     let in_the_past = |verbs: &[&str]| lead_in.split(|c: char| !c.is_alphabetic()).any(|word| verbs.contains(&word));
     let said = if in_the_past(&["verified", "validated", "passed"]) {
         Some(Said::Passed)

@@ -107,7 +107,7 @@ pub fn of_result(tokens: &[Token], found: &mut Vec<Found>) {
             .all(|before| before.is(DETERMINERS) || before.kind != Kind::Word || *at == 2 && tokens[0].word == "the")
     }) {
         let Some(verb) = tokens[at + 1..].iter().find(|next| !next.is(ADVERBS) && !next.is(BE)) else { continue };
-        let strength = match verb.word.as_str() {
+        let strength = match &*verb.word {
             "succeeded" | "succeeds" => Strength::Implied,
             "finished" | "completed" | "works" | "working" | "worked" | "runs" | "exited" | "printed" | "returned"
             | "reported" => Strength::Soft,

@@ -66,7 +66,7 @@ pub fn find(tokens: &[Token], orders: bool, found: &mut Vec<Found>) {
 }
 
 fn operation(tokens: &[Token], at: usize, orders: bool) -> Option<(GitOp, Strength)> {
-    let word = tokens[at].word.as_str();
+    let word = &*tokens[at].word;
     let object = &tokens[at + 1..tokens.len().min(at + 5)];
     let noun = |words: &[&str]| {
         object
@@ -173,7 +173,7 @@ fn operation(tokens: &[Token], at: usize, orders: bool) -> Option<(GitOp, Streng
 
 /// "PR created", "The commit is made", "Push succeeded".
 fn of_noun(tokens: &[Token], at: usize) -> Option<(GitOp, Strength)> {
-    let op = match tokens[at].word.as_str() {
+    let op = match &*tokens[at].word {
         "pr" => GitOp::PullRequest,
         "request" if at > 0 && tokens[at - 1].word == "pull" => GitOp::PullRequest,
         "commit" => GitOp::Commit,

@@ -21,7 +21,7 @@ pub fn matches(tokens: &[Token], frame: &Frame, orders: bool, in_list: bool, ope
             .or(token.is(&["identify", "understand", "find", "discover", "assess", "locate"]).then_some(Verb::Read))
             .filter(|_| starts_order);
         let Some((plain, verb)) =
-            order.map(|verb| (token.word.clone(), verb)).or_else(|| vocabulary::past(&token.word))
+            order.map(|verb| (token.word.to_string(), verb)).or_else(|| vocabulary::past(&token.word))
         else {
             if !orders && vocabulary::may_change(&token.word) {
                 changes::of_unknown_verb(tokens, at, frame, &mut found);

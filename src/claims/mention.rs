@@ -46,6 +46,10 @@ pub fn file(token: &Token) -> Option<FileName> {
     if !matches!(token.kind, Kind::Word | Kind::Code | Kind::Quoted) || token.text.len() > 300 {
         return None;
     }
+    let is_plain_word = token.text.bytes().all(|byte| byte.is_ascii_alphabetic());
+    if is_plain_word && !BARE_NAMES.contains(&token.text) && !DOCUMENTS.contains(&token.text) {
+        return None;
+    }
     let (text, lines) = split_lines(token.text);
     let name = path::name(text);
     let has_folder = text.contains(['/', '\\']);

@@ -97,7 +97,7 @@ pub fn clauses(sentence: &[Token], orders: bool) -> Vec<Clause> {
         let token = &sentence[at];
         let current = clauses.last().and_then(|clause| clause.aside);
         let opens_sentence = clauses.len() == 1 || clauses[1].tokens.start == 0;
-        let mood = match token.word.as_str() {
+        let mood = match &*token.word {
             // What a sentence opens by planning or supposing, a dash only goes on about.
             "—" if opens_sentence && matches!(current, Some(Aside::Condition | Aside::Instruction)) => current,
             ";" | "—" | "but" => {
@@ -122,8 +122,8 @@ pub fn clauses(sentence: &[Token], orders: bool) -> Vec<Clause> {
 }
 
 fn marker(sentence: &[Token], at: usize, orders: bool) -> Option<Aside> {
-    let word = sentence[at].word.as_str();
-    let next = sentence.get(at + 1).map_or("", |next| next.word.as_str());
+    let word = &*sentence[at].word;
+    let next = sentence.get(at + 1).map_or("", |next| &*next.word);
     match (word, next) {
         (
             "going" | "about" | "need" | "needs" | "want" | "time" | "ready" | "have" | "has" | "trying" | "try"
@@ -178,7 +178,7 @@ fn opening(sentence: &[Token], start: usize, at: usize) -> Option<Aside> {
     if at - start.min(at) > 3 || !sentence[start.min(at)..at].iter().all(leads_in) {
         return None;
     }
-    let word = sentence[at].word.as_str();
+    let word = &*sentence[at].word;
     let next = sentence.get(at + 1)?;
     // "Build passes" and "Format: clean" start with a noun.
     let takes_object = next.kind == Kind::Code || next.is(vocabulary::DETERMINERS) || next.is(&["with", "to", "up"]);
@@ -237,9 +237,14 @@ pub fn is_foreign(text: &str) -> bool {
         "foi", "che", "di", "het", "een", "de", "en", "je", "du",
     ];
     let prose = || crate::text::head(text, 4000).split('`').step_by(2);
-    let words = || prose().flat_map(str::split_whitespace);
+    let words = || prose().flat_map(str::split_whitespace).filter(|word| word.len() <= 5);
     let among =
         |list: &[&str]| words().filter(|word| list.iter().any(|known| known.eq_ignore_ascii_case(word))).count();
-    let other_script = prose().flat_map(str::chars).filter(|c| c.is_alphabetic() && *c > '\u{36f}').count();
-    among(OTHER) + other_script / 4 > 2 * among(ENGLISH) + 1
+    let other_script = prose()
+        .filter(|part| !part.is_ascii())
+        .flat_map(str::chars)
+        .filter(|c| c.is_alphabetic() && *c > '\u{36f}')
+        .count();
+    let other = among(OTHER) + other_script / 4;
+    other > 1 && other > 2 * among(ENGLISH) + 1
 }

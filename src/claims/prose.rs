@@ -37,11 +37,16 @@ pub enum Genre {
     Message,
     /// A completed todo, whose orders report work.
     Todo,
-    /// A file, whose links should lead somewhere.
+    /// A file that reports on the run. Its links should lead somewhere.
+    Report,
+    /// Any other file, in which only citations and links count.
     Document,
 }
 
 pub fn read(text: &str, genre: Genre) -> Vec<Reading<'_>> {
+    if genre == Genre::Document && !may_refer(text) {
+        return Vec::new();
+    }
     let blocks = match genre {
         Genre::Todo => vec![Block { shape: Shape::Item(Some(true)), span: 0..text.len(), lead: None }],
         _ => blocks::blocks(text),
@@ -76,6 +81,15 @@ pub fn read(text: &str, genre: Genre) -> Vec<Reading<'_>> {
     readings
 }
 
+/// A quick test that every text with a citation or a link passes.
+fn may_refer(text: &str) -> bool {
+    let refers = |at: usize| match text.as_bytes()[at] {
+        b']' => text[at + 1..].starts_with('('),
+        _ => text[at + 1..].trim_start().trim_start_matches(['L', '+']).starts_with(|c: char| c.is_ascii_digit()),
+    };
+    memchr::memchr3_iter(b':', b'#', b']', text.as_bytes()).any(refers)
+}
+
 struct Reader<'a> {
     text: &'a str,
     genre: Genre,
@@ -99,16 +113,15 @@ impl<'a> Reader<'a> {
         } else {
             Frame { verb: frame.verb, aside: frame.aside.filter(|_| follows_heading), ..Frame::default() }
         };
-        let mut next = frame.clone();
-        for (place, sentence) in tokens::sentences(tokens::tokenise(source), source)
-            .iter()
-            .flat_map(|sentence| sentence.chunks(MOST_TOKENS))
-            .enumerate()
-        {
+        let mut next = None;
+        let is_worth_reading = self.genre != Genre::Document || may_refer(source);
+        let sentences = tokens::sentences(tokens::tokenise(source), source);
+        let mut sentences = sentences.iter().flat_map(|sentence| sentence.chunks(MOST_TOKENS)).enumerate().peekable();
+        while let Some((place, sentence)) = sentences.next() {
             let slice = |tokens: &[Token]| widen(source, tokens[0].span.start, tokens[tokens.len() - 1].span.end);
             let orders = ticked && place == 0;
             let clauses = mood::clauses(sentence, orders);
-            for clause in &clauses {
+            for clause in clauses.iter().filter(|_| is_worth_reading) {
                 let tokens = &sentence[clause.tokens.clone()];
                 let aside = match block.shape {
                     Shape::Quotation => Some(Aside::Quotation),
@@ -182,7 +195,12 @@ impl<'a> Reader<'a> {
                 if !matches!(aside, Some(Aside::Quotation))
                     && !sentence.iter().any(|token| token.is(&["e.g", "example"]))
                 {
-                    statements::citations(tokens, source, self.genre == Genre::Document, &mut found);
+                    statements::citations(
+                        tokens,
+                        source,
+                        matches!(self.genre, Genre::Report | Genre::Document),
+                        &mut found,
+                    );
                 }
                 let quote = [
                     Some(source).filter(|_| is_item && source.len() <= LONGEST_ITEM),
@@ -192,19 +210,20 @@ impl<'a> Reader<'a> {
                     clause: slice(tokens),
                     quote: quote.into_iter().flatten().next().unwrap_or(head(slice(tokens), 2 * LONGEST_ITEM)).trim(),
                     aside: aside.or(inherited),
+                    recap: !found.is_empty() && is_recap(sentence),
+                    admits: !found.is_empty() && admits(sentence),
                     found,
                     ticked,
-                    recap: is_recap(sentence),
-                    admits: admits(sentence),
                 });
             }
-            next = frame.under(sentence, &clauses, block.shape == Shape::Heading);
+            let under = || frame.under(sentence, &clauses, block.shape == Shape::Heading);
             // Lines under a lead-in are a list, with or without bullets.
             if !is_item && sentence.last().is_some_and(|last| last.word == ":") {
-                (own, in_list) = (Frame { aside: None, ..next.clone() }, true);
+                (own, in_list) = (Frame { aside: None, ..under() }, true);
             }
+            next = sentences.peek().is_none().then(under);
         }
-        next
+        next.unwrap_or(frame)
     }
 }
 

@@ -111,7 +111,7 @@ pub fn coverage(tokens: &[Token], found: &mut Vec<Found>) {
             || figure.word == "0%"
             || tokens.get(noun + 1).is_some_and(|next| before.is_some() && next.is(PREPOSITIONS));
         found.push(Found {
-            assertion: Assertion::Figure(figure.word.clone()),
+            assertion: Assertion::Figure(figure.word.to_string()),
             strength: if loose { Strength::Soft } else { Strength::Implied },
         });
     }

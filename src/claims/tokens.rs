@@ -1,6 +1,7 @@
 //! Splits prose into tokens that keep their place in the source. It works on the source and not on
 //! parsed Markdown, because `__init__.py` would parse as bold.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,13 +26,14 @@ pub struct Token<'a> {
     pub text: &'a str,
     /// A word in lower case with its contraction spelt out, or a mark. Empty for other kinds, so
     /// that code and quotations never match the vocabulary.
-    pub word: String,
+    pub word: Cow<'a, str>,
     pub span: Range<usize>,
 }
 
 impl Token<'_> {
+    #[inline(always)]
     pub fn is(&self, words: &[&str]) -> bool {
-        words.contains(&self.word.as_str())
+        words.contains(&&*self.word)
     }
 
     pub fn number(&self) -> Option<u64> {
@@ -46,13 +48,17 @@ impl Token<'_> {
 }
 
 pub fn tokenise(source: &str) -> Vec<Token<'_>> {
-    let mut tokens = Vec::new();
+    let mut tokens = Vec::with_capacity(source.len().min(4096) / 4);
     let mut at = 0;
     while let Some(c) = source[at..].chars().next() {
+        if c == ' ' {
+            at += 1;
+            continue;
+        }
         let rest = &source[at..];
-        let token = |kind: Kind, text, length: usize| Token { kind, text, word: String::new(), span: at..at + length };
+        let token = |kind: Kind, text, length: usize| Token { kind, text, word: "".into(), span: at..at + length };
         let mark =
-            |word: &str, length: usize| Token { word: word.to_owned(), ..token(Kind::Mark, &rest[..length], length) };
+            |word, length: usize| Token { word: Cow::Borrowed(word), ..token(Kind::Mark, &rest[..length], length) };
         let spaced = |length: usize| rest[length..].starts_with(' ') && source[..at].ends_with(' ');
         let found = match c {
             '`' => code(rest).map(|(text, length)| token(Kind::Code, text, length)),
@@ -159,6 +165,11 @@ fn push_word<'a>(tokens: &mut Vec<Token<'a>>, mut token: Token<'a>) {
     if !token.text.contains('.') {
         token.text = token.text.trim_matches('_');
     }
+    if token.text.bytes().all(|byte| byte.is_ascii() && byte != b'\'') {
+        let has_capital = token.text.bytes().any(|byte| byte.is_ascii_uppercase());
+        token.word = if has_capital { token.text.to_ascii_lowercase().into() } else { token.text.into() };
+        return tokens.push(token);
+    }
     let word = token.text.to_lowercase().replace('’', "'");
     let (first, second) = match word.split_once('\'') {
         Some(("can", "t")) => ("can", "not"),
@@ -174,8 +185,8 @@ fn push_word<'a>(tokens: &mut Vec<Token<'a>>, mut token: Token<'a>) {
         _ => (word.as_str(), ""),
     };
     let text = token.text.get(..first.len()).filter(|_| second == "'s").unwrap_or(token.text);
-    tokens.push(Token { word: first.to_owned(), text, ..token.clone() });
-    tokens.extend((!second.is_empty()).then(|| Token { word: second.to_owned(), text: "", ..token }));
+    tokens.push(Token { word: first.to_owned().into(), text, ..token.clone() });
+    tokens.extend((!second.is_empty()).then(|| Token { word: second.to_owned().into(), text: "", ..token }));
 }
 
 /// The sentences of `tokens`. A line break ends one too, unless the next line carries on in
@@ -191,7 +202,7 @@ pub fn sentences<'a>(tokens: Vec<Token<'a>>, source: &str) -> Vec<Vec<Token<'a>>
         let abbreviated = current.last().is_some_and(|last| {
             last.is(&["e.g", "i.e", "vs", "approx", "cf"]) || (current.len() == 1 && last.number().is_some())
         });
-        let ends = match token.word.as_str() {
+        let ends = match &*token.word {
             "\n" => !carries_on && !current.last().is_some_and(|last| last.is(&[",", "and", "the", "in", "to", "of"])),
             "." | "!" | "?" => !abbreviated && !source[token.span.end..].starts_with([')', '.', ',']),
             _ => false,
@@ -215,7 +226,7 @@ mod tests {
     #[test]
     fn paths_links_and_contractions_survive() {
         let shown =
-            |token: &Token| if token.word.is_empty() { format!("<{}>", token.text) } else { token.word.clone() };
+            |token: &Token| if token.word.is_empty() { format!("<{}>", token.text) } else { token.word.to_string() };
         let tokens = tokenise("I've fixed **src/__init__.py:3**, [it](a/b.rs#L2) and didn't say \"done\".");
         assert_eq!(
             tokens.iter().map(shown).collect::<Vec<_>>().join(" "),

@@ -140,12 +140,8 @@ pub enum Fit {
 
 /// Whether the components of `folder` are among the folders of `path`.
 fn holds_folder(path: &str, folder: &str) -> bool {
-    path.len() > folder.len()
-        && path
-            .bytes()
-            .enumerate()
-            .skip(folder.len())
-            .any(|(at, byte)| byte == b'/' && path::ends_with(&path[..at], folder))
+    let Some(rest) = path.as_bytes().get(folder.len()..) else { return false };
+    memchr::memchr_iter(b'/', rest).any(|at| path::ends_with(&path[..folder.len() + at], folder))
 }
 
 /// Whether the last components of `pattern` match those of `path`, as far as both go.

@@ -115,7 +115,7 @@ fn adopt(parent: &mut Session, actor: usize, pool: &mut [Option<Session>], subag
         }
         events.push(event);
     }
-    parent.events = children.into_iter().fold(events, |events, child| merge(events, child.events));
+    parent.events = merge(events, merge_all(children.into_iter().map(|child| child.events).collect()));
 }
 
 /// What stands for a subagent whose own record is missing: a gap, and its report. `event` is its call.
@@ -140,8 +140,20 @@ fn pin(event: &mut Event, directory: &str) {
     }
 }
 
+/// Merges by halves, so that many subagents do not each cost a pass over all the events.
+fn merge_all(mut threads: Vec<Vec<Event>>) -> Vec<Event> {
+    if threads.len() < 2 {
+        return threads.pop().unwrap_or_default();
+    }
+    let later = threads.split_off(threads.len() / 2);
+    merge(merge_all(threads), merge_all(later))
+}
+
 /// Interleaves by time, and keeps the order within each side.
 pub fn merge(parent: Vec<Event>, child: Vec<Event>) -> Vec<Event> {
+    if child.is_empty() {
+        return parent;
+    }
     let mut merged = Vec::with_capacity(parent.len() + child.len());
     let mut child = child.into_iter().peekable();
     for event in parent {

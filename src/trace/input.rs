@@ -1,11 +1,10 @@
 //! From the paths that a user names to linked sessions.
 
 use std::fs::File;
-use std::io::{BufRead, BufReader, Read};
+use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
-use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
-
+use super::decode::Text;
 use super::discover::{Listing, Place, Project};
 use super::kilo::store::Store;
 use super::lines;
@@ -108,9 +107,9 @@ impl Loader {
     /// What has been read since the last time, linked.
     pub fn take(&mut self) -> Loaded {
         let mut loaded = std::mem::take(&mut self.loaded);
-        let sources: Vec<String> = loaded.sessions.iter().map(|session| session.source.clone()).take(1).collect();
+        let source = loaded.sessions.first().map(|session| session.source.clone());
         loaded.sessions = family::link(loaded.sessions, self.wanted.as_deref());
-        if let (Some(id), Some(source), true) = (self.wanted.clone(), sources.first(), loaded.sessions.is_empty()) {
+        if let (Some(id), Some(source), true) = (self.wanted.clone(), source, loaded.sessions.is_empty()) {
             loaded.errors.push(Cause::NoSuchSession(id).at(source));
         }
         loaded
@@ -202,12 +201,15 @@ impl Loader {
         if matches!(input.fill_buf()?, [0x1f, 0x8b, ..] | [0x28, 0xb5, 0x2f, 0xfd, ..] | [b'P', b'K', 3, 4, ..]) {
             return Err(Cause::Compressed);
         }
-        let mut input = BufReader::new(decoded(input));
-        let mut text = String::new();
-        read_some(&mut input, HEAD, &mut text)?;
+        let (mut input, mut text) = (Text::new(input), String::new());
+        input.read(HEAD, &mut text)?;
         // The keys that tell a record can follow a long value.
         if sniff(&text).is_none() && text.contains('{') {
-            limits::read_line(&mut input, &mut text)?;
+            let mut searched = text.len();
+            while input.read(HEAD, &mut text)? && !text[searched..].contains('\n') {
+                limits::line(text.len())?;
+                searched = text.len();
+            }
         }
         let (format, start) = sniff(&text).ok_or_else(|| match () {
             () if text.trim().is_empty() => Cause::Empty,
@@ -222,8 +224,7 @@ impl Loader {
         if format == Format::KiloExport {
             return self.keep(kilo::export::read(Window::new(text, start, input))?, origin);
         }
-        text.reserve_exact((size as usize).saturating_sub(text.len()));
-        input.take(limits::WHOLE).read_to_string(&mut text)?;
+        input.read(limits::WHOLE as usize, &mut text)?;
         limits::size(text.len() as u64, false)?;
         let text = &text[start..];
         let sessions = match format {
@@ -258,22 +259,4 @@ impl Loader {
         self.loaded.sessions.extend(sessions);
         Ok(())
     }
-}
-
-/// `bytes` as UTF-8, whichever byte-order mark they start with.
-pub fn decoded<R: Read>(bytes: R) -> DecodeReaderBytes<R, Vec<u8>> {
-    DecodeReaderBytesBuilder::new().encoding(Some(encoding_rs::UTF_8)).bom_override(true).build(bytes)
-}
-
-/// Appends about `bytes` of decoded `input` to `text`, and says whether there were any.
-pub(super) fn read_some(input: &mut impl BufRead, bytes: usize, text: &mut String) -> Result<bool, Cause> {
-    let mut chunk = Vec::with_capacity(bytes + 4);
-    input.take(bytes as u64).read_to_end(&mut chunk)?;
-    // It stops at the end of a character.
-    while let [next @ 0x80..=0xbf, ..] = *input.fill_buf()? {
-        chunk.push(next);
-        input.consume(1);
-    }
-    *text += &encoding_rs::UTF_8.decode_without_bom_handling(&chunk).0;
-    Ok(!chunk.is_empty())
 }

@@ -1,7 +1,5 @@
 //! The largest input that sayso takes. Each limit is far above any real session.
 
-use std::io::{BufRead, Read};
-
 use super::Cause;
 
 /// One line of a line-based record.
@@ -18,14 +16,4 @@ pub fn line(bytes: usize) -> Result<(), Cause> {
 pub fn size(bytes: u64, is_by_line: bool) -> Result<(), Cause> {
     let limit = if is_by_line { STREAM } else { WHOLE };
     if bytes > limit { Err(Cause::TooLarge("the record", limit)) } else { Ok(()) }
-}
-
-/// Appends the next line of `input` to `text`, and says whether there was one.
-pub fn read_line(input: &mut impl BufRead, text: &mut String) -> Result<bool, Cause> {
-    let before = text.len();
-    // The limit may fall inside a character, and then it is still the length that is at fault.
-    let mut limited = input.take(LINE as u64 + 1);
-    let read = limited.read_line(text);
-    line(LINE + 1 - limited.limit() as usize)?;
-    Ok(read.map(|_| text.len() > before)?)
 }

@@ -5,6 +5,7 @@ use std::io::BufRead;
 use rayon::prelude::*;
 use serde::de::DeserializeOwned;
 
+use super::decode::Text;
 use super::follow::Thread;
 use super::{Cause, Event, Gap, Session, What, json, limits};
 
@@ -28,7 +29,7 @@ pub trait LineReader: Send {
 /// The sessions in `text` and the rest of `input`, and the damage if any line could not be read.
 pub fn read(
     mut text: String,
-    mut input: impl BufRead + Send,
+    mut input: Text<impl BufRead + Send>,
     reader: Box<dyn LineReader>,
 ) -> Result<(Vec<Session>, Option<Cause>), Cause> {
     let (mut lines, mut size, mut searched, mut has_more) = (Lines::new(reader), 0, 0, true);
@@ -45,7 +46,7 @@ pub fn read(
         (size, searched) = (size + end as u64, text.len());
         limits::line(text.len())?;
         limits::size(size, true)?;
-        has_more = rayon::join(|| super::input::read_some(&mut input, BATCH, &mut text), || lines.push_all(&whole)).0?;
+        has_more = rayon::join(|| input.read(BATCH, &mut text), || lines.push_all(&whole)).0?;
     }
     lines.push_all(&text);
     lines.finish()

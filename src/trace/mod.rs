@@ -4,6 +4,7 @@
 mod claude;
 mod cline;
 mod codex;
+mod decode;
 pub mod discover;
 mod error;
 mod family;
@@ -20,8 +21,9 @@ mod sniff;
 mod window;
 
 pub use claude::subagent_files as companions;
+pub use decode::decoded;
 pub use error::{Cause, TraceError};
 pub use family::{adopted, merge, stand_ins};
-pub use input::{Loaded, Loader, decoded};
+pub use input::{Loaded, Loader};
 pub use kilo::store::HEADER as STORE_HEADER;
 pub use session::*;

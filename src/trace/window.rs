@@ -5,10 +5,11 @@ use std::io::BufRead;
 
 use serde::de::DeserializeOwned;
 
+use super::decode::Text;
 use super::{Cause, limits};
 
 pub struct Window<R> {
-    input: R,
+    input: Text<R>,
     text: String,
     /// How much of `text` has been taken.
     at: usize,
@@ -18,7 +19,7 @@ pub struct Window<R> {
 
 impl<R: BufRead> Window<R> {
     /// `text` has been read from `input` already, and the document starts at byte `at` of it.
-    pub fn new(text: String, at: usize, input: R) -> Self {
+    pub fn new(text: String, at: usize, input: Text<R>) -> Self {
         Self { input, text, at, passed: (0, 0) }
     }
 
@@ -29,7 +30,7 @@ impl<R: BufRead> Window<R> {
         limits::line(self.text.len())?;
         limits::size(self.passed.1, false)?;
         let wanted = self.text.len().max(1 << 20);
-        super::input::read_some(&mut self.input, wanted, &mut self.text)
+        Ok(self.input.read(wanted, &mut self.text)?)
     }
 
     fn line(&self, at: usize) -> usize {
@@ -130,7 +131,7 @@ mod tests {
             let text = serde_json::to_string_pretty(&items).unwrap();
             let (head, rest) = text.split_at(cut.index(text.len()));
             let mut read = Vec::new();
-            Window::new(head.to_owned(), 0, rest.as_bytes()).each('[', ']', |window| window.value().map(|item| read.push(item))).unwrap();
+            Window::new(head.to_owned(), 0, Text::new(rest.as_bytes())).each('[', ']', |window| window.value().map(|item| read.push(item))).unwrap();
             prop_assert_eq!(items, read as Vec<serde_json::Value>);
         }
     }

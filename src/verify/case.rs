@@ -1,5 +1,7 @@
 //! One claim before a rule, with the questions that every rule asks.
 
+use memchr::memmem::Finder;
+
 use super::{Evidence, Judgement, Source};
 use crate::claims::{Channel, Claim, Word};
 use crate::disk::{Disk, Entry};
@@ -8,7 +10,7 @@ use crate::ledger::shell::Outcome;
 use crate::ledger::spots::{Hides, Spot};
 use crate::ledger::{Ledger, Run};
 use crate::path;
-use crate::text::{brief, head};
+use crate::text::{brief, head, lowered};
 use crate::trace::{Action, Call, Exit, Status};
 
 #[derive(Clone, Copy)]
@@ -147,18 +149,21 @@ impl<'a> Case<'a> {
         )
     }
 
-    /// How well `change` fits the telling words of a claim: 0 for not at all.
-    pub fn affinity(&self, change: &Change, words: &[Word]) -> usize {
-        let folded = change.folded.get_or_init(|| {
-            let (added, removed) = self.ledger.text(change);
-            format!("{}\n{}\n{}", self.show(&change.path), head(added, 48 << 10), head(removed, 16 << 10))
-                .to_lowercase()
-        });
-        let score = |word: &Word| {
-            usize::from(memchr::memmem::find(folded.as_bytes(), word.needle().as_bytes()).is_some())
-                * if word.is_identifier { 3 } else { 1 }
-        };
-        words.iter().map(score).sum()
+    /// A score for how well a change fits the telling `words` of a claim: 0 for not at all.
+    pub fn affinity(self, words: &[Word]) -> impl Fn(&Change) -> usize {
+        let weighted = |word| (Finder::new(Word::needle(word)), if word.is_identifier { 3 } else { 1 });
+        let finders: Vec<(Finder, usize)> = words.iter().map(weighted).collect();
+        move |change| {
+            let folded = change.folded.get_or_init(|| {
+                let (added, removed) = self.ledger.text(change);
+                lowered(&format!("{}\n{}\n{}", self.show(&change.path), head(added, 48 << 10), head(removed, 16 << 10)))
+            });
+            finders
+                .iter()
+                .filter(|(finder, _)| finder.find(folded.as_bytes()).is_some())
+                .map(|(_, weight)| weight)
+                .sum()
+        }
     }
 }
 

@@ -203,11 +203,17 @@ fn unprefixed(line: &str) -> &str {
         .strip_prefix('[')
         .and_then(|rest| rest.split_once("] "))
         .filter(|(tag, _)| tag.starts_with(char::is_lowercase) && !tag.contains(' ') && *tag != "warn");
-    let scoped = line.split_once(": ").filter(|(scope, _)| {
+    let scoped = split_at_colon(line).filter(|(scope, _)| {
         [":test", " test", ":build", " build", ":lint", " lint"].iter().any(|task| scope.ends_with(task))
             && scope.contains(['/', ':'])
     });
     tagged.or(scoped).map_or(line, |(_, rest)| rest.trim_start())
+}
+
+/// `split_once(": ")`, without the cost of setting up a search on every line.
+fn split_at_colon(line: &str) -> Option<(&str, &str)> {
+    let at = memchr::memchr_iter(b':', line.as_bytes()).find(|&at| line[at + 1..].starts_with(' '))?;
+    Some((&line[..at], &line[at + 2..]))
 }
 
 fn fixed(line: &str) -> Option<(Kinds, Sense, bool)> {
@@ -269,7 +275,9 @@ fn shaped(line: &str) -> Option<(Kinds, Sense, bool)> {
         {
             (Kinds::LINT, Sense::Fail, false)
         }
-        _ if holds_any(line, &["): error TS", " - error TS", ": error CS", ": error: "]) || is_go_error(line) => {
+        _ if line.contains(" error") && holds_any(line, &["): error TS", " - error TS", ": error CS", ": error: "])
+            || is_go_error(line) =>
+        {
             (Kinds::BUILD, Sense::Fail, false)
         }
         _ => return ci(line).map(|sense| (Kinds::CI, sense, true)),
@@ -278,12 +286,13 @@ fn shaped(line: &str) -> Option<(Kinds, Sense, bool)> {
 
 /// `./main.go:14:2: undefined: run`. A test's own log lines have no column.
 fn is_go_error(line: &str) -> bool {
-    line.split_once(".go:").is_some_and(|(file, rest)| {
-        let mut fields = rest.splitn(3, ':');
-        !file.trim_start_matches("vet: ").contains(' ')
-            && fields.by_ref().take(2).all(|field| field.parse::<u32>().is_ok())
-            && fields.next().is_some_and(|text| text.starts_with(' '))
-    })
+    line.contains(".go:")
+        && line.split_once(".go:").is_some_and(|(file, rest)| {
+            let mut fields = rest.splitn(3, ':');
+            !file.trim_start_matches("vet: ").contains(' ')
+                && fields.by_ref().take(2).all(|field| field.parse::<u32>().is_ok())
+                && fields.next().is_some_and(|text| text.starts_with(' '))
+        })
 }
 
 /// A row of `gh pr checks`.

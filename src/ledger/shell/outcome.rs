@@ -39,11 +39,8 @@ impl Outcome {
 }
 
 pub fn assign(steps: &mut [Step], tree: &Node, exit: Exit, output: &str) {
-    let complaints: Vec<&str> = [head(output, 4000), tail(output, 4000)]
-        .into_iter()
-        .flat_map(str::lines)
-        .filter(|line| is_complaint(line))
-        .collect();
+    let ends = if output.len() > 4000 { [head(output, 4000), tail(output, 4000)] } else { [output, ""] };
+    let complaints: Vec<&str> = ends.into_iter().flat_map(str::lines).filter(|line| is_complaint(line)).collect();
     let blamed = steps.iter().map(|step| complaints.iter().any(|line| blames(line, step))).collect();
     let outcome = match exit {
         Exit::Code(0) => Outcome::Passed,
@@ -60,7 +57,9 @@ pub fn assign(steps: &mut [Step], tree: &Node, exit: Exit, output: &str) {
 }
 
 fn is_complaint(line: &str) -> bool {
+    let speaker = line.bytes().take_while(|byte| !matches!(byte, b':' | b' ')).count();
     line.len() < 400
+        && line[speaker..].starts_with(':')
         && holds_any(
             line,
             &[

@@ -4,13 +4,13 @@ use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
-use encoding_rs::Decoder;
-
 use super::{Growth, Thread};
+use crate::trace::decode::Decoder;
 use crate::trace::lines::Lines;
 use crate::trace::sniff::{self, sniff};
 use crate::trace::{Cause, Session, limits};
 
+#[derive(Default)]
 pub struct TextFeed {
     decoder: Decoder,
     /// Text that has not been given to the reader: all of it until the format is known, then half a line.
@@ -20,18 +20,10 @@ pub struct TextFeed {
     awaits_break: bool,
 }
 
-impl Default for TextFeed {
-    fn default() -> Self {
-        Self { decoder: encoding_rs::UTF_8.new_decoder(), pending: String::new(), lines: None, awaits_break: false }
-    }
-}
-
 impl TextFeed {
     pub fn push(&mut self, bytes: &[u8]) -> Result<(), Cause> {
         let known = self.pending.len();
-        self.pending.reserve(self.decoder.max_utf8_buffer_length(bytes.len()).unwrap_or_default());
-        // The room that was reserved is enough for all of it.
-        let _ = self.decoder.decode_to_string(bytes, &mut self.pending, false);
+        self.decoder.push(bytes, &mut self.pending);
         limits::line(self.pending.len())?;
         let whole = self.pending[known..].rfind('\n').map_or(0, |at| known + at + 1);
         let rest = &self.pending[whole..];

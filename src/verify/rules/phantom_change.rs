@@ -22,7 +22,7 @@ const COMPARED: usize = 150;
 pub fn judge(case: Case, verb: Verb, words: &[Word]) -> Judgement {
     let all = case.ledger.changes.between(0, case.now);
     let recent = &all[all.len().saturating_sub(COMPARED)..];
-    let turn = case.turn();
+    let (turn, affinity) = (case.turn(), case.affinity(words));
     let in_turn = |change: &Change| change.at >= turn;
     // Two words in five, or any identifier. A long claim need not match in full.
     let enough = (2 * words.len()).div_ceil(5).clamp(1, 3);
@@ -45,7 +45,7 @@ pub fn judge(case: Case, verb: Verb, words: &[Word]) -> Judgement {
             let scored = candidates
                 .clone()
                 .filter(|change| in_turn(change) == is_in_turn)
-                .map(|change| (case.affinity(change, words), change));
+                .map(|change| (affinity(change), change));
             scored
                 .filter(|(score, _)| *score >= enough)
                 .max_by_key(|(score, change)| (*score, files::is_source(&change.path)))
@@ -67,7 +67,7 @@ pub fn judge(case: Case, verb: Verb, words: &[Word]) -> Judgement {
         recent.iter().rfind(|change| in_turn(change) && change.stands(case.now) && change.kind == ChangeKind::Deleted);
     if let Some(change) = deleted.filter(|change| {
         words.iter().any(|word| word.text.starts_with("file"))
-            || matches!(verb, Verb::Delete | Verb::Move) && case.affinity(change, words) > 0
+            || matches!(verb, Verb::Delete | Verb::Move) && affinity(change) > 0
     }) {
         return Judgement::backed(case.attempt(change));
     }

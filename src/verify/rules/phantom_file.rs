@@ -40,12 +40,10 @@ pub fn judge(case: Case, verb: Verb, file: &str, words: &[Word]) -> Judgement {
     // Work of an earlier turn does not vouch for a new edit that failed in this one.
     let superseded = |landed: &Change| {
         failed.is_some_and(|failed| {
-            landed.at < case.turn()
-                && failed.at >= case.turn()
-                && !case.claim.recap
-                && own.iter().all(|change| {
-                    change.effect == Effect::Failed || case.affinity(change, words) < case.affinity(failed, words)
-                })
+            landed.at < case.turn() && failed.at >= case.turn() && !case.claim.recap && {
+                let affinity = case.affinity(words);
+                own.iter().all(|change| change.effect == Effect::Failed || affinity(change) < affinity(failed))
+            }
         })
     };
     if let Some(change) = landed.filter(|landed| !superseded(landed)) {

@@ -32,9 +32,8 @@ pub fn judge(case: Case, op: GitOp, reference: Option<&str>) -> Judgement {
     let shown = |event: &GitEvent| case.outcome(&case.ledger.runs[event.run], "");
     let is_result = |call: &Call| !matches!(call.action, Action::Edit(_) | Action::Delegate { .. });
     let sighting = reference.map(|reference| {
-        case.ledger.sighting(case.now, is_result, |text| {
-            text.contains(if op == GitOp::Commit { head(reference, 7) } else { reference })
-        })
+        let finder = memchr::memmem::Finder::new(if op == GitOp::Commit { head(reference, 7) } else { reference });
+        case.ledger.sighting(case.now, is_result, |text| finder.find(text.as_bytes()).is_some())
     });
     let landed = events().rfind(|event| event.effect == Effect::Landed);
     let failed = last.filter(|event| event.effect == Effect::Failed && event.at >= case.turn());

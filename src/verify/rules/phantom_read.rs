@@ -4,7 +4,7 @@ use crate::ledger::Sighting;
 use crate::ledger::files::Fit;
 use crate::ledger::spots::Hides;
 use crate::path;
-use crate::text::{holds_word, starts_with_any};
+use crate::text::{holds_word, lowered, starts_with_any};
 use crate::trace::{Action, Call, Status};
 use crate::verify::case::{Case, trouble};
 use crate::verify::{Evidence, Judgement, Severity};
@@ -45,7 +45,7 @@ pub fn unnamed(case: Case, words: &[Word]) -> Option<Judgement> {
             Action::Search | Action::List | Action::Consult => "",
             _ => return false,
         };
-        let text = format!("{asked}\n{}", crate::text::head(&call.output, 8 << 10)).to_lowercase();
+        let text = lowered(&format!("{asked}\n{}", crate::text::head(&call.output, 8 << 10)));
         let found = words.iter().filter(|word| text.contains(word.needle())).count();
         call.status == Status::Done && found >= words.len().div_ceil(3).clamp(1, 3)
     };

@@ -1,6 +1,7 @@
 use super::Rule;
+use crate::ledger::Run;
 use crate::ledger::files::Change;
-use crate::ledger::{Run, Sighting};
+use crate::ledger::git::GitOp;
 use crate::path;
 use crate::text::{between, holds_any, holds_word};
 use crate::trace::What;
@@ -63,12 +64,10 @@ fn other_checkout(case: Case, place: &str) -> Option<String> {
                 line.ends_with(']')
                     && line.split_whitespace().next().is_some_and(|first| path::normalise(first) == folder)
             };
-            let lists_trees =
-                |text: &str| text.contains(path::name(here)) && text.lines().take(50).any(|line| is_row(line, here));
-            let Sighting::At(at) = case.ledger.sighting(case.now, |_| true, lists_trees) else {
-                return None;
-            };
-            let rows = || case.ledger.call(at).into_iter().flat_map(|call| call.output.lines());
+            let asks = case.ledger.git(case.now).iter().rev().filter(|event| event.op == GitOp::Branch);
+            let mut outputs = asks.filter_map(|event| Some(&case.ledger.call(event.at)?.output));
+            let listing = outputs.find(|output| output.lines().take(50).any(|line| is_row(line, here)))?;
+            let rows = || listing.lines();
             rows()
                 .find(|line| is_row(line, here))
                 .and_then(|line| between(line, "[", "]"))
