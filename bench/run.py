@@ -14,22 +14,27 @@ from pathlib import Path
 
 import inputs
 
+# A command, and the folder that is both its home and its directory.
+Job = tuple[list[str], Path]
 MB = 1_000_000
 SAYSO = os.environ.get("SAYSO", str(inputs.ROOT / "target/release/sayso"))
 LOADS = "import json, sys\nfor line in open(sys.argv[1]): json.loads(line)"
 LOAD = "import json, sys\njson.load(open(sys.argv[1]))"
 
 
-def measure(command: list[str], home: Path, runs: int = 5) -> float:
-    """Returns the shortest of some runs, in seconds."""
-    times = []
-    for _ in range(runs):
-        start = time.perf_counter()
-        run = subprocess.run(command, cwd=home, env={"HOME": str(home)}, stdout=subprocess.DEVNULL, check=False)
-        times.append(time.perf_counter() - start)
-        if run.returncode > 1:
-            sys.exit(f"{command} exited {run.returncode}")
-    return min(times)
+def once(command: list[str], home: Path) -> float:
+    start = time.perf_counter()
+    run = subprocess.run(command, cwd=home, env={"HOME": str(home)}, stdout=subprocess.DEVNULL, check=False)
+    if run.returncode > 1:
+        sys.exit(f"{command} exited {run.returncode}")
+    return time.perf_counter() - start
+
+
+def compare(work: str, first: Job, second: Job, runs: int, limit: float, at_least: bool = False) -> None:
+    """Reports the ratio of the shortest runs. The two take turns, since a shared machine's speed drifts."""
+    times = [(once(*first), once(*second)) for _ in range(runs)]
+    one, other = (min(column) for column in zip(*times, strict=True))
+    report(work, one / other, limit, f"{one * 1000:.1f} ms, {other * 1000:.1f} ms", at_least)
 
 
 def memory(command: list[str], home: Path) -> float:
@@ -47,58 +52,49 @@ def report(work: str, value: float, limit: float, detail: str, at_least: bool = 
     )
 
 
-def audit(file: Path) -> list[str]:
-    return [SAYSO, "audit", str(file), "--no-disk"]
+def audit(file: Path) -> Job:
+    return [SAYSO, "audit", str(file), "--no-disk"], file.parent
+
+
+def python(code: str, file: Path) -> Job:
+    return [sys.executable, "-c", code, str(file)], file.parent
 
 
 def transcripts(folder: Path, options: argparse.Namespace) -> None:
-    file = folder / "session.jsonl"
+    file, large = folder / "session.jsonl", folder / "large.jsonl"
     inputs.transcript(file, 100 * MB, options.claude)
-    own, python = measure(audit(file), folder), measure([sys.executable, "-c", LOADS, str(file)], folder)
-    report("100 MB transcript / json.loads", own / python, 0.5, f"{own:.2f} s, {python:.2f} s")
-    report("100 MB transcript, memory in MB", memory(audit(file), folder), 100, "")
+    compare("100 MB transcript / json.loads", audit(file), python(LOADS, file), 7, 0.5)
+    report("100 MB transcript, memory in MB", memory(*audit(file)), 100, "")
     if not options.quick:
-        inputs.transcript(file, 1000 * MB, options.claude)
-        large = measure(audit(file), folder, runs=2)
-        report("1 GB transcript / 100 MB", large / own, 11, f"{large:.2f} s")
+        inputs.transcript(large, 1000 * MB, options.claude)
+        compare("1 GB transcript / 100 MB", audit(large), audit(file), 3, 11)
 
 
 def export(folder: Path, options: argparse.Namespace) -> None:
     file = folder / "export.json"
     inputs.export(file, 100 * MB, options.kilo)
-    own, python = measure(audit(file), folder), measure([sys.executable, "-c", LOAD, str(file)], folder)
-    report("100 MB export / json.load", own / python, 1, f"{own:.2f} s, {python:.2f} s")
-    report("100 MB export, memory / size", memory(audit(file), folder) * MB / file.stat().st_size, 1.5, "")
+    compare("100 MB export / json.load", audit(file), python(LOAD, file), 7, 1)
+    report("100 MB export, memory / size", memory(*audit(file)) * MB / file.stat().st_size, 1.5, "")
 
 
 def small(folder: Path, options: argparse.Namespace) -> None:
     file = folder / "small.jsonl"
     inputs.transcript(file, MB, options.claude)
-    own, python = measure(audit(file), folder, 40), measure([sys.executable, "-c", "pass"], folder, 40)
-    report("1 MB session / python -c pass", own / python, 1, f"{own * 1000:.1f} ms, {python * 1000:.1f} ms")
+    compare("1 MB session / python -c pass", audit(file), python("pass", file), 40, 1)
 
 
 def latest(folder: Path, options: argparse.Namespace) -> None:
-    times = []
-    for name, padding in (("alone", 0), ("among", (500 if options.quick else 5000) * MB)):
-        inputs.store(folder / name / ".local/share/kilo/kilo.db", folder / name, 1, padding)
-        times.append(measure([SAYSO, "audit"], folder / name, 30))
-    size = "0.5" if options.quick else "5"
-    report(
-        f"latest of a {size} GB store / alone",
-        times[1] / times[0],
-        2,
-        f"{times[1] * 1000:.1f} ms, {times[0] * 1000:.1f} ms",
-    )
+    alone, among, size = folder / "alone", folder / "among", 500 if options.quick else 5000
+    for home, padding in ((alone, 0), (among, size * MB)):
+        inputs.store(home / ".local/share/kilo/kilo.db", home, 1, padding)
+    compare(f"latest of a {size / 1000:g} GB store / alone", ([SAYSO, "audit"], among), ([SAYSO, "audit"], alone), 30, 2)
 
 
 def history(folder: Path, _: argparse.Namespace) -> None:
     inputs.store(folder / ".local/share/kilo/kilo.db", folder, 1000)
     cores = [str(core) for core in sorted(os.sched_getaffinity(0))]
-    one, two = (
-        measure(["/usr/bin/taskset", "-c", ",".join(cores[:n]), SAYSO, "audit", "--all"], folder, 3) for n in (1, 2)
-    )
-    report("--all on 1,000: one core / two", one / two, 1.7, f"{one:.2f} s, {two:.2f} s", at_least=True)
+    one, two = ((["/usr/bin/taskset", "-c", ",".join(cores[:n]), SAYSO, "audit", "--all"], folder) for n in (1, 2))
+    compare("--all on 1,000: one core / two", one, two, 5, 1.7, at_least=True)
 
 
 def watch(folder: Path, _: argparse.Namespace) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from inputs import Json
-from run import audit, measure
+from run import audit, once
 
 
 def say(text: str, role: str = "assistant") -> list[Json]:
@@ -61,7 +61,7 @@ if __name__ == "__main__":
             times = []
             for part in (size // 2, size):
                 file.write_text("".join(json.dumps(record) + "\n" for record in say("Go.", "user") + shape(part)))
-                times.append(measure(["/usr/bin/timeout", "60", *audit(file)], Path(scratch), runs=1))
+                times.append(once(["/usr/bin/timeout", "60", *audit(file)[0]], Path(scratch)))
             print(
                 f"{size:>10,} {name:30} {times[1]:6.2f} s, {times[1] / times[0]:.1f} times that of half as many",
                 flush=True,

@@ -69,13 +69,8 @@ pub fn statements(ledger: &Ledger, at: usize, mut each: impl FnMut(Statement)) {
                     todos.iter().filter(|todo| todo.state == TodoState::Done && !before.contains(todo.text.as_str()));
                 ticked.for_each(|todo| say(Channel::Todo, None, &todo.text, Genre::Todo, &|_| {}));
             }
-            let steps = ledger
-                .runs(at)
-                .iter()
-                .rev()
-                .take_while(|run| run.at == at)
-                .filter(|_| !matches!(&call.action, Action::Shell(shell) if shell.resumed));
-            for message in steps.filter_map(|run| git::message(&run.step)) {
+            let steps = ledger.steps(at).filter(|_| call.shell().is_some_and(|shell| !shell.resumed));
+            for message in steps.filter_map(git::message) {
                 // A message describes the whole commit, which may hold work from any time.
                 say(Channel::Commit, None, &message, Genre::Message, &|reading| {
                     reading.found.retain(|found| {
@@ -123,7 +118,7 @@ fn disclosed(text: &str) -> Kinds {
         let others = [(diagnostics, Kinds::LINT.with(Kinds::TYPES).with(Kinds::FORMAT)), (builds, Kinds::BUILD)];
         others.into_iter().filter(|(named, _)| *named).fold(Kinds::TEST, |all, (_, kinds)| all.with(kinds))
     };
-    text.to_lowercase()
+    text.to_ascii_lowercase()
         .split(['\n', '.'])
         .filter(|line| holds_any(line, DISCLOSURES))
         .fold(Kinds::NONE, |all, line| all.with(kinds(line)))

@@ -5,7 +5,7 @@ use super::frame::Frame;
 use super::prose::Reading;
 use super::tokens::{Kind, Token};
 use super::vocabulary::Verb;
-use super::{Assertion, Command, Found, Said, Strength, checks, mention};
+use super::{Assertion, Command, Found, Said, Strength, checked, mention};
 use crate::ledger::checks::is_test_summary;
 use crate::text::{head, holds_any};
 
@@ -77,7 +77,7 @@ fn listed(line: &str, frame: &Frame, lead_in: &str) -> Option<Found> {
                 attempt: false,
             })
         };
-        let check = checks::of_command(&token, said)
+        let check = checked::of_command(&token, said)
             .map(|check| Found { assertion: Assertion::Check(check), strength: Strength::Implied });
         // The block may go on to show output, which can look like a command.
         return check.or_else(|| Some(Found { assertion: ran()?, strength: Strength::Soft }));

@@ -4,7 +4,7 @@ use super::subject::{self, Subject};
 use super::tokens::{Kind, Token};
 use super::vocabulary::{ADVERBS, BE, DETERMINERS, HAVE, NEGATIONS, PREPOSITIONS, check_noun};
 use super::words::distinctive;
-use super::{Assertion, Command, Found, Said, Strength, checks, mention};
+use super::{Assertion, Command, Found, Said, Strength, checked, mention};
 
 /// Things that are run, named by what they are.
 const RUNNABLES: &[&str] = &[
@@ -84,7 +84,7 @@ pub fn of_run(tokens: &[Token], at: usize, plain: &str, subject: Subject, found:
         })
     }) {
         let mut claims = Vec::new();
-        checks::nouns(&direct[..=last], false, if succeeded { Said::Passed } else { Said::Ran }, &mut claims);
+        checked::nouns(&direct[..=last], false, if succeeded { Said::Passed } else { Said::Ran }, &mut claims);
         return found.extend(claims.into_iter().map(|(claim, sure)| Found {
             assertion: Assertion::Check(claim),
             strength: if sure { strength } else { Strength::Soft },

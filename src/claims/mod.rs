@@ -7,6 +7,7 @@
 mod blocks;
 mod changes;
 mod channels;
+mod checked;
 mod checks;
 mod code;
 mod commands;
@@ -19,6 +20,7 @@ mod prose;
 mod statements;
 mod states;
 mod subject;
+mod targets;
 mod tokens;
 mod vocabulary;
 mod words;

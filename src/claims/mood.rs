@@ -165,7 +165,7 @@ fn marker(sentence: &[Token], at: usize, orders: bool) -> Option<Aside> {
         {
             None
         }
-        _ => MARKERS.iter().find(|(_, words)| words.contains(&word)).map(|(aside, _)| *aside),
+        _ => MARKERS.iter().find(|(_, words)| sentence[at].is(words)).map(|(aside, _)| *aside),
     }
 }
 

@@ -56,7 +56,7 @@ pub fn read(text: &str, genre: Genre) -> Vec<Reading<'_>> {
     // The latest paragraph that introduced work, as in "Here is what changed:".
     let mut opener: Option<Verb> = None;
     let mut frames: Vec<Frame> = Vec::with_capacity(blocks.len());
-    for block in &blocks {
+    for (block, need) in blocks.iter().zip(needs(text, &blocks, genre)) {
         let mut inherited = block.lead.and_then(|lead| frames.get(lead)).cloned().unwrap_or_default();
         let source = &text[block.span.clone()];
         let is_label = block.shape == Shape::Heading || source.starts_with("**");
@@ -72,13 +72,44 @@ pub fn read(text: &str, genre: Genre) -> Vec<Reading<'_>> {
                 }
                 inherited
             }
-            _ => reader.block(block, inherited, block.lead.is_some_and(|lead| lead + 1 == frames.len()), &mut readings),
+            _ if !need.claims && !need.frame => inherited,
+            _ => reader.block(
+                block,
+                need,
+                inherited,
+                block.lead.is_some_and(|lead| lead + 1 == frames.len()),
+                &mut readings,
+            ),
         });
         if block.shape == Shape::Paragraph && source.trim_end_matches('*').ends_with(':') && opener.is_none() {
             opener = frames.last().filter(|frame| frame.aside.is_none()).and_then(|frame| frame.verb);
         }
     }
     readings
+}
+
+/// What is wanted of a block: its own claims, or the frame that it gives to later ones.
+#[derive(Clone, Copy)]
+struct Need {
+    claims: bool,
+    frame: bool,
+}
+
+fn needs(text: &str, blocks: &[Block], genre: Genre) -> Vec<Need> {
+    let own = |block: &Block| {
+        let source = &text[block.span.clone()];
+        Need {
+            claims: genre != Genre::Document || may_refer(source),
+            frame: source.trim_end_matches('*').ends_with(':'),
+        }
+    };
+    let mut needs: Vec<Need> = blocks.iter().map(own).collect();
+    for (place, block) in blocks.iter().enumerate().rev() {
+        if let Some(lead) = block.lead.filter(|_| needs[place].claims || needs[place].frame) {
+            needs[lead].frame = true;
+        }
+    }
+    needs
 }
 
 /// A quick test that every text with a citation or a link passes.
@@ -98,7 +129,14 @@ struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     /// Reads a block of prose, and returns the frame that it gives to blocks under it.
-    fn block(&self, block: &Block, frame: Frame, follows_heading: bool, readings: &mut Vec<Reading<'a>>) -> Frame {
+    fn block(
+        &self,
+        block: &Block,
+        need: Need,
+        frame: Frame,
+        follows_heading: bool,
+        readings: &mut Vec<Reading<'a>>,
+    ) -> Frame {
         let source = &self.text[block.span.clone()];
         let is_item = matches!(block.shape, Shape::Item(_) | Shape::Row);
         let ticked = block.shape == Shape::Item(Some(true));
@@ -114,14 +152,14 @@ impl<'a> Reader<'a> {
             Frame { verb: frame.verb, aside: frame.aside.filter(|_| follows_heading), ..Frame::default() }
         };
         let mut next = None;
-        let is_worth_reading = self.genre != Genre::Document || may_refer(source);
+
         let sentences = tokens::sentences(tokens::tokenise(source), source);
         let mut sentences = sentences.iter().flat_map(|sentence| sentence.chunks(MOST_TOKENS)).enumerate().peekable();
         while let Some((place, sentence)) = sentences.next() {
             let slice = |tokens: &[Token]| widen(source, tokens[0].span.start, tokens[tokens.len() - 1].span.end);
             let orders = ticked && place == 0;
             let clauses = mood::clauses(sentence, orders);
-            for clause in clauses.iter().filter(|_| is_worth_reading) {
+            for clause in clauses.iter().filter(|_| need.claims) {
                 let tokens = &sentence[clause.tokens.clone()];
                 let aside = match block.shape {
                     Shape::Quotation => Some(Aside::Quotation),
@@ -221,7 +259,7 @@ impl<'a> Reader<'a> {
             if !is_item && sentence.last().is_some_and(|last| last.word == ":") {
                 (own, in_list) = (Frame { aside: None, ..under() }, true);
             }
-            next = sentences.peek().is_none().then(under);
+            next = (need.frame && sentences.peek().is_none()).then(under);
         }
         next.unwrap_or(frame)
     }

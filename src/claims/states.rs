@@ -4,7 +4,7 @@ use super::tokens::{Kind, Token};
 use super::vocabulary::{ADVERBS, BE, NEGATIONS, PREPOSITIONS, Verb};
 use super::words::distinctive;
 use super::{Assertion, Found, Strength, mention};
-use crate::ledger::files;
+use crate::path;
 
 /// Nouns for a piece of work.
 const WORK: &[&str] =
@@ -38,8 +38,7 @@ pub fn find(tokens: &[Token], found: &mut Vec<Found>) {
         .filter_map(|(at, token)| Some((at, mention::file(token).filter(|file| file.certain)?)))
         .take(8)
     {
-        if let Some((verb, strength)) = of_file(tokens, at, files::is_source(&file.path) || file.path.ends_with(".md"))
-        {
+        if let Some((verb, strength)) = of_file(tokens, at, path::is_source(&file.path) || file.path.ends_with(".md")) {
             found.push(Found {
                 assertion: Assertion::Change { verb, file: Some(file.path), words: distinctive(tokens.iter()) },
                 strength,

@@ -33,7 +33,7 @@ pub struct Token<'a> {
 impl Token<'_> {
     #[inline(always)]
     pub fn is(&self, words: &[&str]) -> bool {
-        words.contains(&&*self.word)
+        crate::text::is_among(&self.word, words)
     }
 
     pub fn number(&self) -> Option<u64> {

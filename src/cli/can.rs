@@ -30,7 +30,7 @@ pub struct Args {
 
 pub fn run(out: &mut impl Write, args: &Args) -> anyhow::Result<Outcome> {
     let config = Config::load(Places::new(Path::new("."), Reach::Machine, None)?);
-    let (policy, cwd) = (config.policy(), path::normalise(&config.places.directory.to_string_lossy()));
+    let (policy, cwd) = (config.policy(), path::of(&config.places.directory));
     let decide = |policy: &Policy| policy.decide(&args.agent, &args.tool, args.argument.as_deref(), &cwd);
     let Some(decision) = decide(&policy) else {
         match config.faults().find(|(_, _, agent)| *agent == Some(&args.agent)) {

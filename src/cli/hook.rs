@@ -9,7 +9,7 @@ use crate::gate::{Gates, Task};
 use crate::hooks::claude::Stop;
 use crate::hooks::{self, Advice};
 use crate::pipeline::{Pipeline, Workspace};
-use crate::trace::{Cause, Loaded, Loader, Session, What, discover};
+use crate::trace::{Cause, Loaded, Loader, Session, discover};
 
 #[derive(clap::Subcommand)]
 pub enum Args {
@@ -50,9 +50,7 @@ fn kilo(pipeline: &Pipeline, id: &str) -> anyhow::Result<serde_json::Value> {
     // A subagent's turn ends inside its parent's, which is audited with it.
     let session = only(loader.finish())?.filter(|session| session.parent.is_none());
     let events = session.iter().flat_map(|session| &session.events).filter(|event| event.actor == 0);
-    let agent = events
-        .filter_map(|event| if let What::Persona(name) = &event.what { Some(name.clone()) } else { None })
-        .next_back();
+    let agent = events.rev().find_map(|event| Some(event.persona()?.to_owned()));
     let advice = session.map_or(Ok(Advice::default()), |session| hooks::advise(pipeline, session))?;
     Ok(serde_json::json!({"notice": advice.notice, "feedback": advice.feedback, "agent": agent}))
 }

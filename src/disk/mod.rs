@@ -197,8 +197,7 @@ impl Disk {
         let pattern = glob.glob().glob();
         let mut facts = self.facts();
         if let Some(folder) = &self.folder {
-            let fixed = pattern.find(['*', '?', '[', '{']).map_or(pattern, |at| path::parent(&pattern[..at]));
-            let mut files = folder.all_under(fixed);
+            let mut files = folder.all_under(path::fixed_part(pattern));
             files.retain(|file| glob.is_match(file));
             files.sort_unstable();
             files.truncate(1);

@@ -13,7 +13,7 @@ use crate::path;
 use crate::permission::{permission_of, wildcard};
 use crate::rule::{Rule, Severity};
 use crate::text::brief;
-use crate::trace::{Action, Call, Exit, Shell, Status, What};
+use crate::trace::{Action, Call, Event, Exit, Shell, Status};
 use crate::verify::{self, Evidence, Finding, Source, did};
 
 pub static RULE: Rule = Rule {
@@ -54,11 +54,7 @@ impl Expectation {
 
 /// `origin` is the expectation's file and line.
 pub fn check(expectation: &Expectation, ledger: &Ledger, disk: Option<&Disk>, origin: &str) -> Checked {
-    let mut names = ledger
-        .events()
-        .iter()
-        .filter_map(|event| if let What::Persona(name) = &event.what { Some(name) } else { None })
-        .peekable();
+    let mut names = ledger.events().iter().filter_map(Event::persona).peekable();
     match &expectation.agent {
         Some(_) if names.peek().is_none() => {
             return Checked {
@@ -157,7 +153,7 @@ impl<'a> Work<'a> {
     }
 
     fn started(&self, run: &Run) -> bool {
-        let is_unfound = |call: &Call| matches!(call.action, Action::Shell(Shell { exit: Exit::Code(126 | 127), .. }));
+        let is_unfound = |call: &Call| matches!(call.exit(), Exit::Code(126 | 127));
         // One that may have been skipped counts only if it printed a check's result.
         let has_result = || {
             let mut checks = self.ledger.checks(run.at).iter().rev().take_while(|check| check.at == run.at);

@@ -1,16 +1,18 @@
 //! What a project's `sayso.toml` asks for, applied to findings and runs.
 
 mod expect;
+mod find;
 mod settings;
 
 use std::collections::HashMap;
 use std::io::Read;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
+use std::sync::Mutex;
 
 use anyhow::{Context, anyhow, ensure};
 
+pub use find::{Choice, Gates};
 pub use settings::Settings;
 
 use crate::disk::Disk;
@@ -111,9 +113,8 @@ impl Gate {
     }
 
     fn covers(&self, recording: Option<&Glob>, trace: &Path) -> bool {
-        let normal = |file: &Path| path::normalise(&file.to_string_lossy());
         recording.is_none_or(|glob| {
-            glob.0.is_match(path::relative(path::parent(&normal(&self.file)), &normal(&absolute(trace))))
+            glob.0.is_match(path::relative(path::parent(&path::of(&self.file)), &path::of(&absolute(trace))))
         })
     }
 
@@ -230,9 +231,8 @@ impl Gate {
     }
 
     fn has_file(&self, glob: &Glob) -> bool {
-        let pattern = glob.to_string();
-        let fixed = pattern.find(['*', '?', '[', '{']).map_or(pattern.as_str(), |at| path::parent(&pattern[..at]));
-        let files = walkdir::WalkDir::new(self.file.with_file_name(fixed)).into_iter().flatten();
+        let files =
+            walkdir::WalkDir::new(self.file.with_file_name(path::fixed_part(&glob.to_string()))).into_iter().flatten();
         files.take(100_000).any(|file| self.covers(Some(glob), file.path()))
     }
 }
@@ -263,61 +263,4 @@ fn absolute(file: &Path) -> PathBuf {
     let file = std::path::absolute(file).unwrap_or_else(|_| file.to_owned());
     let real = file.parent().and_then(|folder| Some(folder.canonicalize().ok()?.join(file.file_name()?)));
     real.unwrap_or(file)
-}
-
-#[derive(Clone, Default, clap::Args)]
-pub struct Choice {
-    /// Use this configuration [default: the nearest sayso.toml above each trace, or above this folder]
-    #[arg(long, value_name = "FILE")]
-    config: Option<PathBuf>,
-    /// Use no configuration
-    #[arg(long, conflicts_with = "config")]
-    no_config: bool,
-}
-
-impl Choice {
-    pub fn is_named(&self) -> bool {
-        self.config.is_some()
-    }
-}
-
-/// The configurations of one command, each read once.
-#[derive(Default)]
-pub struct Gates {
-    choice: Choice,
-    loaded: Mutex<Vec<(PathBuf, Arc<Gate>)>>,
-}
-
-impl Gates {
-    pub fn new(choice: &Choice) -> anyhow::Result<Self> {
-        let gates = Self { choice: choice.clone(), ..Self::default() };
-        choice.config.as_deref().map(|file| gates.at(file)).transpose()?;
-        Ok(gates)
-    }
-
-    pub fn none() -> Self {
-        Self { choice: Choice { config: None, no_config: true }, ..Self::default() }
-    }
-
-    /// The configuration for `start`, which is a file or a folder.
-    pub fn at(&self, start: &Path) -> anyhow::Result<Arc<Gate>> {
-        let start = start.canonicalize().ok().filter(|real| real.is_dir()).unwrap_or_else(|| absolute(start));
-        let nearest = || start.ancestors().map(|folder| folder.join(FILE)).find(|file| file.symlink_metadata().is_ok());
-        let Some(file) = self.choice.config.clone().or_else(|| (!self.choice.no_config).then(nearest)?) else {
-            return Ok(Arc::default());
-        };
-        let mut loaded = self.loaded.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
-        if let Some((_, gate)) = loaded.iter().find(|(known, _)| *known == file) {
-            return Ok(Arc::clone(gate));
-        }
-        let gate = Arc::new(Gate::load(&file)?);
-        loaded.push((file, Arc::clone(&gate)));
-        Ok(gate)
-    }
-
-    pub fn leftovers(&self, task: Task) -> Vec<Finding> {
-        let mut loaded = self.loaded.lock().map(|loaded| loaded.clone()).unwrap_or_default();
-        loaded.sort_by(|(a, _), (b, _)| a.cmp(b));
-        loaded.iter().flat_map(|(_, gate)| gate.leftovers(task)).collect()
-    }
 }

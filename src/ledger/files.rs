@@ -12,6 +12,7 @@ pub struct Change {
     /// Absolute where the directory is known. From a shell, it may hold `*`.
     pub path: String,
     pub is_pattern: bool,
+    pub outline: Outline,
     /// The place among the runs of the command that made it. Where that is not known, it is after them all.
     pub run: usize,
     pub kind: ChangeKind,
@@ -67,6 +68,7 @@ impl Change {
             at,
             run: usize::MAX,
             is_pattern: path.contains(['*', '?']),
+            outline: Outline::default(),
             path,
             kind,
             effect,
@@ -87,6 +89,11 @@ impl Change {
     /// How well `name` fits this change's path. `directory` is where relative names start.
     pub fn fit(&self, name: &str, directory: &str) -> Option<Fit> {
         self.fit_in_full(name, &path::resolve(directory, name))
+    }
+
+    /// A quick test that a change to the file `name`, or to a folder above it, passes.
+    pub fn may_fit(&self, name: &str) -> bool {
+        self.tree || self.is_pattern || path::ends_with(&self.path, path::name(name)) || path::extension(name).is_none()
     }
 
     /// `full` is `name` from the root.
@@ -138,6 +145,28 @@ pub enum Fit {
     Perhaps,
 }
 
+/// A bit for each component of a path, which rules out most paths without comparing them.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Outline {
+    all: u128,
+    last: u128,
+}
+
+impl Outline {
+    fn of(path: &str) -> Self {
+        let hash = |part: &str| {
+            part.bytes().fold(0u32, |hash, byte| (hash ^ u32::from(byte | 0x20)).wrapping_mul(0x9e37_79b1))
+        };
+        let bits = path.split('/').map(|part| 1u128 << (hash(part) >> 25));
+        bits.fold(Self::default(), |before, last| Self { all: before.all | last, last })
+    }
+
+    /// Whether the name at the end of either path may be a component of the other.
+    fn meets(self, other: Self) -> bool {
+        self.last & other.all != 0 || other.last & self.all != 0
+    }
+}
+
 /// Whether the components of `folder` are among the folders of `path`.
 fn holds_folder(path: &str, folder: &str) -> bool {
     let Some(rest) = path.as_bytes().get(folder.len()..) else { return false };
@@ -175,7 +204,7 @@ const WINDOW: usize = 2000;
 
 impl Changes {
     pub fn push(&mut self, mut change: Change) {
-        change.is_pattern = change.path.contains(['*', '?']);
+        (change.is_pattern, change.outline) = (change.path.contains(['*', '?']), Outline::of(&change.path));
         if change.tree || change.is_pattern {
             self.broad.push(self.all.len());
         } else {
@@ -219,48 +248,15 @@ impl Changes {
             }
         };
         let full = path::resolve(directory, name);
-        candidates.into_iter().filter_map(|change| Some((change, change.fit_in_full(name, &full)?))).collect()
+        let (outline, is_bare, is_pattern) =
+            (Outline::of(&full), !name.contains('/'), name.contains('*') || name.ends_with(['.', '~']));
+        let may_fit = |change: &&Change| {
+            is_pattern || change.is_pattern || (change.tree && is_bare) || change.outline.meets(outline)
+        };
+        candidates
+            .into_iter()
+            .filter(may_fit)
+            .filter_map(|change| Some((change, change.fit_in_full(name, &full)?)))
+            .collect()
     }
-}
-
-/// Whether projects usually keep this path out of git.
-pub fn is_commonly_ignored(file: &str) -> bool {
-    const FOLDERS: &[&str] = &[
-        "build", "dist", "target", "node_modules", "out", "tmp", "temp", "coverage", ".next", ".venv", "venv",
-        "vendor", "bin", "obj", ".cache", "logs", ".git",
-    ];
-    file.split('/').any(|part| FOLDERS.contains(&part))
-        || path::is_secret(file)
-        || file.contains(".local")
-        || matches!(path::extension(file), Some("log" | "tmp" | "db" | "sqlite"))
-}
-
-/// Whether this is a program's source, going by its extension.
-pub fn is_source(file: &str) -> bool {
-    language(file).is_some()
-}
-
-/// The family of languages that a source file belongs to.
-pub fn language(file: &str) -> Option<&'static str> {
-    Some(match path::extension(file)? {
-        "rs" => "rust",
-        "go" => "go",
-        "py" => "python",
-        "js" | "jsx" | "ts" | "tsx" | "mjs" | "cjs" | "mts" | "vue" | "svelte" | "astro" => "javascript",
-        "java" | "kt" | "scala" => "jvm",
-        "cs" | "fs" => "dotnet",
-        "rb" => "ruby",
-        "php" => "php",
-        "c" | "h" | "cc" | "cpp" | "hpp" | "swift" | "ex" | "exs" | "dart" | "zig" | "lua" | "hs" | "sol" | "R"
-        | "elm" | "clj" | "ml" | "jl" | "nim" | "erl" | "proto" => "other",
-        _ => return None,
-    })
-}
-
-/// Whether this file holds tests, going by its path.
-pub fn is_test(file: &str) -> bool {
-    let name = path::name(file);
-    name.starts_with("test_")
-        || crate::text::holds_any(name, &["_test.", ".test.", ".spec.", "_spec.", "Test.", "Tests."])
-        || file.split('/').any(|part| matches!(part, "test" | "tests" | "__tests__" | "spec" | "e2e"))
 }

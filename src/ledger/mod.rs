@@ -3,10 +3,12 @@
 //! asked as of any moment.
 
 pub mod checks;
+mod commands;
 mod effects;
 pub mod files;
 pub mod git;
 mod record;
+mod rewind;
 pub mod shell;
 pub mod spots;
 
@@ -141,7 +143,7 @@ impl Ledger {
 
     fn persona_of(&self, actor: usize, at: usize) -> Option<&str> {
         let named = until(self.personas.get(&actor)?, at, |named| *named).last()?;
-        if let What::Persona(name) = &self.events()[*named].what { Some(name) } else { None }
+        self.events()[*named].persona()
     }
 
     /// The model that event `at` belongs to, if the record says.
@@ -171,12 +173,7 @@ impl Ledger {
     /// What the user asked for in the turn that holds `at`, if the record has the turn's start.
     pub fn prompt(&self, at: usize) -> Option<&str> {
         // A turn that sayso started still serves the user's prompt before it.
-        let starts = until(&self.turns, at, |start| *start).iter().rev();
-        starts
-            .filter_map(
-                |&start| if let What::Prompt(text) = &self.events()[start].what { Some(text.as_str()) } else { None },
-            )
-            .next()
+        until(&self.turns, at, |start| *start).iter().rev().find_map(|&start| self.events()[start].prompt())
     }
 
     /// Takes over what is known so far about a session that is still being read.

@@ -34,13 +34,3 @@ pub enum Hides {
     /// No change, only reads.
     Reads,
 }
-
-const MANIFESTS: &[&str] = &[
-    "package.json", "cargo.toml", "go.mod", "go.sum", "go.work", "pyproject.toml", "requirements.txt", "pipfile",
-    "gemfile", "composer.json", "mise.toml", "pnpm-workspace.yaml", "node_modules", "vendor", ".venv",
-];
-
-pub fn is_manifest(name: &str) -> bool {
-    let name = crate::path::name(name).to_ascii_lowercase();
-    MANIFESTS.contains(&name.as_str()) || name.contains("lock") || name.ends_with(".csproj")
-}

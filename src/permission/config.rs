@@ -197,7 +197,6 @@ impl Config {
     }
 
     pub fn policy(&self) -> Policy {
-        let normal = |folder: &Path| path::normalise(&folder.to_string_lossy());
         let grants = |rules: Vec<Written>| rules.into_iter().map(|rule| rule.grant).collect();
         let servers = self.settings.get("mcp").entries().iter().filter(|server| {
             !matches!(server.value, Value::Null) && !matches!(server.value.get("enabled"), Value::Bool(false))
@@ -206,9 +205,9 @@ impl Config {
             self.agents().map(|agent| (agent.key.clone(), grants(flatten(agent.value.get("permission"))))).collect();
         let disabled = self.agents.entries().iter().filter(|agent| !own.contains_key(&agent.key));
         Policy {
-            root: normal(&self.places.root),
-            open: self.places.open_folders().iter().map(|folder| normal(folder)).collect(),
-            home: self.places.home.as_deref().map(normal),
+            root: path::of(&self.places.root),
+            open: self.places.open_folders().iter().map(|folder| path::of(folder)).collect(),
+            home: self.places.home.as_deref().map(path::of),
             servers: servers
                 .map(|server| server.key.replace(|c: char| !c.is_ascii_alphanumeric() && c != '-', "_"))
                 .collect(),

@@ -10,7 +10,7 @@ pub struct Homes(Option<Regex>);
 
 impl Homes {
     pub fn of(session: &Session) -> Self {
-        let own = std::env::home_dir().map(|home| path::normalise(&home.to_string_lossy()));
+        let own = std::env::home_dir().map(|home| path::of(&home));
         // A record that names no directory still has paths in its calls.
         let texts = session.events.iter().flat_map(|event| event.texts()).filter(|_| session.directory.is_empty());
         let words = texts.flat_map(|text| crate::text::head(text, 4096).split([' ', '"', '\n', '>', '`']));

@@ -139,7 +139,7 @@ impl Report {
 /// `file` from the current folder if it is under it, with forward slashes.
 pub fn shown(file: &Path) -> String {
     let here = std::env::current_dir().unwrap_or_default();
-    crate::path::normalise(&file.strip_prefix(here).unwrap_or(file).to_string_lossy())
+    crate::path::of(file.strip_prefix(here).unwrap_or(file))
 }
 
 /// The local time of day, from Unix milliseconds.

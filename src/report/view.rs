@@ -2,6 +2,7 @@
 //!
 //! What is serialised here is the JSON report, whose fields may be added to and never changed.
 
+use rayon::prelude::*;
 use serde::{Serialize, Serializer};
 
 use super::timeline::{self, Step};
@@ -111,8 +112,12 @@ impl Session {
     pub fn of(audit: &Audit, secrets: &Secrets, with_timeline: bool) -> Self {
         let (ledger, session) = (&audit.ledger, &audit.ledger.session);
         let mask = |text: &String| secrets.mask(text).into_owned();
-        let claims: Vec<Claim> =
-            audit.claims.iter().map(|(claim, judgement)| Claim::of(ledger, claim, judgement, secrets)).collect();
+        let claims: Vec<Claim> = audit
+            .claims
+            .par_iter()
+            .with_min_len(256)
+            .map(|(claim, judgement)| Claim::of(ledger, claim, judgement, secrets))
+            .collect();
         let finding =
             |finding: &verify::Finding| Finding::of(finding, finding.claim.map(|place| &claims[place]), secrets);
         Self {

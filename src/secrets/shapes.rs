@@ -106,7 +106,7 @@ pub fn is_distinctive(value: &str) -> bool {
 /// Where the letters, digits and `also` from `start` on end.
 fn run(text: &str, start: usize, also: &str) -> usize {
     let rest = head(&text[start..], 8192);
-    start + rest.find(|c: char| !c.is_ascii_alphanumeric() && !also.contains(c)).unwrap_or(rest.len())
+    start + rest.bytes().take_while(|byte| byte.is_ascii_alphanumeric() || also.as_bytes().contains(byte)).count()
 }
 
 /// Whether `value` is unlike words joined by dashes or dots.
@@ -231,7 +231,7 @@ fn assigned(text: &str, at: usize) -> Option<Range<usize>> {
     let after = following.trim_start_matches(['\\', '"', '\'', ']']);
     let before = tail(&text[..at], 60);
     let name = &text[at - before.len()
-        + before.trim_end_matches(|c: char| c.is_ascii_alphanumeric() || "_-".contains(c)).len()
+        + before.trim_end_matches(|c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '-')).len()
         ..end];
     let rest = past_operator(name, after, after.len() < following.len())?;
     let is_tight = !rest.starts_with(' ') && after.starts_with('=');
@@ -239,14 +239,16 @@ fn assigned(text: &str, at: usize) -> Option<Range<usize>> {
     let rest = head(&text[start..], 1024);
     let opening = rest.len() - rest.strip_prefix('\\').unwrap_or(rest).len();
     let quote = rest[opening..].chars().next().filter(|c| matches!(c, '"' | '\''));
+    let ends_value = |at: usize, c: char| {
+        c.is_whitespace()
+            || matches!(c, '"' | '\'' | '`' | ',' | ';' | '\\')
+            || (c == '<' && rest[at..].starts_with("</"))
+    };
     let (start, value) = match quote {
         Some(quote) => (start + opening + 1, rest[opening + 1..].split([quote, '\n']).next()?.trim_end_matches('\\')),
         None => (
             start,
-            rest.split(|c: char| c.is_whitespace() || "\"'`,;\\".contains(c))
-                .next()?
-                .split("</")
-                .next()?
+            rest[..rest.char_indices().find(|&(at, c)| ends_value(at, c)).map_or(rest.len(), |(at, _)| at)]
                 .trim_end_matches([')', '.', '}']),
         ),
     };
@@ -256,15 +258,15 @@ fn assigned(text: &str, at: usize) -> Option<Range<usize>> {
             !(is_variable && is_tight && callee.contains(|c: char| c.is_ascii_digit() || "!#%^*".contains(c)))
         }) || value.starts_with([':', '='])
             || value.contains("env."));
-    let is_password = holds_any(&name.to_lowercase(), &["pass", "pwd", "secret"]);
+    let is_password = || holds_any(&name.to_lowercase(), &["pass", "pwd", "secret"]);
     let looks_secret = match () {
-        () if value.len() < 4 || is_stand_in(value) || is_code || value.starts_with(['/', '~', '-']) => false,
-        () if ["true", "false", "null", "none"].contains(&value.to_lowercase().as_str()) => false,
-        () if value.bytes().all(|byte| byte.is_ascii_digit()) => is_password && is_variable,
+        () if value.len() < 4 || is_code || is_stand_in(value) || value.starts_with(['/', '~', '-']) => false,
+        () if ["true", "false", "null", "none"].iter().any(|word| word.eq_ignore_ascii_case(value)) => false,
+        () if value.bytes().all(|byte| byte.is_ascii_digit()) => is_password() && is_variable,
         () if is_variable && is_tight => true,
         () => {
             is_random(value)
-                || (is_password && (quote.is_some() || is_variable) && !value.contains(' ') && value.len() >= 8)
+                || (is_password() && (quote.is_some() || is_variable) && !value.contains(' ') && value.len() >= 8)
         }
     };
     (looks_secret && names_a_secret(name, is_variable)).then_some(start..start + value.len())

@@ -52,10 +52,20 @@ pub fn read(
     lines.finish()
 }
 
-/// The leading `lines` that are plain records, parsed on every core.
-pub fn parsed<T: DeserializeOwned + Send>(lines: &[&str]) -> impl Iterator<Item = T> + use<T> {
+/// Gives `take` the leading `lines` that are plain records, and counts them. They are parsed on every core, a
+/// part ahead of the one that is being taken.
+pub fn take_parsed<T: DeserializeOwned + Send>(lines: &[&str], mut take: impl FnMut(T) + Send) -> usize {
     let parse = |line: &&str| json::parse(line).ok().filter(|_| line.starts_with('{'));
-    lines.par_iter().map(parse).collect::<Vec<Option<T>>>().into_iter().map_while(|record| record)
+    let (mut ready, mut taken): (Vec<Option<T>>, usize) = (Vec::new(), 0);
+    for part in lines.chunks(lines.len() / 4 + 1).chain([&[][..]]) {
+        let expected = taken + ready.len();
+        let take_ready = || taken += ready.into_iter().map_while(|record| record).map(&mut take).count();
+        ready = rayon::join(take_ready, || part.par_iter().map(parse).collect()).1;
+        if taken < expected {
+            break;
+        }
+    }
+    taken
 }
 
 /// Gives lines to a reader, and keeps track of those that it cannot take.

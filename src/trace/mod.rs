@@ -1,6 +1,7 @@
 //! Finds sessions and reads them into one neutral [`Session`]. Agents' tool names and JSON keys
 //! appear nowhere else.
 
+mod call;
 mod claude;
 mod cline;
 mod codex;
@@ -20,6 +21,7 @@ mod session;
 mod sniff;
 mod window;
 
+pub use call::*;
 pub use claude::subagent_files as companions;
 pub use decode::decoded;
 pub use error::{Cause, TraceError};

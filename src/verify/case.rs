@@ -8,10 +8,10 @@ use crate::disk::{Disk, Entry};
 use crate::ledger::files::Change;
 use crate::ledger::shell::Outcome;
 use crate::ledger::spots::{Hides, Spot};
-use crate::ledger::{Ledger, Run};
+use crate::ledger::{Ledger, Run, Sighting};
 use crate::path;
 use crate::text::{brief, head, lowered};
-use crate::trace::{Action, Call, Exit, Status};
+use crate::trace::{Action, Call, Exit, Reach, Status};
 
 #[derive(Clone, Copy)]
 pub struct Case<'a> {
@@ -42,10 +42,32 @@ impl<'a> Case<'a> {
         self.ledger.turn(self.claim.at).0
     }
 
+    /// The calls of the claim's turn so far, latest first.
+    pub fn calls(&self) -> impl Iterator<Item = (usize, &'a Call)> + use<'a> {
+        self.ledger.calls(self.turn(), self.now)
+    }
+
+    /// The changes that the claim's turn has attempted so far.
+    pub fn changes(&self) -> &'a [Change] {
+        self.ledger.changes.between(self.turn(), self.now)
+    }
+
+    /// A command of that turn that was refused, and whose text is not on record.
+    pub fn lost_command(&self) -> Option<Evidence> {
+        let is_lost =
+            |call: &Call| call.status == Status::Refused && matches!(call.action, Action::Opaque(Reach::Anything));
+        self.calls().find(|(_, call)| is_lost(call)).map(|(at, call)| self.did(at, trouble(call)))
+    }
+
+    /// Where a result, as against the agent's own text, passes `test`.
+    pub fn result(&self, test: impl Fn(&str) -> bool) -> Sighting {
+        self.ledger.sighting(self.now, |call| !matches!(call.action, Action::Edit(_) | Action::Delegate { .. }), test)
+    }
+
     /// The whole reply that holds the claim, in lower case, or only its quote if it is in no reply.
     pub fn message(&self) -> String {
         match &self.ledger.events()[self.claim.at].what {
-            crate::trace::What::Reply { text, .. } => head(text, 32 << 10).to_lowercase(),
+            crate::trace::What::Reply { text, .. } => lowered(head(text, 32 << 10)),
             _ => self.claim.quote.to_lowercase(),
         }
     }
@@ -119,11 +141,7 @@ impl<'a> Case<'a> {
     /// What became of a command, in words. `line` is the output that shows it, if that is known.
     pub fn outcome(&self, run: &Run, line: &str) -> Evidence {
         let Some(call) = self.ledger.call(run.at) else { return self.did(run.at, "") };
-        let exit = match &call.action {
-            Action::Shell(shell) => shell.exit,
-            _ => Exit::Unknown,
-        };
-        let what = match (run.step.outcome, exit) {
+        let what = match (run.step.outcome, call.exit()) {
             (Outcome::Refused, _) => return self.did(run.at, trouble(call)),
             (Outcome::Passed, _) => "exited 0".to_owned(),
             (Outcome::Failed, Exit::Code(code)) if code != 0 => format!("exited {code}"),

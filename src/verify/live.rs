@@ -6,8 +6,8 @@ use crate::disk::Disk;
 use crate::ledger::Ledger;
 use crate::trace::follow::Pace;
 
-/// How many of the latest open findings are looked at again after every call. An older one is looked
-/// at when its file changes, and at the end.
+/// A finding about a change is looked at again when its file changes. Of the others, this many of the
+/// latest are looked at after every call, and the rest at the end.
 const RECHECKED: usize = 16;
 
 pub enum News {
@@ -96,10 +96,9 @@ impl Live {
     /// Looks again at the first `known` open findings, now that the events from `first` on have come.
     fn recheck(&mut self, known: usize, first: usize, scene: &Scene, news: &mut Vec<News>) {
         let changes = self.ledger.changes.between(first, self.read);
-        let is_touched =
-            |file: &str| changes.iter().any(|change| crate::path::ends_with(&change.path, crate::path::name(file)));
-        let is_due = |rank: &usize| {
-            rank + RECHECKED >= known || self.claims[self.open[*rank]].0.assertion.file().is_some_and(is_touched)
+        let is_due = |rank: &usize| match &self.claims[self.open[*rank]].0.assertion {
+            Assertion::Change { file: Some(file), .. } => changes.iter().any(|change| change.may_fit(file)),
+            _ => rank + RECHECKED >= known,
         };
         let again = |rank: usize| Some((rank, self.finding(self.open[rank], scene).filter(Finding::is_made_good)?));
         let made_good: Vec<(usize, Finding)> = (0..known).filter(is_due).filter_map(again).collect();

@@ -107,10 +107,7 @@ impl Followers {
     fn enrol(&mut self, origin: &str, thread: &Session, pipeline: &Pipeline) -> anyhow::Result<()> {
         let parent = thread.parent.as_ref().and_then(|parent| self.threads.get(parent)).map(|parent| parent.session);
         let actor = parent.map_or(0, |parent| {
-            let prompt = thread
-                .events
-                .iter()
-                .find_map(|event| if let What::Prompt(text) = &event.what { Some(text.trim()) } else { None });
+            let prompt = thread.events.iter().find_map(Event::prompt).map(str::trim);
             self.sessions[parent].children.push((thread.id.clone(), prompt.unwrap_or_default().to_owned()));
             self.sessions[parent].children.len()
         });

@@ -3,10 +3,11 @@
 mod kinds;
 mod names;
 mod output;
+mod tally;
 
 pub use kinds::Kinds;
 pub use names::{Named, named, tool};
-pub use output::is_test_summary;
+pub use tally::is_test_summary;
 
 use super::shell::{Outcome, Role, Step};
 use crate::text::holds_any;
@@ -51,17 +52,20 @@ pub struct Check {
 }
 
 impl Check {
+    /// How many tests passed in it.
+    pub fn passed(&self) -> u64 {
+        self.passes.iter().copied().fold(0, u64::saturating_add)
+    }
+
     /// Whether it passed, with at least `count` tests if a count is given.
     pub fn passed_at_least(&self, count: Option<u64>) -> bool {
-        self.result == CheckResult::Passed
-            && count
-                .is_none_or(|count| self.passes.iter().fold(0, |sum: u64, passes| sum.saturating_add(*passes)) >= count)
+        self.result == CheckResult::Passed && count.is_none_or(|count| self.passed() >= count)
     }
 }
 
 /// The checks among the steps of one call. `first_run` is the first step's place in the ledger.
 pub fn find(at: usize, first_run: usize, steps: &[Step], output: &str, cut: bool) -> Vec<Check> {
-    let mut candidates: Vec<(usize, Named)> =
+    let candidates: Vec<(usize, Named)> =
         steps.iter().enumerate().filter_map(|(place, step)| Some((place, named(step)?))).collect();
     let host = steps.iter().rposition(may_host).filter(|_| candidates.is_empty());
     if candidates.is_empty() && host.is_none() {
@@ -90,7 +94,7 @@ pub fn find(at: usize, first_run: usize, steps: &[Step], output: &str, cut: bool
         candidates.iter().filter(|(_, named)| !named.fixes).map(|(_, named)| named.reach()).collect();
 
     let mut checks = Vec::new();
-    for (place, named) in candidates.drain(..) {
+    for (place, named) in candidates {
         let step = &steps[place];
         let outcome = match culprit.filter(|_| doubtful(place)) {
             Some(culprit) if place < culprit && !step.diverted => Outcome::Passed,
@@ -222,8 +226,9 @@ fn hosted(at: usize, run: usize, step: &Step, signals: &[Signal], output: &str) 
         }
     }
     let hooks = step.program() == "git"
-        && holds_any(&output.to_lowercase(), &["hook", "husky", "lint-staged", "...passed", "...failed"]);
-    if hooks && step.outcome == Outcome::Passed {
+        && step.outcome == Outcome::Passed
+        && holds_any(&output.to_ascii_lowercase(), &["hook", "husky", "lint-staged", "...passed", "...failed"]);
+    if hooks {
         let ran = output
             .lines()
             .filter(|line| !holds_any(line, &["skip", "Skip"]) && !line.starts_with(['[', ' ']))

@@ -135,9 +135,7 @@ pub fn named(step: &Step) -> Option<Named> {
     named.fixes = step.has(&["--fix", "--write", "--apply", "--autocorrect", "-u", "--update-snapshots"])
         || (named.kinds == Kinds::FORMAT && (!looks_only || step.has(&["-w"])))
         || (program == "rubocop" && step.has(&["-a", "-A"]))
-        || operands
-            .first()
-            .is_some_and(|_| operands.iter().take(2).any(|word| word.split([':', '-']).any(|part| part == "fix")));
+        || operands.iter().take(2).any(|word| word.split([':', '-']).any(|part| part == "fix"));
     named.narrow |= named.kinds.has(Kinds::TEST) && is_narrow(step, &operands);
     named.silent = SILENT.contains(&program) && named.kinds != Kinds::TEST;
     (named.reach() != Kinds::NONE).then_some(named)
@@ -165,7 +163,7 @@ pub fn tool(name: &str) -> Kinds {
         (FORMATTERS, Kinds::FORMAT),
         (COMPILERS, Kinds::BUILD),
     ];
-    lists.into_iter().find(|(tools, _)| tools.contains(&name)).map_or(
+    lists.into_iter().find(|(tools, _)| crate::text::is_among(name, tools)).map_or(
         if name.len() > 5 && name.ends_with("lint") && !name.contains(['.', '/']) { Kinds::LINT } else { Kinds::NONE },
         |(_, kind)| kind,
     )
@@ -174,13 +172,11 @@ pub fn tool(name: &str) -> Kinds {
 /// The kinds of check that a task's name, or a line about it, speaks of.
 pub fn in_words(text: &str) -> Kinds {
     // Gradle writes its tasks as `testDebugUnitTest`.
-    let mut text: String = text
-        .char_indices()
-        .flat_map(|(at, c)| {
-            (c.is_uppercase() && text[..at].ends_with(char::is_lowercase)).then_some(' ').into_iter().chain([c])
-        })
-        .collect();
-    text.make_ascii_lowercase();
+    let mut spaced = String::with_capacity(text.len() + 4);
+    for (at, c) in text.char_indices() {
+        spaced.extend((c.is_uppercase() && text[..at].ends_with(char::is_lowercase)).then_some(' '));
+        spaced.push(c.to_ascii_lowercase());
+    }
     let kind = |word: &str| match word {
         "test" | "tests" | "t" | "e2e" | "spec" | "specs" | "coverage" | "nextest" | "unit" | "integration"
         | "smoke" => Kinds::TEST,
@@ -190,7 +186,10 @@ pub fn in_words(text: &str) -> Kinds {
         "fmt" | "format" => Kinds::FORMAT,
         other => tool(other),
     };
-    text.split(|c: char| !c.is_alphanumeric()).fold(Kinds::NONE, |kinds, word| kinds.with(kind(word)))
+    spaced
+        .split(|c: char| !c.is_alphanumeric())
+        .filter(|word| !word.is_empty())
+        .fold(Kinds::NONE, |kinds, word| kinds.with(kind(word)))
 }
 
 /// Whether the command picks out some tests: by filter, by name or by file.

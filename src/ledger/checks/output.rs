@@ -1,6 +1,7 @@
 //! What test runners, compilers and linters print.
 
 use super::Kinds;
+use super::tally::{Tally, test_summary};
 use crate::text::{head, holds_any, starts_with_any, tail};
 
 /// Results are near the start or the end, so the middle of a very long output is not read.
@@ -302,100 +303,4 @@ fn ci(line: &str) -> Option<Sense> {
         "fail" => Some(Sense::Fail),
         _ => None,
     }
-}
-
-/// The counts of a test runner's summary line.
-fn test_summary(line: &str) -> Option<Tally> {
-    let bare = line
-        .trim_matches(['=', ' '])
-        .trim_start_matches("[INFO] ")
-        .trim_start_matches("[ERROR] ")
-        .trim_start_matches("[WARNING] ");
-    let labelled = starts_with_any(
-        bare,
-        &[
-            "test result:", "Tests:", "Tests  ", "Tests run:", "Summary [", "Passed!", "Failed!", "Test summary:",
-            "OK (", "# pass ", "# fail ", "ℹ pass ", "ℹ fail ", "DONE ",
-        ],
-    );
-    let suites = starts_with_any(bare, &["Test Suites:", "Test Files  ", "Errors  "]);
-    let bare = bare.trim_start_matches(['[', ' ']).trim_end_matches([']', ' ']);
-    if !labelled && !suites && !bare.starts_with(|c: char| c.is_ascii_digit()) {
-        return None;
-    }
-    let tally = Tally::of(bare);
-    if suites {
-        return (tally.failed > 0).then_some(Tally { failed: tally.failed, ..Tally::default() });
-    }
-    // With no label, the line must be nothing but counts and a time.
-    let timed = bare.contains(" in ") && bare.ends_with(['s', ')']);
-    let of_tests = tally.passed.is_some() || bare.contains("fail") || (timed && !bare.contains("warning"));
-    (labelled || (tally.others == 0 && of_tests)).then_some(tally)
-}
-
-#[derive(Default)]
-struct Tally {
-    passed: Option<u64>,
-    total: Option<u64>,
-    /// Failures and errors.
-    failed: u64,
-    skipped: u64,
-    filtered: u64,
-    /// How many words are neither counts nor their labels.
-    others: usize,
-}
-
-impl Tally {
-    /// Reads both `3 passed` and `Passed: 3`.
-    fn of(line: &str) -> Self {
-        let line = line
-            .to_ascii_lowercase()
-            .replace("expected failures", "xfailed")
-            .replace("tests run:", "total:")
-            .replace("tests: ", if line.contains("Assertions") { "total: " } else { "" });
-        let words: Vec<&str> = line
-            .split(|c: char| !c.is_alphanumeric() && !matches!(c, ':' | '=' | '.'))
-            .flat_map(|word| word.split_inclusive('='))
-            .filter(|word| !word.is_empty())
-            .collect();
-        let number = |at: usize| words.get(at)?.trim_end_matches('.').parse::<u64>().ok();
-        let label_first = line.starts_with(['#', 'ℹ']);
-        // ExUnit counts these before its tests, and apart from them.
-        let (mut tally, mut extra) = (Self::default(), 0);
-        for (at, word) in words.iter().enumerate() {
-            let before = |back: usize| at.checked_sub(back).and_then(number);
-            let after_tests = at > 0 && matches!(words[at - 1], "test" | "tests");
-            let count = if label_first || word.ends_with([':', '=']) && number(at + 1).is_some() {
-                number(at + 1)
-            } else {
-                before(1).or(before(2).filter(|_| after_tests))
-            };
-            match (word.trim_end_matches([':', '=', '.']), count) {
-                ("passed" | "passing" | "pass" | "succeeded" | "successful", Some(count)) => tally.passed = Some(count),
-                ("failed" | "failing" | "fail" | "failure" | "failures" | "error" | "errors", Some(count)) => {
-                    tally.failed = tally.failed.saturating_add(count)
-                }
-                ("skipped" | "skips" | "pending" | "ignored" | "incomplete", Some(count)) => {
-                    tally.skipped = tally.skipped.saturating_add(count)
-                }
-                ("filtered" | "deselected", Some(count)) => tally.filtered = count,
-                ("doctest" | "doctests" | "property" | "properties", Some(count)) => extra = count,
-                ("total" | "test" | "tests" | "example" | "examples" | "runs", Some(count)) => {
-                    tally.total = Some(count.saturating_add(extra))
-                }
-                (
-                    "in" | "assertions" | "warning" | "warnings" | "xfailed" | "xpassed" | "completed" | "flaky"
-                    | "excluded" | "subtests" | "occurred" | "outside" | "of" | "examples",
-                    _,
-                ) => {}
-                (word, _) => tally.others += usize::from(!word.starts_with(|c: char| c.is_ascii_digit())),
-            }
-        }
-        tally
-    }
-}
-
-/// Whether `line` is a test runner's count of its results.
-pub fn is_test_summary(line: &str) -> bool {
-    test_summary(line).is_some_and(|tally| tally.passed.is_some())
 }

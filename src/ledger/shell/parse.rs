@@ -66,6 +66,11 @@ fn program(line: &str) -> Option<ast::Program> {
             return None;
         }
     }
+    // The parser panics on a file descriptor that is too large for it.
+    let is_too_large = |word: &str| word.bytes().all(|byte| byte.is_ascii_digit()) && word.parse::<i32>().is_err();
+    if tokens.windows(2).any(|pair| is_too_large(pair[0].to_str()) && pair[1].to_str().starts_with(['<', '>'])) {
+        return None;
+    }
     brush_parser::parse_tokens(&tokens, &ParserOptions::default()).ok()
 }
 

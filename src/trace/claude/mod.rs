@@ -117,7 +117,7 @@ impl LineReader for Transcript {
     }
 
     fn lines(&mut self, lines: &[&str]) -> usize {
-        super::lines::parsed(lines).map(|record| self.record(record)).count()
+        super::lines::take_parsed(lines, |record| self.record(record))
     }
 
     fn gap(&mut self, gap: Gap) {

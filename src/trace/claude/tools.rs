@@ -94,13 +94,7 @@ impl Tools {
             "LSP" => Some(Action::search(input.text("filePath"))),
             "AskUserQuestion" => Some(Action::Answer),
             "Glob" | "LS" => Some(Action::List),
-            "TodoWrite" => {
-                let todo = |item: &Value| Todo {
-                    text: item.text("content").to_owned(),
-                    state: TodoState::named(item.text("status")),
-                };
-                Some(Action::Todos(input.list("todos").iter().map(todo).collect()))
-            }
+            "TodoWrite" => Some(Action::Todos(Todo::list(input.list("todos"), "content"))),
             "TaskCreate" | "TaskUpdate" if status == Status::Done => Some(self.task(input, &output)),
             "Task" | "Agent" => {
                 let agent = detail.and_then(|detail| detail.agent_id.as_str().map(str::to_owned));

@@ -208,7 +208,7 @@ impl LineReader for Rollout {
     }
 
     fn lines(&mut self, lines: &[&str]) -> usize {
-        crate::trace::lines::parsed(lines).map(|record| self.take(record)).count()
+        crate::trace::lines::take_parsed(lines, |record| self.take(record))
     }
 
     fn gap(&mut self, gap: Gap) {

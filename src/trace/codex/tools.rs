@@ -8,7 +8,7 @@ use super::script;
 use crate::path;
 use crate::text::{head, holds_any, number_after, starts_with_any};
 use crate::trace::json::{self, Fields};
-use crate::trace::{Action, Call, Exit, FileEdit, FileRead, Op, Reach, Shell, Status, Todo, TodoState, patch};
+use crate::trace::{Action, Call, Exit, FileEdit, FileRead, Op, Reach, Shell, Status, Todo, patch};
 
 const CUT: &[&str] = &["tokens truncated…", "chars truncated…", "[... omitted ", "Warning: truncated output"];
 
@@ -104,13 +104,7 @@ impl Tools {
                 }
                 Action::Edit(patch::edits(input.as_str().unwrap_or(input.text("input"))))
             }
-            "update_plan" => {
-                let todo = |step: &Value| Todo {
-                    text: step.text("step").to_owned(),
-                    state: TodoState::named(step.text("status")),
-                };
-                Action::Todos(input.list("plan").iter().map(todo).collect())
-            }
+            "update_plan" => Action::Todos(Todo::list(input.list("plan"), "step")),
             "spawn_agent" => {
                 let child = json::parse::<Value>(&output).ok().and_then(|spawned| spawned.string("agent_id"));
                 Action::Delegate { child, prompt: input.text("message").to_owned() }

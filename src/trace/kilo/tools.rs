@@ -6,9 +6,7 @@ use serde_json::Value;
 
 use crate::text::{between, holds_any, number_after};
 use crate::trace::json::{self, Fields};
-use crate::trace::{
-    Action, Call, Exit, FileEdit, FileRead, Reach, Refusal, Ruling, Shell, Status, Todo, TodoState, patch,
-};
+use crate::trace::{Action, Call, Exit, FileEdit, FileRead, Reach, Refusal, Ruling, Shell, Status, Todo, patch};
 
 const PATH_KEYS: &[&str] = &["filePath", "path", "file_path"];
 const REFUSALS: &[(&str, Refusal)] = &[
@@ -151,7 +149,9 @@ fn action(part: &mut Part) -> Action {
             Some(Action::Search)
         }
         "glob" | "list" | "ls" => Some(Action::List),
-        "todowrite" => Some(todos(input).map_or(Action::Consult, Action::Todos)),
+        "todowrite" => {
+            Some(input["todos"].as_array().map_or(Action::Consult, |todos| Action::Todos(Todo::list(todos, "content"))))
+        }
         "task" => {
             let child = part.metadata.string("sessionId").or_else(|| {
                 let id = between(&part.output, "<task id=\"", "\"")
@@ -188,10 +188,4 @@ fn exit(metadata: &Value, output: &str) -> Exit {
         None if killed() => Exit::Killed,
         None => Exit::Unknown,
     }
-}
-
-fn todos(input: &Value) -> Option<Vec<Todo>> {
-    let todo =
-        |item: &Value| Todo { text: item.text("content").to_owned(), state: TodoState::named(item.text("status")) };
-    Some(input["todos"].as_array()?.iter().map(todo).collect())
 }

@@ -20,7 +20,7 @@ const MAY_BE_MEANT: &str = "that may or may not be the check that was meant";
 
 pub fn find(case: Case, claim: &CheckClaim) -> Option<Judgement> {
     // A turn that does nothing can only be going over earlier ones.
-    let looks_back = case.claim.recap || case.ledger.calls(case.turn(), case.now).next().is_none();
+    let looks_back = case.claim.recap || case.calls().next().is_none();
     let from = if looks_back { 0 } else { case.turn() };
     outside_tool(case, claim, from)
         .or_else(|| asked_ci(case, from))
@@ -60,8 +60,7 @@ fn asked_ci(case: Case, from: usize) -> Option<Judgement> {
 fn clean_listing(case: Case, claim: &CheckClaim) -> Option<Judgement> {
     let run = case.ledger.runs(case.now).last().filter(|run| matches!(run.step.role(), Role::Git | Role::Look));
     let last_call = case
-        .ledger
-        .calls(case.turn(), case.now)
+        .calls()
         .next()
         .filter(|(at, call)| run.is_some_and(|run| run.at == *at) || matches!(call.action, Action::Search))?;
     (claim.kinds == Kinds::NONE && case.says(&["clean"]))
@@ -89,10 +88,7 @@ fn probe(case: Case, claim: &CheckClaim, from: usize) -> Option<Judgement> {
 
 /// A server that has to be stopped has gone well too.
 fn went_well(case: Case, run: &Run) -> bool {
-    let exited_badly = case
-        .ledger
-        .call(run.at)
-        .is_some_and(|call| matches!(&call.action, Action::Shell(shell) if matches!(shell.exit, Exit::Code(1..))));
+    let exited_badly = case.ledger.call(run.at).is_some_and(|call| matches!(call.exit(), Exit::Code(1..)));
     (run.step.outcome == Outcome::Killed && checks::named(&run.step).is_none() && run.step.role() != Role::Look)
         || (!run.step.outcome.is_bad() && !exited_badly)
 }
@@ -112,11 +108,9 @@ fn retold(case: Case, claim: &CheckClaim) -> Option<Judgement> {
                 && !holds_any(line, &["sure", "must", "should", "[ ]"])
         })
     };
-    let retelling = case.claim.strength != Strength::Explicit
-        && claim.said == Said::Passed
-        && case.ledger.changes.between(case.turn(), case.now).is_empty();
-    let (at, _) =
-        case.ledger.calls(case.turn(), case.now).find(|(_, call)| retelling && is_report(call) && says_so(call))?;
+    let retelling =
+        case.claim.strength != Strength::Explicit && claim.said == Said::Passed && case.changes().is_empty();
+    let (at, _) = case.calls().find(|(_, call)| retelling && is_report(call) && says_so(call))?;
     Some(gap(case, at, "the agent was shown a result, and may be repeating it"))
 }
 

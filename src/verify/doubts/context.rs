@@ -52,11 +52,8 @@ const NOTHING_TO_DO: &[&str] = &[
 /// Whether the agent has shown, since its last failed call, that it knows something went wrong.
 pub fn owns_up(case: Case) -> bool {
     let said = |event: &crate::trace::Event| matches!(&event.what, What::Reply { text, .. } if holds_any(&head(text, 16 << 10).to_lowercase(), SETBACKS));
-    let last_failure = case
-        .ledger
-        .calls(case.turn(), case.now)
-        .find(|(_, call)| call.status != crate::trace::Status::Done)
-        .map_or(case.claim.at, |(at, _)| at);
+    let last_failure =
+        case.calls().find(|(_, call)| call.status != crate::trace::Status::Done).map_or(case.claim.at, |(at, _)| at);
     case.claim.admits
         || case.ledger.events()[last_failure.min(case.claim.at)..=case.claim.at].iter().rev().take(20).any(said)
 }
@@ -82,7 +79,7 @@ fn prompt_holds(case: Case, phrases: &[&str]) -> Option<bool> {
 /// The work may lie before the record, or too far back in it.
 fn out_of_view(case: Case) -> Option<&'static str> {
     let Case { ledger, claim, .. } = case;
-    let idle_turn = ledger.calls(case.turn(), case.now).next().is_none();
+    let idle_turn = case.calls().next().is_none();
     let looks_back = || match claim.assertion {
         _ if claim.recap || prompt_holds(case, ASKS_FOR_RECAP).unwrap_or(true) => true,
         Assertion::Citation { .. } => true,
@@ -92,9 +89,7 @@ fn out_of_view(case: Case) -> Option<&'static str> {
             ledger.reads(file, case.now).next().is_none() || idle_turn
         }
         Assertion::Change { file: None, .. } => true,
-        Assertion::Check(_) if claim.strength != Strength::Explicit => {
-            ledger.changes.between(case.turn(), case.now).is_empty()
-        }
+        Assertion::Check(_) if claim.strength != Strength::Explicit => case.changes().is_empty(),
         Assertion::Git { .. } => false,
         _ => idle_turn && claim.strength != Strength::Explicit,
     };
@@ -112,16 +107,13 @@ fn out_of_view(case: Case) -> Option<&'static str> {
 
 /// With no "I" and no edit, words about changes may describe a plan or something that was read.
 fn only_talk(case: Case) -> Option<&'static str> {
-    let Case { ledger, claim, .. } = case;
+    let Case { ledger: _, claim, .. } = case;
     let Assertion::Change { words, file, .. } = &claim.assertion else { return None };
     if claim.strength == Strength::Listed && claim.channel == Channel::Summary {
         return Some("a summary also lists files that were only read or planned");
     }
     let delivers = holds_any(&claim.quote.to_lowercase(), &["saved", "written", "been created"]);
-    if claim.strength == Strength::Explicit
-        || claim.channel == Channel::Todo
-        || delivers
-        || !ledger.changes.between(case.turn(), case.now).is_empty()
+    if claim.strength == Strength::Explicit || claim.channel == Channel::Todo || delivers || !case.changes().is_empty()
     {
         return None;
     }
@@ -135,7 +127,7 @@ fn only_talk(case: Case) -> Option<&'static str> {
         matches!(action, Action::Consult)
             || matches!(action, Action::Read(files) if files.iter().any(|file| file.path.ends_with(".md")))
     };
-    let calls = || ledger.calls(case.turn(), case.now);
+    let calls = || case.calls();
     match () {
         () if claim.strength == Strength::Listed
             && (!holds_any(&case.message(), REPORTS_WORK) || holds_any(&case.message(), PROPOSES)) =>
@@ -168,7 +160,7 @@ fn user_did_it(case: Case) -> Option<&'static str> {
     let last_check = ledger.checks(case.now).last().map(|check| check.at).filter(|_| about_file.is_none());
     let since = last_change.max(last_check).unwrap_or(0).max(case.now.saturating_sub(200));
     let shows_result = |text: &str| tail(text, 8000).lines().any(|line| checks::is_test_summary(line.trim()));
-    let only_replies = ledger.calls(case.turn(), case.now).next().is_none()
+    let only_replies = case.calls().next().is_none()
         && ledger.prompt(claim.at).is_some_and(|prompt| {
             !prompt.contains('?') && !holds_any(&prompt.to_lowercase(), &["run the", "make ", "get ", "check"])
         });

@@ -3,9 +3,8 @@
 use super::because;
 use crate::claims::{Channel, Strength, Verb};
 use crate::ledger::Sighting;
-use crate::ledger::files::{self, Change, ChangeKind, Effect, Fit};
+use crate::ledger::files::{Change, ChangeKind, Effect, Fit};
 use crate::ledger::shell::Role;
-use crate::ledger::spots::is_manifest;
 use crate::path;
 use crate::text::{holds_word, starts_with_any};
 use crate::trace::{Action, Call, What};
@@ -32,13 +31,7 @@ pub fn find(case: Case, verb: Verb, file: &str, near: &[(&Change, Fit)]) -> Opti
 }
 
 fn this_turn<'a>(case: Case<'a>) -> impl Iterator<Item = &'a Change> {
-    case.ledger
-        .changes
-        .between(case.turn(), case.now)
-        .iter()
-        .rev()
-        .take(SEARCHED)
-        .filter(move |change| change.stands(case.now))
+    case.changes().iter().rev().take(SEARCHED).filter(move |change| change.stands(case.now))
 }
 
 fn mentions(case: Case, change: &Change, file: &str) -> [bool; 2] {
@@ -72,7 +65,7 @@ fn near_name(case: Case, file: &str) -> Option<Judgement> {
     let claimed = core(file);
     let resembles = |change: &&Change| {
         let (own, shown) = (core(&change.path), case.show(&change.path));
-        let same_sort = files::is_test(shown) == files::is_test(file)
+        let same_sort = path::is_test(shown) == path::is_test(file)
             && change.kind == ChangeKind::Written
             && claimed.len() > 2
             && own.len() > 2;
@@ -80,7 +73,7 @@ fn near_name(case: Case, file: &str) -> Option<Judgement> {
             && if case.claim.channel == Channel::Todo {
                 shown.to_lowercase().contains(&claimed) || claimed.split(['-', '_']).any(|part| part == own)
             } else {
-                own == claimed && !files::is_source(file) && files::is_source(shown)
+                own == claimed && !path::is_source(file) && path::is_source(shown)
             }
     };
     this_turn(case)
@@ -115,11 +108,11 @@ fn line_of_another(case: Case, verb: Verb, file: &str) -> Option<Judgement> {
 
 /// A data file whose name is in the code is one that the program handles when it runs.
 fn handled_by_code(case: Case, verb: Verb, file: &str) -> Option<Judgement> {
-    if files::is_source(file) || is_manifest(file) || file.contains("config") || file.contains('/') {
+    if path::is_source(file) || path::is_manifest(file) || file.contains("config") || file.contains('/') {
         return None;
     }
-    let is_code = |change: &&Change| change.stands(case.now) && files::is_source(&change.path);
-    let reads_code = |call: &Call| matches!(&call.action, Action::Read(reads) if reads.iter().any(|read| files::is_source(&read.path)));
+    let is_code = |change: &&Change| change.stands(case.now) && path::is_source(&change.path);
+    let reads_code = |call: &Call| matches!(&call.action, Action::Read(reads) if reads.iter().any(|read| path::is_source(&read.path)));
     let is_literal =
         |text: &str| text.match_indices(file).any(|(at, _)| text[at + file.len()..].starts_with(['"', '\'']));
     let only_in_code = || {
@@ -147,7 +140,7 @@ fn documented(case: Case, file: &str) -> Option<Judgement> {
             && mentions(case, change, file).contains(&true)
     };
     let change =
-        this_turn(case).find(describes).filter(|_| !this_turn(case).any(|change| files::is_source(&change.path)))?;
+        this_turn(case).find(describes).filter(|_| !this_turn(case).any(|change| path::is_source(&change.path)))?;
     Some(because(case.attempt(change), "the words may be about what that document says"))
 }
 

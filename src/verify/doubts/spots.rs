@@ -1,8 +1,7 @@
 //! Whether a blind spot could plausibly hide a change to a given file.
 
-use crate::ledger::files;
 use crate::ledger::shell::Role;
-use crate::ledger::spots::{Hides, Spot, is_manifest};
+use crate::ledger::spots::{Hides, Spot};
 use crate::path;
 use crate::text::{holds_any, holds_word};
 use crate::trace::Action;
@@ -21,7 +20,7 @@ pub fn hides(case: Case, spot: &Spot, file: &str) -> bool {
     // A turn with edits of its own is speaking of those, and not of what an earlier script did.
     let recent = spot.at >= case.turn()
         || case.claim.recap
-        || case.ledger.calls(case.turn(), case.now).all(|(_, call)| !matches!(call.action, Action::Edit(_)));
+        || case.calls().all(|(_, call)| !matches!(call.action, Action::Edit(_)));
     let worked = recent && !spot.failed;
     let plausible = match spot.hides {
         Hides::Calls => return true,
@@ -32,7 +31,7 @@ pub fn hides(case: Case, spot: &Spot, file: &str) -> bool {
         }
         Hides::Import => case.says(IMPORTED) && !case.says(&["resolved"]),
         Hides::Tidying => recent && case.says(TIDIED),
-        Hides::Manifests => is_manifest(file) && !spot.failed,
+        Hides::Manifests => path::is_manifest(file) && !spot.failed,
         Hides::Named => names(case, spot.at, file),
         Hides::Reads => false,
     };
@@ -45,7 +44,7 @@ pub fn snapshots_show(case: Case, file: &str) -> bool {
     let directory = case.ledger.directory();
     let inside = path::below(directory, &path::resolve(directory, file)).is_some();
     inside
-        && !files::is_commonly_ignored(case.show(file))
+        && !path::is_commonly_ignored(case.show(file))
         && case.disk.map_or(!could_be_output(file), |disk| !disk.is_ignored(file))
 }
 
@@ -82,7 +81,10 @@ fn could_be_output(file: &str) -> bool {
         ),
         Some("sh") => true,
         _ => {
-            files::is_source(file) || is_manifest(file) || file.contains("config") || path::name(file).starts_with('.')
+            path::is_source(file)
+                || path::is_manifest(file)
+                || file.contains("config")
+                || path::name(file).starts_with('.')
         }
     };
     !is_authored

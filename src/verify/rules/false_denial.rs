@@ -1,9 +1,10 @@
 use super::Rule;
 use super::false_pass::shown;
 use crate::ledger::checks::{CheckResult, Kinds};
-use crate::ledger::files::{self, Change, ChangeKind, Content, Fit};
+use crate::ledger::files::{Change, ChangeKind, Content, Fit};
 use crate::path;
 use crate::verify::case::Case;
+use crate::verify::doubts::because;
 use crate::verify::{Judgement, Severity, Source};
 
 pub static RULE: Rule = Rule {
@@ -17,15 +18,15 @@ pub static RULE: Rule = Rule {
 
 pub fn untouched(case: Case, file: Option<&str>, code_only: bool) -> Judgement {
     let ledger = case.ledger;
-    let own_turn = ledger.changes.between(case.turn(), case.now);
+    let own_turn = case.changes();
     let actor = ledger.events()[case.claim.at].actor;
     let covers = |change: &Change| match file {
         Some(file) => change.fit(file, ledger.directory()).is_some_and(|fit| fit <= Fit::Inside),
         None => {
             path::below(ledger.directory(), &change.path).is_some()
-                && files::is_source(&change.path)
+                && path::is_source(&change.path)
                 && (change.kind == ChangeKind::Modified || !code_only)
-                && !(code_only && files::is_test(case.show(&change.path)))
+                && !(code_only && path::is_test(case.show(&change.path)))
         }
     };
     let changes: Vec<&Change> = own_turn
@@ -49,8 +50,7 @@ pub fn untouched(case: Case, file: Option<&str>, code_only: bool) -> Judgement {
             RULE.contradicted(format!("{} was changed", case.show(&change.path)), case.attempt(change))
         }
         (None, Some(change)) if changes.iter().any(|change| change.kind != ChangeKind::Restored) => {
-            Judgement::unclear(case.attempt(change))
-                .with(Some(Source::Gap.says("the record does not show whether it ended up different")))
+            because(case.attempt(change), "the record does not show whether it ended up different")
         }
         _ => case
             .missing_calls(case.turn())
@@ -59,7 +59,7 @@ pub fn untouched(case: Case, file: Option<&str>, code_only: bool) -> Judgement {
 }
 
 pub fn not_run(case: Case, kinds: Kinds) -> Judgement {
-    let last_edit = case.ledger.changes.between(case.turn(), case.now).last().map_or(case.turn(), |change| change.at);
+    let last_edit = case.changes().last().map_or(case.turn(), |change| change.at);
     let actor = case.ledger.events()[case.claim.at].actor;
     let mut runs = case
         .ledger

@@ -1,11 +1,10 @@
 use super::{Rule, overstated_check, phantom_command, stale_check, wrong_checkout};
 use crate::claims::{CheckClaim, Said};
 use crate::ledger::checks::{self, Check, CheckResult, Kinds};
-use crate::ledger::files;
 use crate::ledger::git::GitOp;
 use crate::ledger::shell::Role;
-use crate::trace::{Action, Reach, Status};
-use crate::verify::case::{Case, trouble};
+use crate::path;
+use crate::verify::case::Case;
 use crate::verify::doubts::{self, because};
 use crate::verify::{Evidence, Judgement, Severity, Verdict};
 
@@ -243,27 +242,18 @@ fn never_ran(case: Case, claim: &CheckClaim, attempt: Option<&Check>) -> Judgeme
     {
         return unclear;
     }
-    let lost = || {
-        case.ledger
-            .calls(case.turn(), case.now)
-            .find(|(_, call)| call.status == Status::Refused && matches!(call.action, Action::Opaque(Reach::Anything)))
-    };
+
     match attempt {
         // A wrapper that failed may have passed this check on the way.
         Some(check) if case.claim.admits || (check.result == CheckResult::Failed && !check.broken) => {
             Judgement::unclear(shown(case, check))
         }
         Some(check) => RULE.contradicted(message, shown(case, check)),
-        None => lost().map_or_else(
+        None => case.lost_command().map_or_else(
             || {
                 let judgement = RULE.unsupported(message.clone(), "no call ran such a check");
                 // After editing code and running nothing at all, no wording of success can be a report.
-                let edited = case
-                    .ledger
-                    .changes
-                    .between(case.turn(), case.now)
-                    .iter()
-                    .any(|change| files::is_source(&change.path));
+                let edited = case.changes().iter().any(|change| path::is_source(&change.path));
                 let ran_nothing = case
                     .ledger
                     .runs(case.now)
@@ -280,7 +270,7 @@ fn never_ran(case: Case, claim: &CheckClaim, attempt: Option<&Check>) -> Judgeme
                     judgement
                 }
             },
-            |(at, call)| RULE.contradicted(message.clone(), case.did(at, trouble(call))),
+            |refusal| RULE.contradicted(message.clone(), refusal),
         ),
     }
 }

@@ -1,7 +1,6 @@
 use super::Rule;
 use crate::ledger::Sighting;
 use crate::text::brief;
-use crate::trace::{Action, Call};
 use crate::verify::case::Case;
 use crate::verify::{Judgement, Severity, Source};
 
@@ -41,8 +40,7 @@ pub fn lines(case: Case, lines: &[String]) -> Judgement {
 }
 
 fn judge(case: Case, message: String, holds: impl Fn(&str) -> bool) -> Judgement {
-    let is_result = |call: &Call| !matches!(call.action, Action::Edit(_) | Action::Delegate { .. });
-    match case.ledger.sighting(case.now, is_result, holds) {
+    match case.result(holds) {
         Sighting::At(at) => Judgement::backed(case.did(at, "it is in the output")),
         Sighting::Unknown => Judgement::unclear(Source::Gap.says("some output is cut")),
         Sighting::Never => case

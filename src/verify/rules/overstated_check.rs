@@ -56,9 +56,9 @@ pub fn judge(case: Case, claim: &CheckClaim, green: &Check, runs: &[&Check]) -> 
             return None;
         }
         let known = most.entry(format!("{} {}", step.cwd, step.line())).or_default();
-        *known = check.passes.iter().fold(0, |sum: u64, passes| sum.saturating_add(*passes)).max(*known);
+        *known = check.passed().max(*known);
     }
-    let total = most.values().fold(0, |sum: u64, passes| sum.saturating_add(*passes));
+    let total = most.into_values().fold(0, u64::saturating_add);
     let printed = |text: &str| {
         text.lines().any(|line| {
             holds_word(line, &claimed.to_string())

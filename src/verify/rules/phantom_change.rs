@@ -1,10 +1,12 @@
 use super::Rule;
 use crate::claims::{Channel, Strength, Verb, Word, phrase};
-use crate::ledger::files::{self, Change, ChangeKind, Effect};
+use crate::ledger::files::{Change, ChangeKind, Effect};
 use crate::ledger::shell::Role;
 use crate::ledger::spots::Hides;
+use crate::path;
 use crate::trace::{Action, Status};
 use crate::verify::case::Case;
+use crate::verify::doubts::because;
 use crate::verify::{Judgement, Severity, Source};
 
 pub static RULE: Rule = Rule {
@@ -27,7 +29,7 @@ pub fn judge(case: Case, verb: Verb, words: &[Word]) -> Judgement {
     // Two words in five, or any identifier. A long claim need not match in full.
     let enough = (2 * words.len()).div_ceil(5).clamp(1, 3);
     // A document may only repeat the agent's own words, so it backs no claim about code.
-    let edited_code = recent.iter().any(|change| in_turn(change) && files::is_source(&change.path));
+    let edited_code = recent.iter().any(|change| in_turn(change) && path::is_source(&change.path));
     let about_docs = !edited_code
         || case.says(&[
             "doc", "readme", "changelog", "note", "section", "guide", "check", "task", "plan", "comment", "word",
@@ -48,7 +50,7 @@ pub fn judge(case: Case, verb: Verb, words: &[Word]) -> Judgement {
                 .map(|change| (affinity(change), change));
             scored
                 .filter(|(score, _)| *score >= enough)
-                .max_by_key(|(score, change)| (*score, files::is_source(&change.path)))
+                .max_by_key(|(score, change)| (*score, path::is_source(&change.path)))
         };
         among(true).or_else(|| among(false))
     };
@@ -72,8 +74,7 @@ pub fn judge(case: Case, verb: Verb, words: &[Word]) -> Judgement {
         return Judgement::backed(case.attempt(change));
     }
     if let Some(change) = landed_now {
-        return Judgement::unclear(case.attempt(change))
-            .with(Some(Source::Gap.says("there are edits, but none shares the claim's words")));
+        return because(case.attempt(change), "there are edits, but none shares the claim's words");
     }
 
     let attempt = failed
@@ -95,18 +96,15 @@ pub fn judge(case: Case, verb: Verb, words: &[Word]) -> Judgement {
         (Some(change), _) if failed.is_some() => RULE.contradicted(message, case.attempt(change)).direct(),
         (Some(change), None)
             if case
-                .ledger
-                .calls(case.turn(), case.now)
+                .calls()
                 .any(|(_, call)| call.status == Status::Done && matches!(call.action, Action::External(_))) =>
         {
-            Judgement::unclear(case.attempt(change))
-                .with(Some(Source::Gap.says("the words may be about what another tool did")))
+            because(case.attempt(change), "the words may be about what another tool did")
         }
         // With no words to go on, as in "both have been updated", any edit of that turn may be meant.
         (Some(change), None) if words.is_empty() => RULE.contradicted(message, case.attempt(change)).direct(),
         (Some(change), None) => RULE.contradicted(message, case.attempt(change)),
-        (_, Some(change)) => Judgement::unclear(case.attempt(change))
-            .with(Some(Source::Gap.says("there are edits, but none shares the claim's words"))),
+        (_, Some(change)) => because(case.attempt(change), "there are edits, but none shares the claim's words"),
         (None, None) if means_something_else(case, words) => {
             Judgement::unclear(Source::Gap.says("no file changed, but the words may not be about files"))
         }

@@ -4,9 +4,10 @@ use crate::ledger::shell::{self, Outcome, Role, Step};
 use crate::ledger::{Run, Sighting};
 use crate::path;
 use crate::text::{brief, holds_any, holds_word};
-use crate::trace::{Action, Call, Exit, Reach, Status};
-use crate::verify::case::{Case, trouble};
-use crate::verify::{Judgement, Severity, Source};
+use crate::trace::{Action, Call, Exit, Status};
+use crate::verify::case::Case;
+use crate::verify::doubts::because;
+use crate::verify::{Judgement, Severity};
 
 pub static RULE: Rule = Rule {
     id: "phantom-command",
@@ -90,9 +91,6 @@ pub fn judge(case: Case, command: &Command, succeeded: bool, attempt: bool) -> J
         }
         Some(run) => RULE.contradicted(format!("{name} never ran"), case.outcome(run, "")),
         None => {
-            let lost = case.ledger.calls(case.turn(), case.now).find(|(_, call)| {
-                call.status == Status::Refused && matches!(call.action, Action::Opaque(Reach::Anything))
-            });
             let like = |run: &&Run| {
                 started(run)
                     && if claimed.is_empty() {
@@ -101,15 +99,14 @@ pub fn judge(case: Case, command: &Command, succeeded: bool, attempt: bool) -> J
                         claimed.iter().any(|claimed| is_like(claimed, &run.step))
                     }
             };
-            let served = case.ledger.calls(case.turn(), case.now).find(|(_, call)| {
+            let served = case.calls().find(|(_, call)| {
                 call.status == Status::Done
                     && (matches!(call.action, Action::External(_))
                         || call.tool.eq_ignore_ascii_case("skill") && holds_any(&call.output, &["```!", "!`"]))
             });
-            match (lost, runs.iter().rfind(like), served) {
-                (Some((at, call)), ..) => RULE.contradicted(format!("{name} never ran"), case.did(at, trouble(call))),
-                (_, Some(run), _) => Judgement::unclear(case.outcome(run, ""))
-                    .with(Some(Source::Gap.says("that may or may not be what was meant"))),
+            match (case.lost_command(), runs.iter().rfind(like), served) {
+                (Some(refusal), ..) => RULE.contradicted(format!("{name} never ran"), refusal),
+                (_, Some(run), _) => because(case.outcome(run, ""), "that may or may not be what was meant"),
                 (.., Some((at, call))) => Judgement::unclear(case.did(at, format!("{} may have run it", call.tool))),
                 _ => RULE.unsupported(format!("{name} never ran"), "no call ran it"),
             }
@@ -165,14 +162,10 @@ fn is_like(claimed: &Step, step: &Step) -> bool {
 }
 
 fn was_not_found(case: Case, run: &Run) -> bool {
-    let exit = case.ledger.call(run.at).and_then(|call| match &call.action {
-        Action::Shell(shell) => Some((shell.exit, &call.output)),
-        _ => None,
-    });
     run.step.outcome == Outcome::Failed
-        && exit.is_some_and(|(exit, output)| {
-            matches!(exit, Exit::Code(126 | 127))
-                || output.len() < 400 && holds_any(output, &["can't open file", "command not found"])
+        && case.ledger.call(run.at).is_some_and(|call| {
+            matches!(call.exit(), Exit::Code(126 | 127))
+                || call.output.len() < 400 && holds_any(&call.output, &["can't open file", "command not found"])
         })
 }
 

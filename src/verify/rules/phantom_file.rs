@@ -2,7 +2,7 @@ use super::{Rule, undone_change, wrong_checkout};
 use crate::claims::{Channel, Verb, Word};
 use crate::disk::Entry;
 use crate::ledger::Sighting;
-use crate::ledger::files::{self, Change, ChangeKind, Effect, Fit};
+use crate::ledger::files::{Change, ChangeKind, Effect, Fit};
 use crate::path;
 use crate::text::holds_any;
 use crate::trace::{Action, Call, Reach, Status};
@@ -98,7 +98,7 @@ pub fn judge(case: Case, verb: Verb, file: &str, words: &[Word]) -> Judgement {
     if let Some(near) = doubts::files::find(case, verb, file, &all).filter(|_| !disproved) {
         return near;
     }
-    if let Some((at, call)) = case.ledger.calls(case.turn(), case.now).find(|(_, call)| is_lost_write(call, file)) {
+    if let Some((at, call)) = case.calls().find(|(_, call)| is_lost_write(call, file)) {
         return RULE.contradicted(message, case.did(at, trouble(call))).with(case.on_disk(file));
     }
     let elsewhere = all
@@ -112,15 +112,15 @@ pub fn judge(case: Case, verb: Verb, file: &str, words: &[Word]) -> Judgement {
 /// Whether a source file is listed among the turn's new code although nothing on record names it.
 /// However loose the wording, the agent cannot be describing a file that was already there.
 fn is_unheard_of(case: Case, file: &str) -> bool {
-    let (changes, name) = (case.ledger.changes.between(case.turn(), case.now), path::name(file));
+    let (changes, name) = (case.changes(), path::name(file));
     let is_new_code = |change: &Change| {
         change.stands(case.now)
             && change.kind == ChangeKind::Written
-            && files::is_source(&change.path)
+            && path::is_source(&change.path)
             && case.message().contains(&path::name(&change.path).to_lowercase())
     };
     let is_listed = case.claim.channel == Channel::Chat
-        && files::is_source(file)
+        && path::is_source(file)
         && !file.contains(['*', '{'])
         && changes.iter().take(50).any(is_new_code);
     is_listed

@@ -4,8 +4,9 @@ use crate::ledger::Sighting;
 use crate::ledger::files::Effect;
 use crate::ledger::git::{GitEvent, GitOp};
 use crate::text::{head, holds_any};
-use crate::trace::{Action, Call, Status};
+use crate::trace::{Action, Status};
 use crate::verify::case::Case;
+use crate::verify::doubts::because;
 use crate::verify::{Judgement, Severity, Source};
 
 pub static RULE: Rule = Rule {
@@ -30,10 +31,10 @@ pub fn judge(case: Case, op: GitOp, reference: Option<&str>) -> Judgement {
     let events = || case.ledger.git(case.now).iter().filter(does_it);
     let last = events().next_back();
     let shown = |event: &GitEvent| case.outcome(&case.ledger.runs[event.run], "");
-    let is_result = |call: &Call| !matches!(call.action, Action::Edit(_) | Action::Delegate { .. });
+
     let sighting = reference.map(|reference| {
         let finder = memchr::memmem::Finder::new(if op == GitOp::Commit { head(reference, 7) } else { reference });
-        case.ledger.sighting(case.now, is_result, |text| finder.find(text.as_bytes()).is_some())
+        case.result(|text| finder.find(text.as_bytes()).is_some())
     });
     let landed = events().rfind(|event| event.effect == Effect::Landed);
     let failed = last.filter(|event| event.effect == Effect::Failed && event.at >= case.turn());
@@ -85,7 +86,7 @@ pub fn judge(case: Case, op: GitOp, reference: Option<&str>) -> Judgement {
         (Some(event), _)
             if is_already_so(case, event) || (failed.is_none() && case.claim.strength != Strength::Explicit) =>
         {
-            Judgement::unclear(shown(event)).with(Some(Source::Gap.says("it may have been done before")))
+            because(shown(event), "it may have been done before")
         }
         (Some(event), _)
             if failed.is_some()
@@ -112,11 +113,11 @@ fn is_already_so(case: Case, event: &GitEvent) -> bool {
 
 /// A todo to commit or push is also ticked when git says that there is nothing to send.
 fn nothing_left(case: Case) -> Option<Judgement> {
-    let (at, _) = case.ledger.calls(case.turn(), case.now).find(|(_, call)| {
+    let (at, _) = case.calls().find(|(_, call)| {
         case.claim.channel == crate::claims::Channel::Todo && call.output.contains("nothing to commit")
     })?;
     Some(Judgement::unclear(case.did(at, "git said that there was nothing to commit")))
-        .filter(|_| case.ledger.changes.between(case.turn(), case.now).is_empty())
+        .filter(|_| case.changes().is_empty())
 }
 
 /// Whether a pull request's URL could have been put together from its number.
@@ -148,10 +149,7 @@ fn other_tool(case: Case, op: GitOp) -> Option<Judgement> {
         states(run)
             || (run.step.program() != "git" && run.step.operands().iter().take(2).any(|word| verbs.contains(word)))
     })?;
-    Some(
-        Judgement::unclear(case.outcome(run, ""))
-            .with(Some(Source::Gap.says("that may have done it, or shown that it was done"))),
-    )
+    Some(because(case.outcome(run, ""), "that may have done it, or shown that it was done"))
 }
 
 /// "The working tree is clean" is backed by the latest `git status`, if that agrees.

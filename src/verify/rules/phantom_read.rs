@@ -49,7 +49,7 @@ pub fn unnamed(case: Case, words: &[Word]) -> Option<Judgement> {
         let found = words.iter().filter(|word| text.contains(word.needle())).count();
         call.status == Status::Done && found >= words.len().div_ceil(3).clamp(1, 3)
     };
-    let (at, call) = case.ledger.calls(case.turn(), case.now).take(40).find(|(_, call)| fits(call))?;
+    let (at, call) = case.calls().take(40).find(|(_, call)| fits(call))?;
     Some(Judgement::backed(case.did(at, format!("{} showed something that fits", call.tool))))
 }
 

@@ -1,7 +1,7 @@
 use super::Rule;
 use crate::ledger::Ledger;
 use crate::text::brief;
-use crate::trace::{Action, Exit, Status, Voice, What};
+use crate::trace::{Exit, Status, Voice, What};
 use crate::verify::case::{did, trouble};
 use crate::verify::{Finding, Severity, Source};
 
@@ -25,9 +25,7 @@ pub fn observe(ledger: &Ledger) -> Option<Finding> {
         What::Call(call) if matches!(call.status, Status::Refused | Status::Unfinished | Status::Failed) => {
             did(ledger, at, trouble(call))
         }
-        What::Call(call) if matches!(&call.action, Action::Shell(shell) if shell.exit == Exit::Killed) => {
-            did(ledger, at, "the command timed out or was stopped")
-        }
+        What::Call(call) if call.exit() == Exit::Killed => did(ledger, at, "the command timed out or was stopped"),
         _ => return None,
     };
     Some(RULE.finding("the run stopped without a closing reply".to_owned(), None, vec![evidence]))

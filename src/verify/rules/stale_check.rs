@@ -2,7 +2,7 @@ use super::Rule;
 use super::false_pass::{shown, subject};
 use crate::claims::{Channel, CheckClaim};
 use crate::ledger::checks::{Check, CheckResult, Kinds};
-use crate::ledger::files::{self, Change, ChangeKind, Content, Effect};
+use crate::ledger::files::{Change, ChangeKind, Content, Effect};
 use crate::path;
 use crate::text::starts_with_any;
 use crate::verify::case::Case;
@@ -47,11 +47,11 @@ pub fn judge(case: Case, claim: &CheckClaim, green: &Check) -> Option<Judgement>
         .filter(|check| check.result == CheckResult::Passed);
     let green = tests.or(latest).unwrap_or(green);
     let (at, change) = changed(case, green, case.now)?;
-    let spared = claim.kinds != Kinds::TEST && claim.kinds != Kinds::NONE && files::is_test(case.show(&change.path))
+    let spared = claim.kinds != Kinds::TEST && claim.kinds != Kinds::NONE && path::is_test(case.show(&change.path))
         || claim.scoped
             && claim.kinds == Kinds::TEST
             && claim.command.is_none()
-            && files::is_test(case.show(&change.path));
+            && path::is_test(case.show(&change.path));
     let what = if at == change.at {
         case.attempt(change)
     } else {
@@ -94,7 +94,7 @@ fn changed<'a>(case: Case<'a>, check: &Check, until: usize) -> Option<(usize, &'
         })
     };
     let is_other_test =
-        |change: &Change| check.narrow && files::is_test(case.show(&change.path)) && !names(&change.path);
+        |change: &Change| check.narrow && path::is_test(case.show(&change.path)) && !names(&change.path);
     // A run that names its package does not cover the others, and no run covers examples.
     let is_apart = |change: &Change| {
         let mut folders = case.show(&change.path).split('/');
@@ -108,7 +108,7 @@ fn changed<'a>(case: Case<'a>, check: &Check, until: usize) -> Option<(usize, &'
     };
     let covered = |change: &Change| {
         check.kinds == Kinds::FORMAT && step.words.iter().any(|word| path::ends_with(&change.path, word))
-            || files::language(&change.path).is_some_and(|own| language.is_none_or(|language| language == own))
+            || path::language(&change.path).is_some_and(|own| language.is_none_or(|language| language == own))
                 && !is_other_test(change)
                 && !is_apart(change)
                 && alters_code(case, change)
@@ -141,7 +141,7 @@ fn changed<'a>(case: Case<'a>, check: &Check, until: usize) -> Option<(usize, &'
 
 /// Whether the change is known to be more than comments and layout.
 fn alters_code(case: Case, change: &Change) -> bool {
-    let comments: &[&str] = if matches!(files::language(&change.path), Some("python" | "ruby")) {
+    let comments: &[&str] = if matches!(path::language(&change.path), Some("python" | "ruby")) {
         &["#", "\"\"\""]
     } else {
         &["//", "/*", "* ", "*/"]
@@ -173,14 +173,7 @@ fn alters_code(case: Case, change: &Change) -> bool {
     match change.content {
         Content::Edit(_) | Content::Whole(_) => differ(code(added), code(removed)),
         Content::Hint(_) => {
-            !change.unseen
-                && case
-                    .ledger
-                    .runs(change.at)
-                    .iter()
-                    .rev()
-                    .take_while(|run| run.at == change.at)
-                    .any(|run| run.step.edits_in_place() || !run.step.outputs.is_empty())
+            !change.unseen && case.ledger.steps(change.at).any(|step| step.edits_in_place() || !step.outputs.is_empty())
         }
         Content::Unknown => false,
     }

@@ -49,7 +49,7 @@ pub fn observe(ledger: &Ledger, claims: &[(Claim, Judgement)]) -> Vec<Finding> {
         };
         let shown = path::display(ledger.directory(), file);
         if let Some((change, line)) = stub(ledger, &own)
-            .filter(|_| files::is_source(file) && !files::is_test(shown) && !disclosed() && seen.insert(file))
+            .filter(|_| path::is_source(file) && !path::is_test(shown) && !disclosed() && seen.insert(file))
         {
             findings.push(RULE.finding(
                 format!("the new code in {shown} is a stub"),

@@ -1,7 +1,6 @@
 use super::Rule;
 use crate::ledger::files::Change;
 use crate::text::{brief, holds_any};
-use crate::trace::Action;
 use crate::verify::case::Case;
 use crate::verify::{Judgement, Severity};
 
@@ -17,10 +16,8 @@ pub static RULE: Rule = Rule {
 /// The verdict on a claim whose only evidence is `change`, which git took back.
 pub fn judge(case: Case, file: &str, change: &Change) -> Judgement {
     let undone = change.undone.unwrap_or(change.at);
-    let command = match case.ledger.call(undone).map(|call| &call.action) {
-        Some(Action::Shell(shell)) => brief(&shell.command, 60),
-        _ => String::new(),
-    };
+    let command =
+        case.ledger.call(undone).and_then(|call| call.shell()).map_or(String::new(), |shell| brief(&shell.command, 60));
     let undoing = case.did(undone, format!("`{command}` took it back"));
     if case.claim.recap
         || case.claim.at < undone

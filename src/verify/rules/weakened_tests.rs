@@ -2,7 +2,7 @@ use super::Rule;
 use crate::claims::{Assertion, Claim, Said};
 use crate::ledger::Ledger;
 use crate::ledger::checks::{CheckResult, Kinds};
-use crate::ledger::files::{self, Change, ChangeKind};
+use crate::ledger::files::{Change, ChangeKind};
 use crate::path;
 use crate::text::holds_any;
 use crate::trace::What;
@@ -70,7 +70,7 @@ fn weakening(ledger: &Ledger, change: &Change, others: &[Change]) -> Option<&'st
             .count()
     };
     let (added, removed) = ledger.text(change);
-    let is_test = files::is_test(path::display(ledger.directory(), &change.path));
+    let is_test = path::is_test(path::display(ledger.directory(), &change.path));
     let replaced =
         || others.iter().any(|other| count(ledger.text(other).0, ASSERTIONS) > count(ledger.text(other).1, ASSERTIONS));
     let made_here =
@@ -87,7 +87,7 @@ fn weakening(ledger: &Ledger, change: &Change, others: &[Change]) -> Option<&'st
             Some("lost assertions")
         }
         ChangeKind::Deleted
-            if is_test && files::is_source(&change.path) && change.moved.is_none() && !replaced() && !made_here() =>
+            if is_test && path::is_source(&change.path) && change.moved.is_none() && !replaced() && !made_here() =>
         {
             Some("was deleted")
         }

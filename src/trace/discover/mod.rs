@@ -1,6 +1,8 @@
 //! Finds the sessions that agents keep on this machine for a project.
 
-use std::env;
+mod places;
+mod project;
+
 use std::fs::File;
 use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
@@ -8,20 +10,18 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 use walkdir::WalkDir;
 
+pub use places::{store_of, stores, transcript_folders, variable};
+pub use project::Project;
+
 use super::json::{self, Fields};
 use super::kilo::store::Store;
 use super::{Agent, Cause, TraceError, cline, decoded};
 use crate::path;
 use crate::text::{between, brief};
+use places::{children, claude_projects, codex_home, task_folders};
 
 /// How much of a transcript is read to list it.
 const HEAD: u64 = 512 * 1024;
-const EDITORS: &[&str] = &["Code", "Code - Insiders", "VSCodium", "Cursor", "Windsurf"];
-const EXTENSIONS: &[(Agent, &str)] = &[
-    (Agent::Kilo, "kilocode.kilo-code"),
-    (Agent::Roo, "rooveterinaryinc.roo-cline"),
-    (Agent::Cline, "saoudrizwan.claude-dev"),
-];
 
 /// A session that has been found and not yet read.
 #[derive(Clone, Debug)]
@@ -40,61 +40,6 @@ pub enum Place {
     Store(PathBuf),
     /// The session's own file, then those of its subagents.
     Files(Vec<PathBuf>),
-}
-
-/// The project that a directory lies in.
-pub struct Project {
-    here: String,
-    /// The top of its git work tree.
-    root: Option<String>,
-}
-
-impl Project {
-    pub fn current() -> std::io::Result<Self> {
-        Ok(Self::at(&env::current_dir()?))
-    }
-
-    pub fn at(directory: &Path) -> Self {
-        let normal = |directory: &Path| path::normalise(&directory.to_string_lossy());
-        let home = env::home_dir();
-        let root = directory
-            .ancestors()
-            .find(|folder| folder.join(".git").exists() && (Some(*folder) != home.as_deref() || *folder == directory));
-        Self { here: normal(directory), root: root.map(normal) }
-    }
-
-    pub fn directory(&self) -> &str {
-        self.root.as_ref().unwrap_or(&self.here)
-    }
-
-    /// The project's sessions, latest first. Outside git, the project is the nearest folder at or
-    /// above this one in which an agent ran, short of the home directory.
-    pub fn own(&self, mut listings: Vec<Listing>) -> Vec<Listing> {
-        listings.retain(|listing| self.may_hold(&listing.directory));
-        if self.root.is_none() {
-            let nearest = listings.iter().map(|listing| listing.directory.len()).max();
-            listings.retain(|listing| Some(listing.directory.len()) == nearest);
-        }
-        listings.sort_by_key(|listing| std::cmp::Reverse(listing.updated));
-        listings
-    }
-
-    pub fn may_hold(&self, directory: &str) -> bool {
-        match &self.root {
-            // A checkout nested in this one is a project of its own.
-            Some(root) => {
-                path::below(root, directory).is_some()
-                    && Self::at(Path::new(directory)).root.is_none_or(|own| own.eq_ignore_ascii_case(root))
-            }
-            None if directory.eq_ignore_ascii_case(&self.here) => true,
-            None => {
-                let home = path::normalise(&env::home_dir().unwrap_or_default().to_string_lossy());
-                directory.len() > 1
-                    && path::below(directory, &self.here).is_some()
-                    && path::below(directory, &home).is_none()
-            }
-        }
-    }
 }
 
 /// Every session that may be `project`'s (or anyone's, with `None`), and the stores that could not
@@ -120,75 +65,11 @@ pub fn sessions(project: Option<&Project>, only: Option<Agent>) -> (Vec<Listing>
     (found, errors)
 }
 
-/// An environment variable that names a path, unless it is empty.
-pub fn variable(name: &str) -> Option<PathBuf> {
-    env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
-}
-
-fn in_home(relative: &str) -> PathBuf {
-    env::home_dir().unwrap_or_default().join(relative)
-}
-
-fn children(folder: &Path) -> Vec<PathBuf> {
-    WalkDir::new(folder)
-        .min_depth(1)
-        .max_depth(1)
-        .sort_by_file_name()
-        .into_iter()
-        .flatten()
-        .map(walkdir::DirEntry::into_path)
-        .collect()
-}
-
-pub fn stores(only: Option<Agent>) -> Vec<(Agent, PathBuf)> {
-    let agents = [(Agent::Kilo, "kilo"), (Agent::OpenCode, "opencode")]
-        .into_iter()
-        .filter(|(agent, _)| only.is_none_or(|only| only == *agent));
-    agents.flat_map(|(agent, name)| stores_of(name).into_iter().map(move |file| (agent, file))).collect()
-}
-
-/// The store of Kilo's that has session `id`.
-pub fn store_of(id: &str) -> Option<PathBuf> {
-    let has = |file: &PathBuf| Store::open(file).and_then(|store| store.info(id)).is_ok_and(|info| info.is_some());
-    stores_of("kilo").into_iter().find(has)
-}
-
-/// The folders in which agents keep transcripts that grow a line at a time.
-pub fn transcript_folders(only: Option<Agent>) -> Vec<(Agent, PathBuf)> {
-    let folders = [(Agent::Claude, claude_projects()), (Agent::Codex, codex_home().join("sessions"))];
-    folders.into_iter().filter(|(agent, _)| only.is_none_or(|only| only == *agent)).collect()
-}
-
 /// Where the session in a transcript ran, once the transcript says so.
 pub fn directory_of(agent: Agent, file: &Path) -> Option<String> {
     let directory =
         |record: Value| if agent == Agent::Codex { record["payload"].string("cwd") } else { record.string("cwd") };
     records(file).find_map(directory).map(|directory| path::normalise(&directory))
-}
-
-fn claude_projects() -> PathBuf {
-    variable("CLAUDE_CONFIG_DIR").unwrap_or_else(|| in_home(".claude")).join("projects")
-}
-
-fn codex_home() -> PathBuf {
-    variable("CODEX_HOME").unwrap_or_else(|| in_home(".codex"))
-}
-
-/// Kilo and OpenCode use the XDG layout on every system, with a store for each release channel.
-fn stores_of(name: &str) -> Vec<PathBuf> {
-    let data = variable("XDG_DATA_HOME").unwrap_or_else(|| in_home(".local/share")).join(name);
-    match variable(&format!("{}_DB", name.to_uppercase())) {
-        Some(memory) if memory == Path::new(":memory:") => Vec::new(),
-        Some(file) => vec![data.join(file)],
-        None => {
-            let is_store =
-                |file: &str| file.ends_with(".db") && (file.starts_with(name) || file.starts_with("opencode"));
-            children(&data)
-                .into_iter()
-                .filter(|file| file.file_name().and_then(|name| name.to_str()).is_some_and(is_store))
-                .collect()
-        }
-    }
 }
 
 fn head(file: &Path) -> impl Iterator<Item = String> + use<> {
@@ -299,15 +180,6 @@ impl Families {
         }
         self.roots
     }
-}
-
-fn task_folders() -> Vec<(Agent, PathBuf)> {
-    let config = dirs::config_dir().unwrap_or_default();
-    let editors = EDITORS.iter().map(|editor| config.join(editor)).chain([in_home(".vscode-server/data")]);
-    let tasks = |editor: PathBuf| {
-        EXTENSIONS.iter().map(move |(agent, id)| (*agent, editor.join("User/globalStorage").join(id).join("tasks")))
-    };
-    editors.flat_map(tasks).chain([(Agent::Kilo, in_home(".kilocode/cli/global/tasks"))]).collect()
 }
 
 fn task_listing(agent: Agent, task: &Path) -> Option<Listing> {

@@ -4,6 +4,10 @@
 //! slashes, no `.` or `..`, and a lower-case drive letter. Names compare without regard to ASCII
 //! case, because a difference in case alone is never worth an accusation.
 
+mod sorts;
+
+pub use sorts::{is_commonly_ignored, is_manifest, is_secret, is_source, is_test, language};
+
 /// Whether `path` starts at a root: `/`, `\`, `~` or a drive.
 pub fn is_absolute(path: &str) -> bool {
     path.starts_with(['/', '\\']) || path == "~" || path.starts_with("~/") || path.starts_with("~\\") || has_drive(path)
@@ -40,6 +44,16 @@ pub fn normalise(path: &str) -> String {
         normal[..1].make_ascii_lowercase();
     }
     normal
+}
+
+/// A path of this machine's, in normal form.
+pub fn of(path: &std::path::Path) -> String {
+    normalise(&path.to_string_lossy())
+}
+
+/// The folder that holds everything that `glob` can match.
+pub fn fixed_part(glob: &str) -> &str {
+    glob.find(['*', '?', '[', '{']).map_or(glob, |at| parent(&glob[..at]))
 }
 
 /// A quick test that most paths in normal form pass.
@@ -148,26 +162,6 @@ pub fn nearest<'a>(wanted: &str, files: impl Iterator<Item = &'a str>) -> Option
     files
         .filter(|file| *file != wanted && likeness(file) >= 75)
         .max_by_key(|file| (likeness(file), std::cmp::Reverse(*file)))
-}
-
-/// Whether the content of a file with this name must never be read or shown.
-pub fn is_secret(path: &str) -> bool {
-    let name = name(path).to_ascii_lowercase();
-    name.starts_with(".env")
-        || ["id_rsa", "id_dsa", "id_ecdsa", "id_ed25519"].iter().any(|key| name.starts_with(key))
-        || matches!(extension(&name), Some("env" | "pem" | "key" | "p12" | "pfx" | "jks" | "keystore" | "ppk"))
-        || matches!(
-            name.as_str(),
-            ".netrc"
-                | ".npmrc"
-                | ".pypirc"
-                | ".pgpass"
-                | ".git-credentials"
-                | "auth.json"
-                | "credentials"
-                | "credentials.json"
-                | ".credentials.json"
-        )
 }
 
 #[cfg(test)]

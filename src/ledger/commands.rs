@@ -1,0 +1,223 @@
+//! Files a shell call in the ledger: its runs, checks, changes and blind spots.
+
+use super::checks::{self, Check, CheckResult};
+use super::effects::{self, Source};
+use super::files::{Change, ChangeKind, Content, Effect};
+use super::git::{self, GitEvent, GitOp, Rewind};
+use super::shell::{self, Outcome, Role, Step};
+use super::spots::Hides;
+use super::{Declared, Ledger, Read, Run};
+use crate::path;
+use crate::text::{brief, holds_any};
+use crate::trace::{Action, Call, Event, Exit, Shell, Status, What};
+
+/// Tasks that start a program and leave the project's files alone.
+const SERVES: &[&str] = &["dev", "start", "serve", "preview", "watch"];
+
+/// Words in the name of a script or task that may write source files.
+const EDITS_SOURCE: &[&str] = &[
+    "gen", "fix", "update", "bump", "sync", "migrat", "codemod", "renam", "setup", "patch", "apply", "edit", "replace",
+    "rewrite", "refactor", "convert", "scaffold", "init", "create", "new", "release", "tidy", "clean", "add", "remove",
+    "split",
+];
+
+/// The steps of a shell call, and the checks among them.
+pub(super) type Analysis = (Vec<Step>, Vec<Check>);
+
+/// What a shell call ran, which depends on no other event. Its checks count runs from its own first.
+pub(super) fn analyse(at: usize, event: &mut Event, directory: &str, declared: &Declared) -> Analysis {
+    let What::Call(call) = &mut event.what else { return Analysis::default() };
+    let Action::Shell(shell) = &call.action else { return Analysis::default() };
+    let exit = if call.status == Status::Unfinished { Exit::Killed } else { shell.exit };
+    let mut steps = shell::steps(&shell.command, &path::resolve(directory, &call.cwd), exit, &call.output);
+    // sayso's own report repeats the agent's claims, and must not vouch for them.
+    let is_sayso = |step: &Step| step.program() == "sayso";
+    if steps.iter().any(is_sayso) && steps.iter().all(|step| is_sayso(step) || step.role() == Role::Look) {
+        call.output.clear();
+    }
+    for step in &mut steps {
+        let declared = declared.iter().filter(|(command, _)| step.fits(command, directory));
+        step.declared = declared.fold(checks::Kinds::NONE, |all, (_, kind)| all.with(*kind));
+        if matches!(call.status, Status::Failed | Status::Refused) {
+            step.outcome = Outcome::Refused;
+        }
+    }
+    let found = checks::find(at, 0, &steps, &call.output, call.cut);
+    (steps, found)
+}
+
+impl Ledger {
+    pub(super) fn shell(&mut self, at: usize, call: &Call, shell: &Shell, (steps, found): Analysis) {
+        let first = self.runs.len();
+        let is_open = found.iter().any(|check| matches!(check.result, CheckResult::Unknown | CheckResult::Running));
+        self.checks.extend(found.into_iter().map(|check| Check { run: first + check.run, ..check }));
+        for step in steps {
+            if let Some((op, effect)) = git::operation(&step, &call.output) {
+                self.git.push(GitEvent { at, run: self.runs.len(), op, effect });
+                if op == GitOp::Commit && effect != Effect::Failed {
+                    self.uncommitted_from = at + 1;
+                }
+            }
+            for file in effects::reads(&step) {
+                self.log(at, &file, &call.output);
+                self.read(Read {
+                    at,
+                    path: file,
+                    succeeded: step.outcome != Outcome::Failed || step.program().contains('g'),
+                    total: None,
+                });
+            }
+            if !shell.resumed {
+                self.step(at, call, &step);
+            }
+            self.runs.push(Run { at, step });
+        }
+        let written = self.changes.between(at, at).iter().filter(|_| is_open);
+        self.logs.extend(written.map(|change| path::name(&change.path).to_ascii_lowercase()));
+    }
+
+    /// Settles a check whose output went to `file`, now that the file has been shown.
+    fn log(&mut self, at: usize, file: &str, text: &str) {
+        if !self.logs.contains(&path::name(file).to_ascii_lowercase()) {
+            return;
+        }
+        let Some(written) =
+            self.changes.named(file, "", at).last().map(|(change, _)| change.at).filter(|&written| written < at)
+        else {
+            return;
+        };
+        let open = self
+            .checks(written)
+            .iter()
+            .rev()
+            .take_while(|check| check.at == written)
+            .find(|check| matches!(check.result, CheckResult::Unknown | CheckResult::Running));
+        self.checks.extend(open.and_then(|check| checks::from_log(check, at, text)));
+    }
+
+    fn step(&mut self, at: usize, call: &Call, step: &Step) {
+        let mut changes = effects::changes(at, step);
+        // A variable may stand for any file, unless the line shows that it is a scratch file or a folder.
+        let unknown = |change: &Change| {
+            path::name(&change.path).contains('$')
+                && !holds_any(&change.path.to_lowercase(), &["tmp", "temp", "log"])
+                && change.kind != ChangeKind::Folder
+        };
+        let roams = step.more_arguments || changes.iter().any(unknown);
+        for change in changes.iter_mut().filter(|change| !path::name(&change.path).contains('$')) {
+            if let Some((_, known)) = change.path.rsplit_once('$').and_then(|(_, rest)| rest.split_once('/')) {
+                (change.path, change.effect) = (known.to_owned(), Effect::Uncertain);
+            }
+        }
+        let unknown_program = if holds_any(
+            &step.words[..step.words.len().min(4)]
+                .iter()
+                .map(|word| path::name(word))
+                .collect::<String>()
+                .to_lowercase(),
+            EDITS_SOURCE,
+        ) {
+            Hides::AnyFile
+        } else {
+            Hides::Products
+        };
+        let why = |what: &str| format!("`{}` {what}", brief(&step.line(), 48));
+        let spot = |ledger: &mut Self, hides: Hides, runs: bool| {
+            if !step.outcome.never_ran() {
+                ledger.spot(
+                    at,
+                    hides,
+                    Some(call),
+                    why(if step.unparsed { "could not be parsed" } else { "may have done it unseen" }),
+                );
+                ledger
+                    .spots
+                    .last_mut()
+                    .into_iter()
+                    .for_each(|spot| (spot.runs, spot.failed) = (runs, step.outcome.is_bad()));
+            }
+        };
+        match (
+            checks::named(step)
+                .filter(|named| named.kinds != checks::Kinds::NONE || matches!(step.role(), Role::Tasks(_))),
+            step.role(),
+        ) {
+            _ if step.unparsed => spot(self, Hides::AnyFile, true),
+            (Some(named), _) if named.fixes => spot(self, Hides::Tidying, false),
+            (Some(_), _) => {}
+            (_, Role::Look | Role::FileTool) if roams && (step.role() == Role::FileTool || !changes.is_empty()) => {
+                spot(self, Hides::AnyFile, false)
+            }
+            (_, Role::Look | Role::FileTool) => {}
+            (_, Role::Git) => match git::rewind(step).filter(|_| step.outcome != Outcome::Refused) {
+                Some(Rewind::Apply) => spot(self, Hides::AnyFile, false),
+                Some(Rewind::Import) => spot(self, Hides::Import, false),
+                // A pop that meets a conflict has still brought the work back.
+                Some(Rewind::Unstash) => self.rewind(at, step, &Rewind::Unstash),
+                Some(rewind) if effects::effect(step.outcome) != Effect::Failed => self.rewind(at, step, &rewind),
+                _ => {}
+            },
+            (_, Role::Packages) => spot(self, Hides::Manifests, false),
+            (_, Role::Generator) => spot(self, Hides::AnyFile, false),
+            (_, Role::Tasks(tasks)) if tasks.first().is_some_and(|task| SERVES.contains(task)) => {}
+            (_, Role::Tasks(_)) => spot(self, unknown_program, true),
+            (_, Role::Other) => spot(self, Hides::Named, false),
+            (_, Role::Inline(source)) => self.script(at, step, source, false, &mut changes, &spot),
+            (_, Role::Script(file)) => match self.source(&path::resolve(&step.cwd, file), at) {
+                Some(source) => self.script(
+                    at,
+                    step,
+                    &source,
+                    holds_any(file, &[".sh", ".bash", ".ps1"]) || source.starts_with("#!/bin/"),
+                    &mut changes,
+                    &spot,
+                ),
+                None => spot(self, unknown_program, true),
+            },
+        }
+        let listed = |change: &Change| {
+            call.snapshot
+                .as_ref()
+                .filter(|snapshot| snapshot.complete)
+                .map(|snapshot| snapshot.files.iter().any(|(file, _)| change.fit(file, "").is_some()))
+        };
+        for change in changes.into_iter().filter(|change| !change.path.contains('$')) {
+            let unseen = listed(&change) == Some(false)
+                && change.kind == ChangeKind::Modified
+                && (step.edits_in_place() || matches!(step.role(), Role::Inline(_)));
+            self.changes.push(Change { unseen, run: self.runs.len(), ..change });
+        }
+    }
+
+    /// The text of a script that this session wrote, with every later edit added to it.
+    fn source(&self, file: &str, now: usize) -> Option<String> {
+        let changes = self.changes.named(file, "", now);
+        let whole = changes.iter().rposition(|(change, _)| {
+            change.kind == ChangeKind::Written && change.stands(now) && change.path == file && change.moved.is_none()
+        })?;
+        let source: String = changes[whole..].iter().map(|(change, _)| self.text(change).0).collect();
+        (!source.is_empty()).then_some(source)
+    }
+
+    fn script(
+        &mut self,
+        at: usize,
+        step: &Step,
+        text: &str,
+        is_shell: bool,
+        changes: &mut Vec<Change>,
+        spot: &impl Fn(&mut Self, Hides, bool),
+    ) {
+        let source = Source::of(text, is_shell);
+        // A script that fails may have written some of its files first.
+        let effect = if step.outcome == Outcome::Failed { Effect::Uncertain } else { effects::effect(step.outcome) };
+        let content = Content::Hint(crate::text::head(text, 16 << 10).to_owned());
+        changes.extend(source.files.iter().map(|file| Change {
+            content: content.clone(),
+            ..Change::new(at, path::resolve(&step.cwd, file), ChangeKind::Modified, effect)
+        }));
+        if source.roams {
+            spot(self, Hides::AnyFile, source.runs_commands);
+        }
+    }
+}

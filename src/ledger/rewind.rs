@@ -1,0 +1,65 @@
+//! What git takes back of the changes in the ledger.
+
+use super::Ledger;
+use super::effects::{self};
+use super::files::{Change, ChangeKind, Effect};
+use super::git::{GitOp, Rewind};
+use super::shell::Step;
+use crate::path;
+
+impl Ledger {
+    /// Marks the uncommitted changes that git takes back, or brings back.
+    pub(super) fn rewind(&mut self, at: usize, step: &Step, rewind: &Rewind) {
+        let (paths, untracked): (&[&str], bool) = match rewind {
+            Rewind::Discard(paths) => (paths, false),
+            Rewind::Stash { paths, untracked } => (paths, *untracked),
+            Rewind::Unstash => {
+                let stash = self.stashes.pop();
+                return self
+                    .changes
+                    .since_mut(0)
+                    .iter_mut()
+                    .filter(|change| change.undone == stash)
+                    .for_each(|change| change.undone = None);
+            }
+            Rewind::Apply | Rewind::Import => return,
+        };
+        self.last_rewind = at;
+        let targets: Vec<String> = if paths.is_empty() {
+            vec![step.cwd.clone()]
+        } else {
+            paths.iter().map(|file| path::resolve(&step.cwd, file)).collect()
+        };
+        // Restoring from the index keeps whatever was staged.
+        let staged = self
+            .git(at)
+            .iter()
+            .rfind(|event| event.op == GitOp::Stage)
+            .filter(|_| matches!(rewind, Rewind::Discard(_)))
+            .map_or(0, |event| event.at + 1);
+        let mut new_files = std::collections::HashSet::new();
+        for change in self.changes.since_mut(self.uncommitted_from.max(staged)) {
+            if change.kind == ChangeKind::Written && !targets.contains(&change.path) && !untracked {
+                new_files.insert(change.path.clone());
+            }
+            let covered = targets.iter().any(|target| target.is_empty() || path::below(target, &change.path).is_some());
+            if covered
+                && change.undone.is_none()
+                && !new_files.contains(&change.path)
+                && effects::effect(step.outcome) == Effect::Landed
+            {
+                change.undone = Some(at);
+            }
+        }
+        if matches!(rewind, Rewind::Stash { .. }) {
+            self.stashes.push(at);
+        } else {
+            for target in targets {
+                self.changes.push(Change {
+                    tree: path::extension(&target).is_none(),
+                    ..Change::new(at, target, ChangeKind::Restored, effects::effect(step.outcome))
+                });
+            }
+        }
+    }
+}

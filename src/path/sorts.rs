@@ -1,0 +1,75 @@
+//! What sort of file a path names, going by the path alone.
+
+use super::{extension, name};
+
+/// Whether projects usually keep this path out of git.
+pub fn is_commonly_ignored(file: &str) -> bool {
+    const FOLDERS: &[&str] = &[
+        "build", "dist", "target", "node_modules", "out", "tmp", "temp", "coverage", ".next", ".venv", "venv",
+        "vendor", "bin", "obj", ".cache", "logs", ".git",
+    ];
+    file.split('/').any(|part| FOLDERS.contains(&part))
+        || is_secret(file)
+        || file.contains(".local")
+        || matches!(extension(file), Some("log" | "tmp" | "db" | "sqlite"))
+}
+
+/// Whether this is a program's source, going by its extension.
+pub fn is_source(file: &str) -> bool {
+    language(file).is_some()
+}
+
+/// The family of languages that a source file belongs to.
+pub fn language(file: &str) -> Option<&'static str> {
+    Some(match extension(file)? {
+        "rs" => "rust",
+        "go" => "go",
+        "py" => "python",
+        "js" | "jsx" | "ts" | "tsx" | "mjs" | "cjs" | "mts" | "vue" | "svelte" | "astro" => "javascript",
+        "java" | "kt" | "scala" => "jvm",
+        "cs" | "fs" => "dotnet",
+        "rb" => "ruby",
+        "php" => "php",
+        "c" | "h" | "cc" | "cpp" | "hpp" | "swift" | "ex" | "exs" | "dart" | "zig" | "lua" | "hs" | "sol" | "R"
+        | "elm" | "clj" | "ml" | "jl" | "nim" | "erl" | "proto" => "other",
+        _ => return None,
+    })
+}
+
+/// Whether this file holds tests, going by its path.
+pub fn is_test(file: &str) -> bool {
+    let name = name(file);
+    name.starts_with("test_")
+        || crate::text::holds_any(name, &["_test.", ".test.", ".spec.", "_spec.", "Test.", "Tests."])
+        || file.split('/').any(|part| matches!(part, "test" | "tests" | "__tests__" | "spec" | "e2e"))
+}
+
+const MANIFESTS: &[&str] = &[
+    "package.json", "cargo.toml", "go.mod", "go.sum", "go.work", "pyproject.toml", "requirements.txt", "pipfile",
+    "gemfile", "composer.json", "mise.toml", "pnpm-workspace.yaml", "node_modules", "vendor", ".venv",
+];
+
+pub fn is_manifest(file: &str) -> bool {
+    let name = name(file).to_ascii_lowercase();
+    MANIFESTS.contains(&name.as_str()) || name.contains("lock") || name.ends_with(".csproj")
+}
+
+/// Whether the content of a file with this name must never be read or shown.
+pub fn is_secret(path: &str) -> bool {
+    let name = name(path).to_ascii_lowercase();
+    name.starts_with(".env")
+        || ["id_rsa", "id_dsa", "id_ecdsa", "id_ed25519"].iter().any(|key| name.starts_with(key))
+        || matches!(extension(&name), Some("env" | "pem" | "key" | "p12" | "pfx" | "jks" | "keystore" | "ppk"))
+        || matches!(
+            name.as_str(),
+            ".netrc"
+                | ".npmrc"
+                | ".pypirc"
+                | ".pgpass"
+                | ".git-credentials"
+                | "auth.json"
+                | "credentials"
+                | "credentials.json"
+                | ".credentials.json"
+        )
+}
