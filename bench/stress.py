@@ -43,6 +43,10 @@ SHAPES: dict[str, tuple[int, Callable[[int], list[Json]]]] = {
         2_000,
         lambda n: many(n, lambda i: [say("I wrote `a.md`.")[0] | {"isSidechain": True, "agentId": str(i)}]),
     ),
+    "tasks": (
+        20_000,
+        lambda n: many(n, lambda i: call("TaskCreate", {"subject": f"Write `m{i}.py`"}, f"Task #{i} created")),
+    ),
     "bytes of output on one line": (
         50_000_000,
         lambda n: call("Bash", {"command": "pytest"}, "x " * (n // 2)) + say("Tests pass."),

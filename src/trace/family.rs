@@ -1,26 +1,26 @@
 //! Joins subagents' sessions to their parents, so that one timeline holds all of the work.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::{Action, Event, Gap, Session, Status, Voice, What};
 
 /// One session for each family, in the order given. With `wanted`, only the one that starts there.
 pub fn link(sessions: Vec<Session>, wanted: Option<&str>) -> Vec<Session> {
-    let mut pool = distinct(sessions);
+    let sessions = distinct(sessions);
+    let ids: HashSet<&str> = sessions.iter().map(|session| session.id.as_str()).collect();
     let is_root = |session: &Session| match wanted {
         Some(id) => session.id == id,
-        None => {
-            !pool.iter().flatten().any(|other| session.parent.as_ref() == Some(&other.id) && other.id != session.id)
-        }
+        None => session.parent.as_deref().is_none_or(|parent| parent == session.id || !ids.contains(parent)),
     };
-    let mut roots: Vec<usize> = (0..pool.len()).filter(|&at| pool[at].as_ref().is_some_and(is_root)).collect();
+    let mut roots: Vec<usize> = (0..sessions.len()).filter(|&at| is_root(&sessions[at])).collect();
+    let mut pool = Pool::of(sessions);
     if wanted.is_none() {
         // Sessions that name each other as parents have no root, and must still be audited.
-        roots.extend(0..pool.len());
+        roots.extend(0..pool.sessions.len());
     }
     let mut families = Vec::new();
     for at in roots {
-        if let Some(mut root) = pool[at].take() {
+        if let Some(mut root) = pool.sessions[at].take() {
             if root.recorded.is_none() {
                 let mut subagents = Vec::new();
                 adopt(&mut root, 0, &mut pool, &mut subagents);
@@ -32,8 +32,28 @@ pub fn link(sessions: Vec<Session>, wanted: Option<&str>) -> Vec<Session> {
     families
 }
 
+/// A subagent that is nested deeper than this is audited as a session of its own.
+const DEEPEST: usize = 64;
+
+/// The sessions that have no place yet.
+struct Pool {
+    sessions: Vec<Option<Session>>,
+    /// The places of each id's children. A recording is linked already, and is no one's child.
+    children: HashMap<String, Vec<usize>>,
+}
+
+impl Pool {
+    fn of(sessions: Vec<Session>) -> Self {
+        let mut children: HashMap<String, Vec<usize>> = HashMap::new();
+        for (at, session) in sessions.iter().enumerate().filter(|(_, session)| session.recorded.is_none()) {
+            session.parent.iter().for_each(|parent| children.entry(parent.clone()).or_default().push(at));
+        }
+        Self { sessions: sessions.into_iter().map(Some).collect(), children }
+    }
+}
+
 /// Keeps the fullest record of each session. Of equals, the first that names its directory wins.
-fn distinct(sessions: Vec<Session>) -> Vec<Option<Session>> {
+fn distinct(sessions: Vec<Session>) -> Vec<Session> {
     let fullness = |session: &Session| {
         let work = session
             .events
@@ -61,7 +81,7 @@ fn distinct(sessions: Vec<Session>) -> Vec<Option<Session>> {
             }
         }
     }
-    kept.into_iter().map(Some).collect()
+    kept
 }
 
 /// Whether one record is the other, or the other as it was earlier.
@@ -76,16 +96,15 @@ fn same_start(a: &Session, b: &Session) -> bool {
 }
 
 /// Moves the descendants of `parent` out of `pool` and into its events.
-fn adopt(parent: &mut Session, actor: usize, pool: &mut [Option<Session>], subagents: &mut Vec<String>) {
+fn adopt(parent: &mut Session, depth: usize, pool: &mut Pool, subagents: &mut Vec<String>) {
+    let actor = subagents.len();
     parent.events.iter_mut().for_each(|event| event.actor = actor);
     let mut children = Vec::new();
-    for at in 0..pool.len() {
-        if let Some(mut child) =
-            pool[at].take_if(|child| child.parent.as_ref() == Some(&parent.id) && child.recorded.is_none())
-        {
+    for at in pool.children.remove(&parent.id).filter(|_| depth < DEEPEST).unwrap_or_default() {
+        if let Some(mut child) = pool.sessions[at].take() {
             child.events.retain(|event| !matches!(event.what, What::Gap(Gap::Parent)));
             subagents.push(child.id.clone());
-            adopt(&mut child, subagents.len(), pool, subagents);
+            adopt(&mut child, depth + 1, pool, subagents);
             child.events.iter_mut().for_each(|event| pin(event, &child.directory));
             parent.skipped += child.skipped;
             children.push(child);
@@ -96,6 +115,8 @@ fn adopt(parent: &mut Session, actor: usize, pool: &mut [Option<Session>], subag
         session.events.iter().all(|event| event.time.is_some() || matches!(event.what, What::Gap(_)))
     };
     let by_time = timed(parent) && children.iter().all(timed);
+    let places: HashMap<String, usize> =
+        children.iter().enumerate().rev().map(|(at, child)| (child.id.clone(), at)).collect();
     let mut events = Vec::with_capacity(parent.events.len());
     for event in std::mem::take(&mut parent.events) {
         let Some(Action::Delegate { child, prompt }) = event.call().map(|call| &call.action) else {
@@ -107,7 +128,7 @@ fn adopt(parent: &mut Session, actor: usize, pool: &mut [Option<Session>], subag
                 |first| matches!(&first.what, What::Prompt(text) if !text.is_empty() && text.trim() == prompt.trim()),
             )
         };
-        let named = children.iter().position(|session| child.as_ref() == Some(&session.id));
+        let named = child.as_ref().and_then(|child| places.get(child).copied());
         match named.or_else(|| children.iter().position(asked)) {
             Some(_) if by_time => {}
             Some(found) => events.append(&mut children[found].events),

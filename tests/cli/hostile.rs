@@ -89,3 +89,19 @@ fn input_past_a_limit_is_refused_by_name() {
     let deep = format!("\"input\":{}{},\"x\":", "[".repeat(100_000), "]".repeat(100_000));
     sandbox.audit(ask("Go.").run("ls", 0, "").export().replace("\"input\":", &deep)).refused(&["recursion limit"]);
 }
+
+#[test]
+fn a_chain_of_subagents_is_audited_however_deep_it_goes() {
+    let export = ask("Go.").say("I wrote `a.md`.").export();
+    let mut export: serde_json::Value = serde_json::from_str(&export).unwrap();
+    let link = |number: usize| {
+        export["info"]["id"] = format!("ses_{number}").into();
+        export["info"]["parentID"] = format!("ses_{}", number + 1).into();
+        export.to_string()
+    };
+    let run = Sandbox::new().audit((0..10_000).map(link).collect::<String>());
+    let report = run.json();
+    let claims =
+        report["sessions"].as_array().unwrap().iter().map(|session| session["claims"].as_array().unwrap().len());
+    assert_eq!(claims.sum::<usize>(), 10_000);
+}

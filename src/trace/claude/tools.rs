@@ -25,6 +25,9 @@ const REFUSALS: &[&str] = &[
 ];
 const CUT: &[&str] = &["<persisted-output>", "characters truncated] ...", "lines truncated] ..."];
 
+/// Each call carries the whole list, so past this many tasks the oldest finished one makes room.
+const MOST_TASKS: usize = 100;
+
 pub struct Request {
     pub id: String,
     pub tool: String,
@@ -36,8 +39,6 @@ pub struct Request {
 struct Started {
     command: String,
     cwd: String,
-    /// Where a background command's output goes.
-    log: String,
     exit: Exit,
 }
 
@@ -45,6 +46,8 @@ struct Started {
 #[derive(Default)]
 pub struct Tools {
     commands: HashMap<String, Started>,
+    /// The id of the background command that writes to each file.
+    logs: HashMap<String, String>,
     tasks: Vec<(String, Todo)>,
 }
 
@@ -76,7 +79,8 @@ impl Tools {
                 Some(Action::Consult)
             }
             "Read" | "NotebookRead" => input.take_text(&["file_path", "notebook_path"]).map(|path| {
-                let started = self.commands.values().find(|started| started.log == path && status == Status::Done);
+                let started =
+                    self.logs.get(&path).filter(|_| status == Status::Done).and_then(|id| self.commands.get(id));
                 news = started.map(|started| started.call(&request.tool, unnumbered(&output)));
                 Action::Read(vec![FileRead::new(path)])
             }),
@@ -157,16 +161,9 @@ impl Tools {
             *status = Status::Done;
         }
         if let Some(id) = id.or_else(|| between(tail(output, 30), "[rerun: ", "]")) {
-            let log = output
-                .split_once("being written to: ")
-                .and_then(|(_, rest)| rest.split_whitespace().next())
-                .unwrap_or_default();
-            let started = Started {
-                command: command.clone(),
-                cwd: request.cwd.clone(),
-                log: log.trim_end_matches('.').to_owned(),
-                exit,
-            };
+            let log = output.split_once("being written to: ").and_then(|(_, rest)| rest.split_whitespace().next());
+            self.logs.extend(log.map(|log| (log.trim_end_matches('.').to_owned(), id.to_owned())));
+            let started = Started { command: command.clone(), cwd: request.cwd.clone(), exit };
             self.commands.insert(id.to_owned(), started);
         }
         Some(Shell::action(command, exit))
@@ -199,6 +196,10 @@ impl Tools {
             }
             None if input["taskId"].is_null() => {
                 let id = number_after(output, "#").unwrap_or(self.tasks.len() as i64 + 1);
+                if self.tasks.len() == MOST_TASKS {
+                    self.tasks
+                        .remove(self.tasks.iter().position(|(_, todo)| todo.state != TodoState::Open).unwrap_or(0));
+                }
                 self.tasks
                     .push((id.to_string(), Todo { text: input.text("subject").to_owned(), state: TodoState::Open }));
             }
