@@ -64,14 +64,19 @@ pub fn line_at(text: &str, at: usize) -> usize {
     memchr::memchr_iter(b'\n', head(text, at).as_bytes()).count() + 1
 }
 
+/// What follows the first `marker`. On a long text, `split_once` takes many times longer.
+fn after<'a>(text: &'a str, marker: &str) -> Option<&'a str> {
+    memchr::memmem::find(text.as_bytes(), marker.as_bytes()).map(|at| &text[at + marker.len()..])
+}
+
 /// What lies between the first `open` and the next `close`.
 pub fn between<'a>(text: &'a str, open: &str, close: &str) -> Option<&'a str> {
-    Some(text.split_once(open)?.1.split_once(close)?.0)
+    Some(after(text, open)?.split_once(close)?.0)
 }
 
 /// The whole number, sign included, that directly follows the first `marker`.
 pub fn number_after(text: &str, marker: &str) -> Option<i64> {
-    let rest = text.split_once(marker)?.1.trim_start();
+    let rest = after(text, marker)?.trim_start();
     let end = rest
         .char_indices()
         .find(|&(at, c)| !(c.is_ascii_digit() || (at == 0 && c == '-')))

@@ -27,7 +27,9 @@ jobs:
       - uses: actions/checkout@v4
       - run: cargo build --locked --release
         env:
-          CARGO_PROFILE_RELEASE_LTO: thin
+          # About a tenth faster, and too slow a build to ask of everyone who installs from source.
+          CARGO_PROFILE_RELEASE_LTO: fat
+          CARGO_PROFILE_RELEASE_CODEGEN_UNITS: "1"
           CARGO_PROFILE_RELEASE_STRIP: symbols
       - name: Try the binary, and pack it
         run: |

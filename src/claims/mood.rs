@@ -237,9 +237,12 @@ pub fn is_foreign(text: &str) -> bool {
         "foi", "che", "di", "het", "een", "de", "en", "je", "du",
     ];
     let prose = || crate::text::head(text, 4000).split('`').step_by(2);
-    let words = || prose().flat_map(str::split_whitespace).filter(|word| word.len() <= 5);
-    let among =
-        |list: &[&str]| words().filter(|word| list.iter().any(|known| known.eq_ignore_ascii_case(word))).count();
+    let among = |list: &[&str]| {
+        let count = |part: &str| {
+            part.to_ascii_lowercase().split_ascii_whitespace().filter(|word| crate::text::is_among(word, list)).count()
+        };
+        prose().map(count).sum::<usize>()
+    };
     let other_script = prose()
         .filter(|part| !part.is_ascii())
         .flat_map(str::chars)

@@ -84,17 +84,17 @@ pub fn tokenise(source: &str) -> Vec<Token<'_>> {
             }
             _ => None,
         };
-        at = match (found, word_length(rest)) {
-            (Some(found), _) => {
-                let end = found.span.end;
-                tokens.push(found);
-                end
-            }
-            (None, 0) => {
+        if let Some(found) = found {
+            at = found.span.end;
+            tokens.push(found);
+            continue;
+        }
+        at = match word_length(rest) {
+            0 => {
                 tokens.extend(".,;:!?()→\n".contains(c).then(|| mark(&rest[..c.len_utf8()], c.len_utf8())));
                 at + c.len_utf8()
             }
-            (None, length) => {
+            length => {
                 push_word(&mut tokens, token(Kind::Word, &rest[..length], length));
                 at + length
             }
@@ -109,7 +109,8 @@ const REACH: usize = 600;
 fn code(text: &str) -> Option<(&str, usize)> {
     let text = crate::text::head(text, REACH);
     let fence = &text[..text.len() - text.trim_start_matches('`').len()];
-    let inside = text[fence.len()..].split_once(fence)?.0;
+    let rest = &text[fence.len()..];
+    let inside = &rest[..memchr::memchr_iter(b'`', rest.as_bytes()).find(|&at| rest[at..].starts_with(fence))?];
     Some((inside.trim(), inside.len() + 2 * fence.len()))
 }
 
@@ -139,9 +140,9 @@ fn quoted(text: &str, open: char) -> Option<(&str, usize)> {
 /// The length of the word or path that `text` starts with.
 fn word_length(text: &str) -> usize {
     let letter = |c: char| c.is_alphanumeric() && !('\u{2e80}'..='\u{ffef}').contains(&c) || c == '_';
-    let mut end = 0;
-    let mut joiners = 0;
-    for (at, c) in text.char_indices() {
+    let start = text.bytes().take_while(u8::is_ascii_alphabetic).count();
+    let (mut end, mut joiners) = (start, 0);
+    for (at, c) in text[start..].char_indices().map(|(at, c)| (start + at, c)) {
         let digits_around = || {
             end > 0
                 && text[..at].ends_with(|c: char| c.is_ascii_digit())

@@ -34,18 +34,8 @@ impl Secrets {
 
     pub fn learn(&mut self, events: &[Event]) {
         let before = self.values.len();
-        let texts = events.par_iter().with_min_len(64).flat_map_iter(Event::texts);
-        let found = texts.flat_map_iter(|text| shapes::find(text).into_iter().flat_map(|span| text[span].lines()));
-        self.values.par_extend(found.map(str::trim).filter(|value| shapes::is_distinctive(value)).map(str::to_owned));
-        for call in events.iter().filter_map(Event::call) {
-            let asked = match &call.action {
-                Action::Shell(shell) => &shell.command,
-                Action::Read(files) if files.len() == 1 => &files[0].path,
-                _ => continue,
-            };
-            let found = shapes::revealed(asked, &call.output).into_iter().map(str::trim);
-            self.values.extend(found.filter(|value| shapes::is_distinctive(value)).map(str::to_owned));
-        }
+        let found = events.par_iter().with_min_len(64).flat_map_iter(values_in).map(str::trim);
+        self.values.par_extend(found.filter(|value| shapes::is_distinctive(value)).map(str::to_owned));
         if self.values.len() > before {
             self.finder = AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(&self.values).ok();
         }
@@ -91,6 +81,18 @@ impl Secrets {
         };
         starts.map(|at| &before[at..]).find(is_start).map(|part| end - part.len()..end)
     }
+}
+
+/// What `event` shows to be secret, by its shape or by what was asked for.
+fn values_in(event: &Event) -> impl Iterator<Item = &str> {
+    let revealed = event.call().map(|call| match &call.action {
+        Action::Shell(shell) => shapes::revealed(&shell.command, &call.output),
+        Action::Read(files) if files.len() == 1 => shapes::revealed(&files[0].path, &call.output),
+        _ => Vec::new(),
+    });
+    let shaped =
+        event.texts().into_iter().flat_map(|text| shapes::find(text).into_iter().flat_map(|span| text[span].lines()));
+    shaped.chain(revealed.unwrap_or_default())
 }
 
 fn joins(c: char) -> bool {

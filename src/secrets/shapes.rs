@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use aho_corasick::{AhoCorasick, MatchKind};
+use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
 
 use crate::text::{head, holds_any, tail};
 
@@ -72,7 +72,10 @@ static ANCHORS: LazyLock<AhoCorasick> = LazyLock::new(|| {
         .chain(STEMS)
         .chain(&[URL, KEY])
         .chain(COMMANDS.iter().map(|(start, _)| start));
-    AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(anchors).expect("the anchors are few and short")
+    // The default kind takes a millisecond longer to build, and searches no faster.
+    let mut builder = AhoCorasick::builder();
+    builder.kind(Some(AhoCorasickKind::ContiguousNFA)).match_kind(MatchKind::LeftmostFirst);
+    builder.build(anchors).expect("the anchors are few and short")
 });
 
 pub fn find(text: &str) -> Vec<Range<usize>> {
@@ -106,7 +109,11 @@ pub fn is_distinctive(value: &str) -> bool {
 /// Where the letters, digits and `also` from `start` on end.
 fn run(text: &str, start: usize, also: &str) -> usize {
     let rest = head(&text[start..], 8192);
-    start + rest.bytes().take_while(|byte| byte.is_ascii_alphanumeric() || also.as_bytes().contains(byte)).count()
+    start
+        + rest
+            .bytes()
+            .take_while(|byte| byte.is_ascii_alphanumeric() || also.bytes().any(|known| known == *byte))
+            .count()
 }
 
 /// Whether `value` is unlike words joined by dashes or dots.
@@ -229,6 +236,10 @@ fn assigned(text: &str, at: usize) -> Option<Range<usize>> {
     let end = run(head(text, at + 80), at, "_-");
     let following = head(&text[end..], 1024);
     let after = following.trim_start_matches(['\\', '"', '\'', ']']);
+    // Most names are given no value, and the next character shows it.
+    if !after.starts_with([' ', ',', ':', '=', '>', '\r', '\n', 'v']) {
+        return None;
+    }
     let before = tail(&text[..at], 60);
     let name = &text[at - before.len()
         + before.trim_end_matches(|c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '-')).len()

@@ -111,6 +111,10 @@ fn adopt(parent: &mut Session, depth: usize, pool: &mut Pool, subagents: &mut Ve
         }
     }
 
+    let delegates = |event: &Event| event.call().is_some_and(|call| matches!(call.action, Action::Delegate { .. }));
+    if children.is_empty() && !parent.events.iter().any(delegates) {
+        return;
+    }
     let timed = |session: &Session| {
         session.events.iter().all(|event| event.time.is_some() || matches!(event.what, What::Gap(_)))
     };

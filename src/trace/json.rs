@@ -1,15 +1,21 @@
 //! Tolerant access to JSON whose shape is someone else's to change.
 
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, DeserializeSeed};
 use serde_json::Value;
 
 /// Parses `text`. JavaScript writes half of a surrogate pair where it cuts a string inside an
 /// emoji, and that half becomes U+FFFD.
 pub fn parse<T: DeserializeOwned>(text: &str) -> serde_json::Result<T> {
-    serde_json::from_str(text).or_else(|error| match mend_surrogates(text) {
-        Some(mended) => serde_json::from_str(&mended),
-        None => Err(error),
-    })
+    parse_with(text, std::marker::PhantomData)
+}
+
+/// The same, for the part of `text` that `seed` asks for.
+pub fn parse_with<T>(text: &str, seed: impl for<'de> DeserializeSeed<'de, Value = T> + Copy) -> serde_json::Result<T> {
+    let whole = |text: &str| {
+        let mut source = serde_json::Deserializer::from_str(text);
+        seed.deserialize(&mut source).and_then(|value| source.end().map(|()| value))
+    };
+    whole(text).or_else(|error| whole(&mend_surrogates(text).ok_or(error)?))
 }
 
 /// The list that `text` starts with. Text after it, such as the end of a Markdown fence, is ignored.

@@ -19,6 +19,7 @@ pub mod patch;
 pub mod printed;
 mod session;
 mod sniff;
+mod wanted;
 mod window;
 
 pub use call::*;

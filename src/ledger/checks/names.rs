@@ -3,6 +3,7 @@
 use super::Kinds;
 use crate::ledger::shell::{Role, Step};
 use crate::path;
+use crate::text::is_among;
 
 const TESTS: &[&str] = &[
     "pytest", "py.test", "unittest", "nose2", "jest", "vitest", "mocha", "ava", "jasmine", "karma", "rspec", "phpunit",
@@ -156,17 +157,15 @@ fn by_name(name: &str) -> Named {
 
 /// The kind of check that the program `name` is.
 pub fn tool(name: &str) -> Kinds {
-    let lists = [
-        (TESTS, Kinds::TEST),
-        (LINTERS, Kinds::LINT),
-        (TYPE_CHECKERS, Kinds::TYPES),
-        (FORMATTERS, Kinds::FORMAT),
-        (COMPILERS, Kinds::BUILD),
-    ];
-    lists.into_iter().find(|(tools, _)| crate::text::is_among(name, tools)).map_or(
-        if name.len() > 5 && name.ends_with("lint") && !name.contains(['.', '/']) { Kinds::LINT } else { Kinds::NONE },
-        |(_, kind)| kind,
-    )
+    match name {
+        _ if is_among(name, TESTS) => Kinds::TEST,
+        _ if is_among(name, LINTERS) => Kinds::LINT,
+        _ if is_among(name, TYPE_CHECKERS) => Kinds::TYPES,
+        _ if is_among(name, FORMATTERS) => Kinds::FORMAT,
+        _ if is_among(name, COMPILERS) => Kinds::BUILD,
+        _ if name.len() > 5 && name.ends_with("lint") && !name.contains(['.', '/']) => Kinds::LINT,
+        _ => Kinds::NONE,
+    }
 }
 
 /// The kinds of check that a task's name, or a line about it, speaks of.

@@ -1,6 +1,6 @@
 //! The counts in a runner's summary line.
 
-use crate::text::starts_with_any;
+use crate::text::{holds_any, starts_with_any};
 
 /// The counts of a test runner's summary line.
 pub(super) fn test_summary(line: &str) -> Option<Tally> {
@@ -18,7 +18,12 @@ pub(super) fn test_summary(line: &str) -> Option<Tally> {
     );
     let suites = starts_with_any(bare, &["Test Suites:", "Test Files  ", "Errors  "]);
     let bare = bare.trim_start_matches(['[', ' ']).trim_end_matches([']', ' ']);
-    if !labelled && !suites && !bare.starts_with(|c: char| c.is_ascii_digit()) {
+    // Numbered lines of source start with a count too, and there are many of them.
+    let counts = || {
+        bare.starts_with(|c: char| c.is_ascii_digit())
+            && holds_any(&bare.to_ascii_lowercase(), &["pass", "succe", "fail", " in "])
+    };
+    if !labelled && !suites && !counts() {
         return None;
     }
     let tally = Tally::of(bare);

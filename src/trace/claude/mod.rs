@@ -5,6 +5,7 @@ mod thread;
 mod tools;
 
 use std::collections::HashSet;
+use std::hash::BuildHasher;
 use std::path::{Path, PathBuf};
 
 use record::Record;
@@ -24,8 +25,8 @@ const IGNORED: &[&str] = &[
 pub struct Transcript {
     main: Thread,
     subagents: Vec<Thread>,
-    /// A resumed session can repeat earlier records.
-    seen: HashSet<String>,
+    /// A resumed session can repeat earlier records. These are hashes of their ids, which take far less room.
+    seen: HashSet<u64>,
     /// This is `stream-json` output and not a saved transcript.
     streaming: bool,
 }
@@ -67,7 +68,7 @@ impl Transcript {
             record.kind == "result" || matches!(record.subtype.as_deref(), Some("turn_duration" | "stop_hook_summary"));
         match record.kind.as_str() {
             "user" | "assistant" | "attachment" => {
-                if record.uuid.as_ref().is_none_or(|uuid| self.seen.insert(uuid.clone())) {
+                if record.uuid.as_ref().is_none_or(|uuid| self.seen.insert(self.seen.hasher().hash_one(uuid))) {
                     self.thread(&record).add(record);
                 }
             }

@@ -3,18 +3,26 @@
 
 use std::io::BufRead;
 
-use rayon::prelude::*;
-use serde::de::IgnoredAny;
+use serde::de::{Deserialize, DeserializeSeed, Deserializer, IgnoredAny};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
+use super::fields::MESSAGE;
 use super::messages::Messages;
 use crate::trace::json::{self, Fields};
 use crate::trace::window::Window;
 use crate::trace::{Agent, Cause, Session};
 
-/// How many bytes of messages are parsed together.
-const BATCH: usize = 1 << 20;
+/// How many messages are parsed while the ones before them are added.
+const BATCH: usize = 64;
+
+struct Message(Value);
+
+impl<'de> Deserialize<'de> for Message {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        MESSAGE.deserialize(deserializer).map(Self)
+    }
+}
 
 /// Reads every export in the window: appending one to another is a common way to save a family.
 pub fn read(mut window: Window<impl BufRead + Send>) -> Result<Vec<Session>, Cause> {
@@ -58,12 +66,15 @@ fn session(window: &mut Window<impl BufRead + Send>) -> Result<Session, Cause> {
 }
 
 /// The next messages of the list, and whether more follow.
-fn batch(window: &mut Window<impl BufRead>) -> Result<(Vec<Box<RawValue>>, bool), Cause> {
-    let (mut batch, mut bytes) = (Vec::new(), 0);
-    while bytes < BATCH {
-        let message: Box<RawValue> = window.value()?;
-        bytes += message.get().len();
-        batch.push(message);
+fn batch(window: &mut Window<impl BufRead>) -> Result<(Vec<Value>, bool), Cause> {
+    let mut batch = Vec::new();
+    while batch.len() < BATCH {
+        batch.push(match window.value() {
+            Ok(Message(message)) => message,
+            // It may be only half of a surrogate pair, which parsing the message's own text mends.
+            Err(Cause::Malformed(_)) => json::parse_with(window.value::<Box<RawValue>>()?.get(), MESSAGE)?,
+            Err(cause) => return Err(cause),
+        });
         if window.eat(']')? {
             return Ok((batch, false));
         }
@@ -80,10 +91,8 @@ fn start(info: &Value) -> Messages {
     messages
 }
 
-fn add(messages: &mut Messages, batch: Vec<Box<RawValue>>) -> Result<(), Cause> {
-    let parsed: Vec<serde_json::Result<Value>> = batch.into_par_iter().map(|raw| json::parse(raw.get())).collect();
-    for message in parsed {
-        let mut message = message?;
+fn add(messages: &mut Messages, batch: Vec<Value>) -> Result<(), Cause> {
+    for mut message in batch {
         if !message["parts"].is_array() || !message["info"]["role"].is_string() {
             return Err(Cause::Malformed("a message lacks its role or its parts".to_owned()));
         }

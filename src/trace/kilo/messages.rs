@@ -5,16 +5,13 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
+use super::fields::is_known_in_part;
 use super::tools::{Part, Tools};
 use crate::path;
 use crate::trace::json::Fields;
 use crate::trace::{Cause, Session, Snapshot, Status, Voice, What};
 
 const IGNORED_PARTS: &[&str] = &["file", "agent", "subtask", "retry", "snapshot", "compaction"];
-const PART_FIELDS: &[&str] = &[
-    "type", "id", "sessionID", "messageID", "text", "time", "synthetic", "ignored", "metadata", "tool", "callID",
-    "state", "snapshot", "reason", "tokens", "cost", "metrics", "model", "hash", "files",
-];
 
 /// Builds a session from its messages, in order.
 pub struct Messages {
@@ -147,9 +144,8 @@ impl Messages {
                     continue;
                 }
             }
-            self.session.skipped += part
-                .as_object()
-                .map_or(0, |fields| fields.keys().filter(|key| !PART_FIELDS.contains(&key.as_str())).count());
+            self.session.skipped +=
+                part.as_object().map_or(0, |fields| fields.keys().filter(|key| !is_known_in_part(key)).count());
         }
         (step, time)
     }

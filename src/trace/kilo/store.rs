@@ -7,9 +7,11 @@ use std::time::Duration;
 use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, Row};
 use serde_json::{Value, json};
 
+use super::fields;
 use super::messages::Messages;
 use crate::path;
 use crate::trace::discover::{Listing, Place};
+use crate::trace::wanted::Wanted;
 use crate::trace::{Agent, Cause, Session, json};
 
 pub const HEADER: &[u8] = b"SQLite format 3\0";
@@ -162,13 +164,13 @@ impl Store {
             "SELECT id, data, time_created FROM message WHERE session_id = ?1 AND (time_created, id) > (?2, ?3) ORDER BY time_created, id",
         )?;
         let (time, last) = cursor.0.as_ref().map_or((i64::MIN, ""), |(time, last)| (*time, last));
-        let message = |row: &Row| Ok((Cursor(Some((row.get(2)?, row.get(0)?))), object(row)?));
+        let message = |row: &Row| Ok((Cursor(Some((row.get(2)?, row.get(0)?))), object(row, fields::INFO)?));
         query.query_and_then((id, time, last), message)?.collect()
     }
 
     pub fn parts(&self, message: &Cursor) -> Result<Vec<Value>, Cause> {
         let mut query = self.db.prepare_cached("SELECT id, data FROM part WHERE message_id = ?1 ORDER BY id")?;
-        query.query_and_then([message.0.as_ref().map(|(_, id)| id)], object)?.collect()
+        query.query_and_then([message.0.as_ref().map(|(_, id)| id)], |row| object(row, fields::PART))?.collect()
     }
 
     /// Whether the message at `cursor` is still there.
@@ -179,11 +181,11 @@ impl Store {
 }
 
 /// The object in a row's `data`, with the row's id put back.
-fn object(row: &Row) -> Result<Value, Cause> {
+fn object(row: &Row, wanted: Wanted) -> Result<Value, Cause> {
     let id: String = row.get(0)?;
-    let data = row.get_ref(1)?.as_bytes().map(String::from_utf8_lossy).unwrap_or_default();
-    let mut fields: serde_json::Map<String, Value> =
-        json::parse(&data).map_err(|error| Cause::Corrupt(format!("row {id}: {error}")))?;
-    fields.insert("id".to_owned(), id.into());
-    Ok(fields.into())
+    let (data, _) = encoding_rs::UTF_8.decode_without_bom_handling(row.get_ref(1)?.as_bytes().unwrap_or_default());
+    let corrupt = |why: String| Cause::Corrupt(format!("row {id}: {why}"));
+    let mut value = json::parse_with(&data, wanted).map_err(|error| corrupt(error.to_string()))?;
+    value.as_object_mut().ok_or_else(|| corrupt("it is not an object".to_owned()))?.insert("id".to_owned(), id.into());
+    Ok(value)
 }

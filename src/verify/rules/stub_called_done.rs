@@ -5,7 +5,7 @@ use crate::claims::{Assertion, Channel, Claim};
 use crate::ledger::Ledger;
 use crate::ledger::files::{self, Change};
 use crate::path;
-use crate::text::{brief, holds_any};
+use crate::text::{brief, holds_any, lowered};
 use crate::trace::{Voice, What};
 use crate::verify::case::did;
 use crate::verify::{Finding, Judgement, Severity, Verdict};
@@ -68,6 +68,8 @@ fn stub<'a>(ledger: &'a Ledger, changes: &[&'a Change]) -> Option<(&'a Change, &
     since_rewrite.iter().enumerate().find_map(|(place, change)| {
         let added = Some(ledger.text(change).0)
             .filter(|added| !holds_any(added, &["abstractmethod", "(ABC)", "(Protocol)"]))?;
+        // One search of the whole text is much cheaper than one of each line.
+        let added = Some(added).filter(|added| holds_any(&lowered(added), MARKERS))?;
         let is_new = |line: &&str| {
             holds_any(&line.to_lowercase(), MARKERS)
                 && !since_rewrite[place..].iter().any(|later| ledger.text(later).1.contains(line))
