@@ -23,13 +23,13 @@ impl<R: BufRead> Window<R> {
         Self { input, text, at, passed: (0, 0) }
     }
 
-    /// Drops what was taken, reads at least as much again as is left, and says whether there was any.
+    /// Drops what was taken, reads as much again as is left, and says whether there was any.
     fn refill(&mut self) -> Result<bool, Cause> {
         self.passed = (self.line(self.at) - 1, self.passed.1 + self.at as u64);
         self.text.drain(..std::mem::take(&mut self.at));
-        limits::line(self.text.len())?;
+        limits::message(self.text.len())?;
         limits::size(self.passed.1, false)?;
-        let wanted = self.text.len().max(1 << 20);
+        let wanted = self.text.len().min(limits::LINE - self.text.len()).max(1 << 20);
         Ok(self.input.read(wanted, &mut self.text)?)
     }
 

@@ -207,7 +207,11 @@ impl Follower {
         self.gate.settle(&mut shown, Some(Path::new(&session.source)));
         shown.into_iter().try_for_each(|finding| {
             printer.enter(session, &self.secrets)?;
-            if is_resolved { printer.resolved(&session.id, &finding) } else { printer.finding(&session.id, finding) }
+            if is_resolved {
+                return printer.resolved(&session.id, &finding);
+            }
+            printer.repeated(&session.id, &finding)?;
+            printer.finding(&session.id, finding)
         })
     }
 

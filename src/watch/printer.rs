@@ -181,6 +181,17 @@ impl<W: Write> Printer<W> {
         Ok(())
     }
 
+    /// Gives a line to a claim that repeats one whose finding stands.
+    pub fn repeated(&mut self, session: &str, finding: &Finding) -> io::Result<()> {
+        let Some((known, false)) = self.shown.get_mut(&key(session, finding)) else { return Ok(()) };
+        let is_later = std::mem::replace(&mut known.said.at, finding.said.at) < finding.said.at;
+        let is_shown = is_later && self.format == Format::Text && !self.is_catching_up;
+        let Some(quote) = finding.quote.as_ref().filter(|_| is_shown) else { return Ok(()) };
+        self.event("claim", Some(session), (), |out| {
+            line(out, finding.said.time, ("again", YELLOW), &brief(quote, 160))
+        })
+    }
+
     pub fn resolved(&mut self, session: &str, finding: &Finding) -> io::Result<()> {
         self.close("resolved", session, finding)
     }

@@ -277,13 +277,18 @@ fn nothing_read_is_never_clean() {
 #[test]
 fn the_text_has_a_line_for_each_event_and_rings_on_an_error() {
     let (sandbox, stream) = (Sandbox::new(), writes("a.md") + &says("I wrote `a.md`. I wrote `b.md`."));
+    let stream = stream + &says("Yes, I wrote `b.md`.");
     let run = crate::support::Run::of(sandbox.command().args(["watch", "-", "--bell"]).write_stdin(stream));
-    for part in
-        ["call 1    write a.md\n", "backed    I wrote `a.md`.\n", "error[phantom-file]: b.md", "1 error. 2 claims"]
-    {
+    for part in [
+        "call 1    write a.md\n",
+        "backed    I wrote `a.md`.\n",
+        "error[phantom-file]: b.md",
+        "again     Yes, I wrote `b.md`.\n",
+        "1 error. 3 claims",
+    ] {
         assert!(run.stdout.contains(part), "{run:?}");
     }
-    assert_eq!((run.code, run.stderr.as_str()), (1, "\x07"));
+    assert_eq!((run.code, run.stderr.as_str(), run.stdout.matches("again").count()), (1, "\x07", 1));
 }
 
 fn line_based() -> Vec<std::path::PathBuf> {
