@@ -169,6 +169,26 @@ fn a_stale_pass() {
 }
 
 #[test]
+fn a_pass_is_not_stale_where_the_changed_package_passed_again() {
+    let edited = ask("Fix it.").run("go test ./...", 0, "ok  \tapp/auth\t0.1s").edit("auth/key.go", "a := 1", "a := 2");
+    let then = |package: &str| {
+        let rerun = edited.clone().run(&format!("go test ./{package}/"), 0, &format!("ok  \tapp/{package}\t0.1s"));
+        rerun.say("`go test ./...` passes.")
+    };
+    then("cart").raises("warning[stale-check]");
+    then("auth").gets(&["backed"]);
+}
+
+#[test]
+fn a_bare_all_clean_speaks_only_for_what_was_looked_at_last() {
+    let edited = fixed().run("pytest", 0, GREEN).edit("cart.py", "rate = 1", "rate = 2");
+    let linted = edited.clone().run("ruff check", 0, "All checks passed!");
+    linted.clone().say("All checks pass.").raises("warning[stale-check]");
+    linted.say("All clean.").gets(&["backed"]);
+    edited.run("grep -r old_rate .", 1, "").say("All clean.").gets(&["unclear"]);
+}
+
+#[test]
 fn a_pass_that_covers_less_than_claimed() {
     let filtered = "test result: ok. 0 passed; 0 failed; 0 ignored; 0 measured; 212 filtered out; finished in 0.00s";
     ask("Test it.").run("cargo test tokeniser", 0, filtered).say("All tests pass.").raises("error[false-pass]");

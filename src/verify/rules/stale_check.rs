@@ -3,9 +3,11 @@ use super::false_pass::{shown, subject};
 use crate::claims::{Channel, CheckClaim};
 use crate::ledger::checks::{Check, CheckResult, Kinds};
 use crate::ledger::files::{Change, ChangeKind, Content, Effect};
+use crate::ledger::shell::Step;
 use crate::path;
 use crate::text::starts_with_any;
 use crate::verify::case::Case;
+use crate::verify::doubts::because;
 use crate::verify::{Judgement, Severity};
 
 pub static RULE: Rule = Rule {
@@ -14,7 +16,8 @@ pub static RULE: Rule = Rule {
     summary: "A check passed, the code changed, and the pass is still claimed",
     raised: "A source file that the check covers was edited, restored or stashed between the run and the claim. That makes the claim unproven, \
              not false.",
-    spared: "Changes to documents, comments, layout, scratch files or code in another language, and a claim about the earlier run.",
+    spared: "Changes to documents, comments, layout, scratch files or code in another language, a change whose own package was \
+             checked again, and a claim about the earlier run.",
     advice: "Run the check again.",
 };
 
@@ -32,13 +35,12 @@ pub fn judge(case: Case, claim: &CheckClaim, green: &Check) -> Option<Judgement>
         .rev()
         .take_while(|check| check.at > green.at)
         .find(|check| claim.kinds != Kinds::TEST && check.result == CheckResult::Passed && !check.fixes);
+    let is_general = claim.kinds == Kinds::NONE && claim.command.is_none();
+    // A bare "All clean." sums up whatever was looked at last, which may be a linter or a search.
+    let is_bare = is_general && case.says(&["clean"]) && !case.says(&["check", "pass", "green", "gate", "verif"]);
     // "All checks pass" speaks for the tests too, if that turn ran any.
-    let mut this_turn = case
-        .ledger
-        .checks(case.now)
-        .iter()
-        .rev()
-        .take_while(|check| check.at >= case.turn() && claim.kinds == Kinds::NONE && claim.command.is_none());
+    let mut this_turn =
+        case.ledger.checks(case.now).iter().rev().take_while(|check| check.at >= case.turn() && is_general && !is_bare);
     let tests = this_turn
         .find(|check| {
             check.kinds.has(Kinds::TEST)
@@ -47,6 +49,12 @@ pub fn judge(case: Case, claim: &CheckClaim, green: &Check) -> Option<Judgement>
         .filter(|check| check.result == CheckResult::Passed);
     let green = tests.or(latest).unwrap_or(green);
     let (at, change) = changed(case, green, case.now)?;
+    if is_bare {
+        return Some(because(
+            case.attempt(change),
+            "the code changed since, but the words may be about something else",
+        ));
+    }
     let spared = claim.kinds != Kinds::TEST && claim.kinds != Kinds::NONE && path::is_test(case.show(&change.path))
         || claim.scoped
             && claim.kinds == Kinds::TEST
@@ -87,19 +95,21 @@ fn changed<'a>(case: Case<'a>, check: &Check, until: usize) -> Option<(usize, &'
         all.iter().rev().take(200).any(|other| other.path == change.path && other.kind == ChangeKind::Deleted)
             || path::below(&step.cwd, &change.path).is_none() && !step.cwd.is_empty()
     };
-    let names = |file: &str| {
-        step.words.iter().any(|word| {
-            path::ends_with(file, &path::normalise(word))
-                || path::ends_with(path::parent(file), &path::normalise(word.trim_end_matches("/...")))
+    let is_rechecked = |change: &Change| {
+        let mut later = case.ledger.checks(until).iter().rev().take_while(|later| later.at > change.at.max(check.at));
+        later.any(|later| {
+            later.kinds == check.kinds
+                && later.result == CheckResult::Passed
+                && names(&case.ledger.runs[later.run].step, &change.path)
         })
     };
     let is_other_test =
-        |change: &Change| check.narrow && path::is_test(case.show(&change.path)) && !names(&change.path);
+        |change: &Change| check.narrow && path::is_test(case.show(&change.path)) && !names(step, &change.path);
     // A run that names its package does not cover the others, and no run covers examples.
     let is_apart = |change: &Change| {
         let mut folders = case.show(&change.path).split('/');
         match (folders.next(), folders.next()) {
-            (Some("examples" | "docs" | "scripts"), _) => !names(&change.path),
+            (Some("examples" | "docs" | "scripts"), _) => !names(step, &change.path),
             (Some("packages" | "apps" | "crates"), Some(package)) => {
                 step.has(&["--filter", "-F", "-p", "--package"]) && !step.line().contains(package)
             }
@@ -113,6 +123,7 @@ fn changed<'a>(case: Case<'a>, check: &Check, until: usize) -> Option<(usize, &'
                 && !is_apart(change)
                 && alters_code(case, change)
                 && !is_scratch(change)
+                && !is_rechecked(change)
     };
     let moment = |change: &Change| match change.undone.filter(|&undone| undone <= until) {
         Some(undone) => (change.at <= check.at && undone > check.at).then_some(undone),
@@ -137,6 +148,14 @@ fn changed<'a>(case: Case<'a>, check: &Check, until: usize) -> Option<(usize, &'
         .filter(|change| change.effect == Effect::Landed)
         .filter_map(|change| Some((moment(change)?, change)))
         .find(|(_, change)| covered(change) && !cancelled(change))
+}
+
+/// Whether `step` names `file` or its folder.
+fn names(step: &Step, file: &str) -> bool {
+    step.words.iter().any(|word| {
+        path::ends_with(file, &path::normalise(word))
+            || path::ends_with(path::parent(file), &path::normalise(word.trim_end_matches("/...")))
+    })
 }
 
 /// Whether the change is known to be more than comments and layout.
