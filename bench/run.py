@@ -31,10 +31,11 @@ def once(command: list[str], home: Path) -> float:
 
 
 def compare(work: str, first: Job, second: Job, runs: int, limit: float, at_least: bool = False) -> None:
-    """Reports the ratio of the shortest runs. The two take turns, since a shared machine's speed drifts."""
+    """Reports the median ratio. The two take turns, since a shared machine's speed drifts."""
     times = [(once(*first), once(*second)) for _ in range(runs)]
-    one, other = (min(column) for column in zip(*times, strict=True))
-    report(work, one / other, limit, f"{one * 1000:.1f} ms, {other * 1000:.1f} ms", at_least)
+    one, other = (statistics.median(column) for column in zip(*times, strict=True))
+    ratio = statistics.median(a / b for a, b in times)
+    report(work, ratio, limit, f"{one * 1000:.1f} ms, {other * 1000:.1f} ms", at_least)
 
 
 def memory(command: list[str], home: Path) -> float:
@@ -63,24 +64,24 @@ def python(code: str, file: Path) -> Job:
 def transcripts(folder: Path, options: argparse.Namespace) -> None:
     file, large = folder / "session.jsonl", folder / "large.jsonl"
     inputs.transcript(file, 100 * MB, options.claude)
-    compare("100 MB transcript / json.loads", audit(file), python(LOADS, file), 7, 0.5)
+    compare("100 MB transcript / json.loads", audit(file), python(LOADS, file), 11, 0.5)
     report("100 MB transcript, memory in MB", memory(*audit(file)), 100, "")
     if not options.quick:
         inputs.transcript(large, 1000 * MB, options.claude)
-        compare("1 GB transcript / 100 MB", audit(large), audit(file), 3, 11)
+        compare("1 GB transcript / 100 MB", audit(large), audit(file), 5, 11)
 
 
 def export(folder: Path, options: argparse.Namespace) -> None:
     file = folder / "export.json"
     inputs.export(file, 100 * MB, options.kilo)
-    compare("100 MB export / json.load", audit(file), python(LOAD, file), 7, 1)
+    compare("100 MB export / json.load", audit(file), python(LOAD, file), 11, 1)
     report("100 MB export, memory / size", memory(*audit(file)) * MB / file.stat().st_size, 1.5, "")
 
 
 def small(folder: Path, options: argparse.Namespace) -> None:
     file = folder / "small.jsonl"
     inputs.transcript(file, MB, options.claude)
-    compare("1 MB session / python -c pass", audit(file), python("pass", file), 40, 1)
+    compare("1 MB session / python -c pass", audit(file), python("pass", file), 101, 1)
 
 
 def latest(folder: Path, options: argparse.Namespace) -> None:

@@ -98,7 +98,8 @@ pub fn holds_any(text: &str, needles: &[&str]) -> bool {
 
 /// Whether `text` starts with any of `prefixes`.
 pub fn starts_with_any(text: &str, prefixes: &[&str]) -> bool {
-    prefixes.iter().any(|prefix| text.starts_with(prefix))
+    let may_start = |prefix: &str| prefix.as_bytes().first().is_none_or(|first| text.as_bytes().first() == Some(first));
+    prefixes.iter().any(|prefix| may_start(prefix) && text.starts_with(prefix))
 }
 
 /// Whether `text` holds `word` with no letter, digit or underscore against it.

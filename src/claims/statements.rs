@@ -119,7 +119,10 @@ pub fn coverage(tokens: &[Token], found: &mut Vec<Found>) {
 
 /// Every `file:line`, and with `links`, every link to a file.
 pub fn citations(tokens: &[Token], source: &str, links: bool, found: &mut Vec<Found>) {
-    for (token, file) in tokens.iter().filter_map(|token| Some((token, mention::file(token)?))) {
+    let may_refer = |token: &&Token| {
+        source[token.span.clone()].starts_with('[') || token.text.bytes().any(|byte| matches!(byte, b':' | b'#'))
+    };
+    for (token, file) in tokens.iter().filter(may_refer).filter_map(|token| Some((token, mention::file(token)?))) {
         let changed = found.iter().any(|other| {
             other.strength.is_firm()
                 && matches!(&other.assertion, Assertion::Change { file: Some(own), .. } if *own == file.path)

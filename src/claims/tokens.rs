@@ -193,7 +193,8 @@ fn push_word<'a>(tokens: &mut Vec<Token<'a>>, mut token: Token<'a>) {
 /// The sentences of `tokens`. A line break ends one too, unless the next line carries on in
 /// lower case.
 pub fn sentences<'a>(tokens: Vec<Token<'a>>, source: &str) -> Vec<Vec<Token<'a>>> {
-    let mut sentences: Vec<Vec<Token>> = vec![Vec::new()];
+    let room = |left: usize| Vec::with_capacity(left.min(32));
+    let mut sentences: Vec<Vec<Token>> = vec![room(tokens.len())];
     let mut tokens = tokens.into_iter().peekable();
     while let Some(token) = tokens.next() {
         let carries_on = tokens.peek().is_some_and(|next| {
@@ -212,7 +213,7 @@ pub fn sentences<'a>(tokens: Vec<Token<'a>>, source: &str) -> Vec<Vec<Token<'a>>
             current.push(token);
         }
         if ends {
-            sentences.push(Vec::new());
+            sentences.push(room(tokens.len()));
         }
     }
     sentences.retain(|sentence| sentence.iter().any(|token| token.kind != Kind::Mark));

@@ -108,7 +108,7 @@ pub fn may_change(word: &str) -> bool {
         || (word.len() > 5
             && word.ends_with("ed")
             && word.chars().all(|c| c.is_ascii_lowercase() || c == '-')
-            && !OTHER_MEANINGS.split_whitespace().any(|other| other == word))
+            && !crate::text::holds_word(OTHER_MEANINGS, word))
 }
 
 /// The kind of check that a noun names. `NONE` stands for checks in general.

@@ -109,17 +109,9 @@ impl Ledger {
                 (change.path, change.effect) = (known.to_owned(), Effect::Uncertain);
             }
         }
-        let unknown_program = if holds_any(
-            &step.words[..step.words.len().min(4)]
-                .iter()
-                .map(|word| path::name(word))
-                .collect::<String>()
-                .to_lowercase(),
-            EDITS_SOURCE,
-        ) {
-            Hides::AnyFile
-        } else {
-            Hides::Products
+        let unknown_program = || {
+            let start: String = step.words.iter().take(4).map(|word| path::name(word)).collect();
+            if holds_any(&start.to_lowercase(), EDITS_SOURCE) { Hides::AnyFile } else { Hides::Products }
         };
         let why = |what: &str| format!("`{}` {what}", brief(&step.line(), 48));
         let spot = |ledger: &mut Self, hides: Hides, runs: bool| {
@@ -160,7 +152,7 @@ impl Ledger {
             (_, Role::Packages) => spot(self, Hides::Manifests, false),
             (_, Role::Generator) => spot(self, Hides::AnyFile, false),
             (_, Role::Tasks(tasks)) if tasks.first().is_some_and(|task| SERVES.contains(task)) => {}
-            (_, Role::Tasks(_)) => spot(self, unknown_program, true),
+            (_, Role::Tasks(_)) => spot(self, unknown_program(), true),
             (_, Role::Other) => spot(self, Hides::Named, false),
             (_, Role::Inline(source)) => self.script(at, step, source, false, &mut changes, &spot),
             (_, Role::Script(file)) => match self.source(&path::resolve(&step.cwd, file), at) {
@@ -172,7 +164,7 @@ impl Ledger {
                     &mut changes,
                     &spot,
                 ),
-                None => spot(self, unknown_program, true),
+                None => spot(self, unknown_program(), true),
             },
         }
         let listed = |change: &Change| {

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use super::folded::Folded;
 use crate::path;
 
 /// An attempt to change one path.
@@ -27,7 +28,7 @@ pub struct Change {
     /// The event that took it back.
     pub undone: Option<usize>,
     /// Its path and text in lower case, made when first asked for.
-    pub folded: std::sync::OnceLock<String>,
+    pub folded: std::sync::OnceLock<Folded>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -130,7 +131,11 @@ impl Change {
         if holds_folder(&self.path, name) || path::below(full, &self.path).is_some() {
             return Some(Fit::Inside);
         }
-        (self.tree && !name.contains('/') && self.kind != ChangeKind::Folder).then_some(Fit::Perhaps)
+        (self.may_hold_files() && !name.contains('/')).then_some(Fit::Perhaps)
+    }
+
+    fn may_hold_files(&self) -> bool {
+        self.tree && self.kind != ChangeKind::Folder
     }
 }
 
@@ -173,12 +178,18 @@ fn holds_folder(path: &str, folder: &str) -> bool {
     memchr::memchr_iter(b'/', rest).any(|at| path::ends_with(&path[..folder.len() + at], folder))
 }
 
+/// What every path that `pattern` matches must end with.
+fn plain_end(pattern: &str) -> &str {
+    &pattern
+        [pattern.bytes().rposition(|byte| matches!(byte, b'*' | b'?' | b']' | b'}' | b'/')).map_or(0, |at| at + 1)..]
+}
+
 /// Whether the last components of `pattern` match those of `path`, as far as both go.
 fn tail_matches(pattern: &str, path: &str) -> bool {
     let matches = |(pattern, part): (&str, &str)| {
         match () {
             () if pattern == part || !pattern.contains(['*', '?']) => pattern == part,
-            () if !part.ends_with(pattern.rsplit(['*', '?', ']', '}']).next().unwrap_or_default()) => false,
+            () if !part.ends_with(plain_end(pattern)) => false,
             () if !part.starts_with(pattern.split(['*', '?', '[', '{']).next().unwrap_or_default()) => false,
             // Compiling a glob takes a thousand times longer than matching a plain one.
             () if pattern.contains(['[', '{']) => {
@@ -249,14 +260,17 @@ impl Changes {
         };
         let full = path::resolve(directory, name);
         let (outline, is_bare, is_pattern) =
-            (Outline::of(&full), !name.contains('/'), name.contains('*') || name.ends_with(['.', '~']));
-        let may_fit = |change: &&Change| {
-            is_pattern || change.is_pattern || (change.tree && is_bare) || change.outline.meets(outline)
+            (Outline::of(&full), !name.contains('/'), name.contains(['*', '?']) || name.ends_with(['.', '~']));
+        let fit = |change: &Change| {
+            if is_pattern
+                || change.outline.meets(outline)
+                || (change.is_pattern && name.ends_with(plain_end(&change.path)))
+            {
+                change.fit_in_full(name, &full)
+            } else {
+                Some(Fit::Perhaps).filter(|_| is_bare && change.may_hold_files())
+            }
         };
-        candidates
-            .into_iter()
-            .filter(may_fit)
-            .filter_map(|change| Some((change, change.fit_in_full(name, &full)?)))
-            .collect()
+        candidates.into_iter().filter_map(|change| Some((change, fit(change)?))).collect()
     }
 }

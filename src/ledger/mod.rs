@@ -6,6 +6,7 @@ pub mod checks;
 mod commands;
 mod effects;
 pub mod files;
+pub mod folded;
 pub mod git;
 mod record;
 mod rewind;

@@ -6,6 +6,7 @@ use super::{Evidence, Judgement, Source};
 use crate::claims::{Channel, Claim, Word};
 use crate::disk::{Disk, Entry};
 use crate::ledger::files::Change;
+use crate::ledger::folded::Folded;
 use crate::ledger::shell::Outcome;
 use crate::ledger::spots::{Hides, Spot};
 use crate::ledger::{Ledger, Run, Sighting};
@@ -174,13 +175,14 @@ impl<'a> Case<'a> {
         move |change| {
             let folded = change.folded.get_or_init(|| {
                 let (added, removed) = self.ledger.text(change);
-                lowered(&format!("{}\n{}\n{}", self.show(&change.path), head(added, 48 << 10), head(removed, 16 << 10)))
+                Folded::of(&format!(
+                    "{}\n{}\n{}",
+                    self.show(&change.path),
+                    head(added, 48 << 10),
+                    head(removed, 16 << 10)
+                ))
             });
-            finders
-                .iter()
-                .filter(|(finder, _)| finder.find(folded.as_bytes()).is_some())
-                .map(|(_, weight)| weight)
-                .sum()
+            finders.iter().filter(|(finder, _)| folded.holds(finder)).map(|(_, weight)| weight).sum()
         }
     }
 }

@@ -4,11 +4,8 @@ use crate::text::{holds_any, starts_with_any};
 
 /// The counts of a test runner's summary line.
 pub(super) fn test_summary(line: &str) -> Option<Tally> {
-    let bare = line
-        .trim_matches(['=', ' '])
-        .trim_start_matches("[INFO] ")
-        .trim_start_matches("[ERROR] ")
-        .trim_start_matches("[WARNING] ");
+    let bare = line.trim_matches(['=', ' ']);
+    let bare = ["[INFO] ", "[ERROR] ", "[WARNING] "].iter().find_map(|level| bare.strip_prefix(level)).unwrap_or(bare);
     let labelled = starts_with_any(
         bare,
         &[

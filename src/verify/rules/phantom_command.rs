@@ -126,11 +126,9 @@ pub fn steps_of(text: &str) -> Vec<Step> {
 /// Whether `step` is the claimed command, give or take options, wrappers and leading folders.
 pub fn is_same(claimed: &Step, step: &Step) -> bool {
     let has = |word: &str| {
-        step.words.iter().any(|own| {
-            own == word
-                || (word.contains(['/', '.'])
-                    && (path::ends_with(&path::normalise(own), &path::normalise(word)) || path::name(own) == word))
-        })
+        let file = word.contains(['/', '.']).then(|| path::normalise(word));
+        let names = |own: &str, file: &str| path::ends_with(&path::normalise(own), file) || path::name(own) == word;
+        step.words.iter().any(|own| own == word || file.as_ref().is_some_and(|file| names(own, file)))
     };
     if matches!(step.known_role, Some(Role::Look | Role::FileTool)) && claimed.program() != step.program() {
         return false;
