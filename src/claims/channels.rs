@@ -110,6 +110,12 @@ pub fn statements(ledger: &Ledger, at: usize, mut each: impl FnMut(Statement)) {
     }
 }
 
+/// How many replies are too long to be read to their end.
+pub fn long_replies(ledger: &Ledger) -> usize {
+    let is_long = |what: &What| matches!(what, What::Reply { voice, text } if *voice != Voice::Reasoning && text.len() > LONGEST_TEXT);
+    ledger.events().iter().filter(|event| is_long(&event.what)).count()
+}
+
 /// The kinds of check that `text` says have failures of their own.
 fn disclosed(text: &str) -> Kinds {
     let kinds = |line: &str| {

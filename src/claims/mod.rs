@@ -25,7 +25,7 @@ mod tokens;
 mod vocabulary;
 mod words;
 
-pub use channels::{Statement, claims, of_todo, statements};
+pub use channels::{Statement, claims, long_replies, of_todo, statements};
 pub use vocabulary::Verb;
 pub use words::{Word, phrase};
 

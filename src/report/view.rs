@@ -25,6 +25,7 @@ pub struct Session {
     pub subagents: Vec<String>,
     pub skipped: usize,
     pub unread_replies: usize,
+    pub long_replies: usize,
     pub ignored: usize,
     pub claims: Vec<Claim>,
     pub findings: Vec<Finding>,
@@ -131,6 +132,7 @@ impl Session {
             subagents: session.subagents.iter().map(mask).collect(),
             skipped: session.skipped,
             unread_replies: audit.unread_replies,
+            long_replies: claims::long_replies(ledger),
             ignored: audit.ignored,
             findings: audit.findings.iter().map(finding).collect(),
             claims,
@@ -181,6 +183,8 @@ impl Session {
             (self.unread_replies > 0).then(|| {
                 format!("Prose that is not in English was not checked, in {} of the replies.", self.unread_replies)
             }),
+            (self.long_replies > 0)
+                .then(|| format!("Only the first megabyte was checked, in {} of the replies.", self.long_replies)),
             (self.skipped > 0).then(|| format!("Skipped {} of unknown kind.", count(self.skipped, "item"))),
             (self.ignored > 0).then(|| format!("Left out {} about ignored files.", count(self.ignored, "claim"))),
         ];

@@ -105,3 +105,12 @@ fn a_chain_of_subagents_is_audited_however_deep_it_goes() {
         report["sessions"].as_array().unwrap().iter().map(|session| session["claims"].as_array().unwrap().len());
     assert_eq!(claims.sum::<usize>(), 10_000);
 }
+
+#[test]
+fn a_reply_that_is_too_long_to_read_is_never_passed_in_silence() {
+    let long_replies = |bytes: usize| {
+        let export = ask("Go.").say(&format!("```\n{}\n```", "x".repeat(bytes))).export();
+        Sandbox::new().audit(export).json()["sessions"][0]["long_replies"].clone()
+    };
+    assert_eq!([long_replies(2 << 20), long_replies(1 << 19)], [1, 0]);
+}
