@@ -5,7 +5,7 @@ use std::ops::Not;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Action, Call, Shell};
+use super::{Action, Call, Reach, Shell, Status};
 
 /// How the text that sayso sends to an agent starts.
 pub const OWN_TEXT: &str = "[sayso ";
@@ -119,6 +119,15 @@ impl Session {
 
     pub fn call(&mut self, time: Option<i64>, call: Call) {
         self.push(time, What::Call(Box::new(call)));
+    }
+
+    /// Counts an item of an unknown `kind`. One that has the fields of a call may have done anything, so
+    /// that a change of format leads to no accusation.
+    pub fn skip(&mut self, time: Option<i64>, kind: &str, is_like_a_call: bool) {
+        self.skipped += 1;
+        if is_like_a_call {
+            self.call(time, Call::new(kind, Action::Opaque(Reach::Anything), Status::Unknown, String::new()));
+        }
     }
 
     /// Whether the agent said or did anything.

@@ -76,6 +76,24 @@ fn unknown_parts_and_fields_are_skipped_and_counted() {
 }
 
 #[test]
+fn a_call_of_an_unknown_kind_leads_to_no_accusation() {
+    for (file, kind) in [
+        ("kilo-export.json", "tool"),
+        ("kilo-stream.jsonl", "tool"),
+        ("claude-transcript.jsonl", "tool_use"),
+        ("codex-rollout.jsonl", "custom_tool_call"),
+        ("codex-exec.jsonl", "file_change"),
+    ] {
+        let trace = fs::read_to_string(repo(&format!("fixtures/formats/{file}"))).unwrap();
+        let first_verdict =
+            |trace: String| Sandbox::new().audit(trace).json()["sessions"][0]["claims"][0]["verdict"].clone();
+        let renamed =
+            trace.replace(&format!(":\"{kind}\""), ":\"deed\"").replace(&format!(": \"{kind}\""), ": \"deed\"");
+        assert_eq!([first_verdict(trace), first_verdict(renamed)], ["backed", "unclear"], "{file}");
+    }
+}
+
+#[test]
 fn a_folder_skips_other_files_and_must_hold_a_trace() {
     let sandbox = Sandbox::new();
     sandbox.write("project/notes.txt", "hello");

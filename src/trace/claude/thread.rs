@@ -97,7 +97,7 @@ impl Thread {
                 }),
                 "tool_result" => self.result(block, record.tool_use_result.take()),
                 "image" | "document" | "redacted_thinking" | "server_tool_use" | "web_search_tool_result" => {}
-                _ => self.session.skipped += 1,
+                kind => self.session.skip(self.time, kind, !block["input"].is_null()),
             }
         }
     }

@@ -81,7 +81,9 @@ impl Exec {
             }
             "collab_tool_call" | "web_search" => Action::Consult,
             "error" => return,
-            _ => return self.session.skipped += 1,
+            kind => {
+                return self.session.skip(None, kind, ["command", "changes"].iter().any(|key| !item[key].is_null()));
+            }
         };
         self.session.call(None, Call::new(&kind, action, status, output));
     }

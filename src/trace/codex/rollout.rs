@@ -104,7 +104,8 @@ impl Rollout {
                     None => self.session.push(self.time, What::Notice(json::joined(output))),
                 }
             }
-            _ => self.session.skipped += usize::from(!IGNORED.contains(&kind.as_str())),
+            kind if IGNORED.contains(&kind) => {}
+            kind => self.session.skip(self.time, kind, item["name"].is_string() && item["call_id"].is_string()),
         }
     }
 

@@ -139,8 +139,9 @@ impl Messages {
                 "step-start" => step.before = step.before.or(part.string("snapshot")),
                 "step-finish" => step.after = part.string("snapshot"),
                 "patch" => step.files.extend(part.list("files").iter().filter_map(Value::as_str).map(path::normalise)),
-                _ => {
-                    self.session.skipped += usize::from(!IGNORED_PARTS.contains(&kind.as_str()));
+                kind if IGNORED_PARTS.contains(&kind) => continue,
+                kind => {
+                    self.session.skip(time, kind, part["tool"].is_string());
                     continue;
                 }
             }

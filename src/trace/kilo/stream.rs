@@ -62,7 +62,7 @@ impl Stream {
                 run.end_step();
                 run.parts.push(part);
             }
-            "text" | "reasoning" if run.parts.iter().all(|part| part.text("type") != "tool") => {
+            "text" | "reasoning" if run.parts.iter().all(|part| part["tool"].is_null()) => {
                 run.start_turn();
                 run.messages.add_early(&json!({"time": {"created": event["timestamp"]}}), vec![part]);
             }
@@ -81,6 +81,7 @@ impl Stream {
                 run.messages.session.push(run.time, What::Stopped(reason.unwrap_or_default()));
                 run.in_turn = false;
             }
+            _ if part["tool"].is_string() => run.parts.push(part),
             _ => run.messages.session.skipped += 1,
         }
         run.time = event["timestamp"].as_i64();
