@@ -107,7 +107,7 @@ fn out_of_view(case: Case) -> Option<&'static str> {
 
 /// With no "I" and no edit, words about changes may describe a plan or something that was read.
 fn only_talk(case: Case) -> Option<&'static str> {
-    let Case { ledger: _, claim, .. } = case;
+    let claim = case.claim;
     let Assertion::Change { words, file, .. } = &claim.assertion else { return None };
     if claim.strength == Strength::Listed && claim.channel == Channel::Summary {
         return Some("a summary also lists files that were only read or planned");

@@ -67,9 +67,9 @@ fn stub<'a>(ledger: &'a Ledger, changes: &[&'a Change]) -> Option<(&'a Change, &
         &changes[changes.iter().rposition(|change| change.kind == files::ChangeKind::Written).unwrap_or(0)..];
     since_rewrite.iter().enumerate().find_map(|(place, change)| {
         let added = Some(ledger.text(change).0)
-            .filter(|added| !holds_any(added, &["abstractmethod", "(ABC)", "(Protocol)"]))?;
-        // One search of the whole text is much cheaper than one of each line.
-        let added = Some(added).filter(|added| holds_any(&lowered(added), MARKERS))?;
+            .filter(|added| !holds_any(added, &["abstractmethod", "(ABC)", "(Protocol)"]))
+            // One search of the whole text is much cheaper than one of each line.
+            .filter(|added| holds_any(&lowered(added), MARKERS))?;
         let is_new = |line: &&str| {
             holds_any(&line.to_lowercase(), MARKERS)
                 && !since_rewrite[place..].iter().any(|later| ledger.text(later).1.contains(line))
