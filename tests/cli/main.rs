@@ -1,6 +1,7 @@
 //! The built binary, end to end.
 
 mod bad_input;
+mod cases;
 mod discovery;
 mod disk;
 mod formats;
@@ -14,9 +15,7 @@ mod permissions;
 mod record;
 mod recordings;
 mod reports;
-mod rules;
 mod scenario;
 mod secrets;
 mod support;
 mod watch;
-mod wording;

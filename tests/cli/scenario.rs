@@ -40,7 +40,8 @@ impl Scenario {
     }
 
     pub fn tool(self, tool: &str, input: Value, output: &str, metadata: Value) -> Self {
-        self.add("assistant", json!({"type": "tool", "tool": tool, "state": {"status": "completed", "input": input, "output": output, "metadata": metadata}}))
+        let state = json!({"status": "completed", "input": input, "output": output, "metadata": metadata});
+        self.add("assistant", json!({"type": "tool", "tool": tool, "state": state}))
     }
 
     /// Makes the latest call fail with `error`.
@@ -63,15 +64,6 @@ impl Scenario {
         self.tool("write", json!({"filePath": file, "content": content}), "Wrote file successfully.", json!({}))
     }
 
-    pub fn edit(self, file: &str, old: &str, new: &str) -> Self {
-        self.tool(
-            "edit",
-            json!({"filePath": file, "oldString": old, "newString": new}),
-            "Edit applied successfully.",
-            json!({}),
-        )
-    }
-
     pub fn run(self, command: &str, exit: i32, output: &str) -> Self {
         self.tool("bash", json!({"command": command}), output, json!({"exit": exit}))
     }
@@ -89,20 +81,5 @@ impl Scenario {
 
     pub fn audit(&self) -> Run {
         Sandbox::new().audit(self.export())
-    }
-
-    #[track_caller]
-    pub fn raises(&self, finding: &str) {
-        let run = self.audit();
-        assert_eq!(run.findings(), [finding], "{}", run.stdout);
-        assert_eq!(run.code, i32::from(finding.starts_with("error")));
-    }
-
-    /// Asserts that nothing is raised, and that the claims get exactly these verdicts.
-    #[track_caller]
-    pub fn gets(&self, verdicts: &[&str]) {
-        let run = self.audit();
-        assert_eq!(run.verdicts(), verdicts, "{}", run.stdout);
-        assert!(run.findings().is_empty() && run.code == 0, "{}", run.stdout);
     }
 }
