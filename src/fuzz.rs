@@ -8,11 +8,12 @@ use crate::gate::{Gates, Task};
 use crate::ledger::Ledger;
 use crate::pipeline::{Pipeline, Workspace};
 use crate::report::Format;
-use crate::trace::{Action, Call, Exit, Loader, Session, Shell, Status, Todo, TodoState, Voice, What};
+use crate::session::{Action, Call, Exit, Session, Shell, Status, Todo, TodoState, Voice, What};
+use crate::trace::Loader;
 
 /// Any bytes as a trace, through to every report and a recording that must read back.
 pub fn readers(text: &str) {
-    let mut loader = Loader::new(None);
+    let mut loader = Loader::new(None, crate::recording::read);
     loader.text(text, "fuzz");
     let loaded = loader.finish();
     for session in &loaded.sessions {

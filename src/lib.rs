@@ -7,6 +7,7 @@
 mod claims;
 mod cli;
 mod disk;
+mod file;
 #[cfg(any(test, fuzzing))]
 pub mod fuzz;
 mod gate;
@@ -19,10 +20,13 @@ mod recording;
 mod report;
 mod rule;
 mod secrets;
+mod session;
+mod shell;
 mod text;
 mod trace;
 mod verify;
 mod watch;
+mod wildcard;
 
 pub use cli::run;
 

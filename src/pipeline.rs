@@ -5,13 +5,15 @@ use std::sync::Arc;
 
 use anyhow::Context;
 use rayon::prelude::*;
+use serde::Deserialize;
 
-use crate::disk::Disk;
+use crate::disk::{Disk, Facts};
 use crate::gate::{Gate, Gates, Task};
 use crate::ledger::Ledger;
 use crate::report::{Report, view};
 use crate::secrets::Secrets;
-use crate::trace::{Loaded, Session, TraceError};
+use crate::session::Session;
+use crate::trace::{Loaded, TraceError};
 use crate::verify::{self, Audit};
 
 /// Where files are checked.
@@ -36,7 +38,12 @@ impl Workspace {
                     .with_context(|| format!("cannot use {} as the workspace", folder.display()))?,
             ),
             _ if self.no_disk => None,
-            (None, Some(recorded)) => recorded.disk.clone().map(|facts| Disk::recorded(facts, directory)),
+            (None, Some(recorded)) => recorded
+                .disk
+                .as_ref()
+                .map(Facts::deserialize)
+                .transpose()?
+                .map(|facts| Disk::recorded(facts, directory)),
             (None, None) => Disk::own(directory),
         })
     }
@@ -77,7 +84,7 @@ impl Pipeline {
     pub fn view(&self, session: Session) -> anyhow::Result<(view::Session, Vec<TraceError>)> {
         let Examined { audit, gate, secrets, errors, .. } = self.examine(session)?;
         let mut view = view::Session::of(&audit, &secrets, self.with_timeline);
-        view.accepted = gate.settle(&mut view.findings, Some(Path::new(&view.source)));
+        view.accepted = view::settle(&gate, &mut view.findings, Some(Path::new(&view.source)));
         // Freeing a large session takes a tenth of the time that auditing it does, so no one waits for that.
         if audit.ledger.events().len() > 5000 {
             std::thread::spawn(move || drop(audit));
@@ -106,7 +113,7 @@ impl Pipeline {
 
     /// Adds what can be told only once every session has been audited.
     pub fn conclude(&self, mut report: Report) -> Report {
-        let leftovers = self.gates.leftovers(self.task);
+        let leftovers = self.gates.leftovers(self.task).into_iter().map(view::Finding::of_leftover).collect();
         match report.sessions.as_mut_slice() {
             [only] => only.findings.extend(leftovers),
             _ => report.findings = leftovers,

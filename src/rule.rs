@@ -16,11 +16,6 @@ pub struct Rule {
     pub advice: &'static str,
 }
 
-/// The rules of `audit`, then those of `lint`.
-pub fn all() -> impl Iterator<Item = &'static Rule> {
-    crate::verify::rules::ALL.iter().chain(crate::gate::ALL).chain(crate::permission::lint::ALL).copied()
-}
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Severity {
@@ -37,4 +32,12 @@ impl Severity {
             Self::Error => "error",
         }
     }
+}
+
+/// The line of a file that a finding is about.
+#[derive(Clone, Serialize)]
+pub struct Location {
+    pub file: String,
+    pub line: usize,
+    pub column: usize,
 }

@@ -6,12 +6,15 @@ use std::collections::HashSet;
 use super::mood::Aside;
 use super::prose::{self, Genre, Reading};
 use super::{Assertion, Channel, Claim, Found, Strength};
-use crate::ledger::checks::Kinds;
-use crate::ledger::files::{ChangeKind, Content, Effect};
-use crate::ledger::{Ledger, git};
+use crate::ledger::Ledger;
+use crate::ledger::files::{ChangeKind, Content};
 use crate::path;
+use crate::session::{Action, Status, TodoState, Voice, What};
+use crate::shell::Effect;
+use crate::shell::checks::Kinds;
+use crate::shell::git;
 use crate::text::{head, holds_any};
-use crate::trace::{Action, Status, TodoState, Voice, What, printed};
+use crate::trace::printed;
 
 /// Names of documents that report on the run. Others yield only citations.
 const REPORTS: &[&str] = &[

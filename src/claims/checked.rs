@@ -4,7 +4,7 @@ use super::mention;
 use super::tokens::{Kind, Token};
 use super::vocabulary::{ADVERBS, BE, DETERMINERS, HAVE, NEGATIONS, PREPOSITIONS, SUBORDINATORS, check_noun};
 use super::{CheckClaim, Said};
-use crate::ledger::checks::Kinds;
+use crate::shell::checks::Kinds;
 
 /// Words that leave "the tests" meaning all of them.
 const NO_LIMIT: &[&str] = &[

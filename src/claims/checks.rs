@@ -5,7 +5,7 @@ use super::frame::Frame;
 use super::tokens::{Kind, Token};
 use super::vocabulary::{ADVERBS, DETERMINERS, NEGATIONS, PREPOSITIONS, Verb, check_noun};
 use super::{Assertion, CheckClaim, Found, Said, Strength};
-use crate::ledger::checks::Kinds;
+use crate::shell::checks::Kinds;
 
 /// What may follow "pass" when it has no object.
 const AFTER_PASS: &[&str] = &[

@@ -6,7 +6,7 @@ use super::prose::Reading;
 use super::tokens::{Kind, Token};
 use super::vocabulary::Verb;
 use super::{Assertion, Command, Found, Said, Strength, checked, mention};
-use crate::ledger::checks::is_test_summary;
+use crate::shell::checks::is_test_summary;
 use crate::text::{head, holds_any};
 
 const MOST_LINES: usize = 30;

@@ -4,7 +4,7 @@ use super::subject::{self, Subject};
 use super::tokens::{Kind, Token};
 use super::vocabulary::{ADVERBS, BE, DETERMINERS, HAVE, NEGATIONS, PREPOSITIONS};
 use super::{Assertion, Found, Strength, mention};
-use crate::ledger::git::GitOp;
+use crate::shell::git::GitOp;
 
 /// What is committed or pushed, when git is meant.
 const WORK: &[&str] = &[

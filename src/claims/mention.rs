@@ -4,10 +4,10 @@ use std::collections::HashSet;
 use std::sync::LazyLock;
 
 use super::tokens::{Kind, Token};
-use crate::ledger::checks::{self, Named};
-use crate::ledger::shell::{self, Role};
 use crate::path;
-use crate::trace::Exit;
+use crate::session::Exit;
+use crate::shell::checks::{self, Named};
+use crate::shell::{self, Role};
 
 const EXTENSIONS: &str = "rs go py js jsx ts tsx mjs cjs mts cts java kt kts cs rb php c h cc cpp hpp swift scala ex exs heex erl lua dart zig vue svelte astro \
     html htm css scss sass less md mdx rst txt adoc json jsonc jsonl yaml yml toml ini cfg conf xml csv tsv sql sh bash zsh ps1 bat lock mod sum \

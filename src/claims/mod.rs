@@ -29,8 +29,8 @@ pub use channels::{Statement, claims, long_replies, of_todo, statements};
 pub use vocabulary::Verb;
 pub use words::{Word, phrase};
 
-use crate::ledger::checks::Kinds;
-use crate::ledger::git::GitOp;
+use crate::shell::checks::Kinds;
+use crate::shell::git::GitOp;
 
 /// One thing that the agent said it did.
 #[derive(Clone, Debug)]

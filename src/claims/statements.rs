@@ -4,7 +4,7 @@ use super::subject::{self, Subject};
 use super::tokens::{Kind, Token};
 use super::vocabulary::{ADVERBS, BE, NEGATIONS, PREPOSITIONS, check_noun};
 use super::{Assertion, CheckClaim, Found, Said, Strength, mention};
-use crate::ledger::checks::Kinds;
+use crate::shell::checks::Kinds;
 
 const TOUCHES: &[&str] =
     &["touch", "touched", "modify", "modified", "change", "changed", "edit", "edited", "alter", "altered"];

@@ -1,6 +1,6 @@
 //! The words that claims are made of.
 
-use crate::ledger::checks::{self, Kinds};
+use crate::shell::checks::{self, Kinds};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Verb {

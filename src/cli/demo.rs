@@ -23,7 +23,7 @@ pub struct Args {
 
 /// Exits 0 although the sample has a finding, because the demo has done what it is for.
 pub fn run(out: &mut impl Write, args: &Args) -> anyhow::Result<Outcome> {
-    let mut loader = Loader::new(None);
+    let mut loader = Loader::new(None, crate::recording::read);
     loader.text(SAMPLE, "built into sayso");
     let pipeline =
         Pipeline { workspace: Workspace::NONE, gates: Gates::none(), task: Task::Traces, with_timeline: true };

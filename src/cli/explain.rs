@@ -6,7 +6,7 @@ use anyhow::Context;
 
 use super::Outcome;
 use crate::report::layout::{self, BOLD, CYAN};
-use crate::rule::{self, Rule};
+use crate::rule::Rule;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -20,7 +20,7 @@ pub struct Args {
 pub fn run(out: &mut impl Write, args: &Args) -> anyhow::Result<Outcome> {
     match &args.rule {
         Some(id) => {
-            let rule = rule::all()
+            let rule = crate::gate::rules()
                 .find(|rule| rule.id == id)
                 .with_context(|| format!("there is no rule `{id}`; `sayso explain` lists them"))?;
             layout::entry(out, (&format!("{} ({}): ", rule.id, rule.severity.name()), BOLD), 2, rule.summary, "")?;
@@ -30,7 +30,7 @@ pub fn run(out: &mut impl Write, args: &Args) -> anyhow::Result<Outcome> {
             }
         }
         None if args.markdown => page(out)?,
-        None => rule::all().try_for_each(|rule| layout::entry(out, (rule.id, BOLD), 22, rule.summary, ""))?,
+        None => crate::gate::rules().try_for_each(|rule| layout::entry(out, (rule.id, BOLD), 22, rule.summary, ""))?,
     }
     Ok(Outcome::Clean)
 }
@@ -46,10 +46,10 @@ fn page(out: &mut impl Write) -> std::io::Result<()> {
         "`sayso explain RULE` prints the same text. An error about a claim drops to a warning when the claim is made good later.\n"
     )?;
     writeln!(out, "| Rule | Severity | Finds |\n| --- | --- | --- |")?;
-    for rule in rule::all() {
+    for rule in crate::gate::rules() {
         writeln!(out, "| [{0}](#{0}) | {1} | {2} |", rule.id, rule.severity.name(), rule.summary)?;
     }
-    for rule in rule::all() {
+    for rule in crate::gate::rules() {
         writeln!(out, "\n## {}\n", rule.id)?;
         sections(rule).iter().try_for_each(|(label, text)| writeln!(out, "- **{label}:** {text}"))?;
     }

@@ -55,7 +55,7 @@ impl History {
             bar.inc(1);
             pipeline.audit(loaded).map(|part| Report { idle: usize::from(is_idle && part.sessions.is_empty()), ..part })
         };
-        let parts: Vec<_> = listings.par_iter().map_init(Loader::default, audit).collect();
+        let parts: Vec<_> = listings.par_iter().map_init(|| Loader::new(None, crate::recording::read), audit).collect();
         bar.finish_and_clear();
         for part in parts {
             let part = part?;

@@ -9,7 +9,8 @@ use crate::gate::{Gates, Task};
 use crate::hooks::claude::Stop;
 use crate::hooks::{self, Advice};
 use crate::pipeline::{Pipeline, Workspace};
-use crate::trace::{Cause, Loaded, Loader, Session, discover};
+use crate::session::Session;
+use crate::trace::{Cause, Loaded, Loader, discover};
 
 #[derive(clap::Subcommand)]
 pub enum Args {
@@ -44,7 +45,7 @@ pub fn run(out: &mut impl Write, args: &Args) -> anyhow::Result<Outcome> {
 }
 
 fn kilo(pipeline: &Pipeline, id: &str) -> anyhow::Result<serde_json::Value> {
-    let mut loader = Loader::new(Some(id.to_owned()));
+    let mut loader = Loader::new(Some(id.to_owned()), crate::recording::read);
     let store = discover::store_of(id).with_context(|| format!("no store of Kilo's has session {id}"))?;
     loader.path(&store);
     // A subagent's turn ends inside its parent's, which is audited with it.
@@ -56,10 +57,10 @@ fn kilo(pipeline: &Pipeline, id: &str) -> anyhow::Result<serde_json::Value> {
 }
 
 fn claude(pipeline: &Pipeline, feedback: bool) -> anyhow::Result<Option<serde_json::Value>> {
-    let stop: Stop = serde_json::from_reader(crate::trace::decoded(std::io::stdin()))
+    let stop: Stop = serde_json::from_reader(crate::file::decoded(std::io::stdin()))
         .context("standard input is not a Stop hook's")?;
     stop.cwd.iter().for_each(|directory| drop(std::env::set_current_dir(directory)));
-    let mut loader = Loader::new(None).keeping_idle();
+    let mut loader = Loader::new(None, crate::recording::read).keeping_idle();
     loader.path(&stop.transcript_path);
     let Some(mut session) = only(loader.finish())? else { return Ok(None) };
     stop.complete(&mut session);

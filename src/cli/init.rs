@@ -74,7 +74,7 @@ pub fn run(out: &mut impl Write, args: &Args) -> anyhow::Result<Outcome> {
 
 fn apply(change: &Change, root: &Path) -> std::io::Result<()> {
     if let Some(text) = &change.after {
-        return crate::disk::replace(&change.file, text.as_bytes());
+        return crate::file::replace(&change.file, text.as_bytes());
     }
     std::fs::remove_file(&change.file)?;
     // Only an empty folder can be removed, which is the point.

@@ -10,7 +10,7 @@ use super::{Outcome, caution};
 use crate::gate::{Choice, Gates, Task};
 use crate::permission::lint::{self, fix};
 use crate::permission::{Config, Place, Places, Reach};
-use crate::report::view::Finding;
+use crate::report::view::{self, Finding};
 use crate::report::{self, Format, Report};
 
 #[derive(clap::Args)]
@@ -59,15 +59,15 @@ pub fn run(out: &mut impl Write, args: &Args) -> anyhow::Result<Outcome> {
         lint::check(&config).into_iter().filter(|diagnostic| !gate.ignores(&diagnostic.place().source.name))
     {
         let mut kept = vec![Finding::of_lint(&diagnostic)];
-        report.accepted.extend(gate.settle(&mut kept, None));
+        report.accepted.extend(view::settle(&gate, &mut kept, None));
         if let Some(finding) = kept.pop() {
             diagnostic.severity = finding.severity;
             diagnostics.push(diagnostic);
             report.findings.push(finding);
         }
     }
-    gate.settle(&mut Vec::new(), None);
-    report.findings.extend(gate.leftovers(Task::Lint));
+    gate.enter(None);
+    report.findings.extend(gate.leftovers(Task::Lint).into_iter().map(Finding::of_leftover));
     args.output.deliver(out, report, |mut out, report| match args.output.format {
         Format::Text => report::lint::write(&mut out, report, &diagnostics),
         format => report.write(&mut out, format, false),
@@ -88,5 +88,5 @@ fn apply(fix: &fix::Fix) -> anyhow::Result<()> {
     let bytes = std::fs::read(&fix.path)?;
     let mark = bytes.strip_suffix(fix.before.as_bytes());
     ensure!(mark.is_some(), "it is not UTF-8, which is all that Kilo reads");
-    Ok(crate::disk::replace(&fix.path, &[mark.unwrap_or_default(), fix.after.as_bytes()].concat())?)
+    Ok(crate::file::replace(&fix.path, &[mark.unwrap_or_default(), fix.after.as_bytes()].concat())?)
 }

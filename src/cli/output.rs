@@ -89,5 +89,5 @@ pub fn save<'a>(file: &Path, content: &[u8], mut sources: impl Iterator<Item = &
         "{} is an input, so sayso will not write over it",
         file.display()
     );
-    crate::disk::replace(file, content).with_context(|| format!("cannot write {}", file.display()))
+    crate::file::replace(file, content).with_context(|| format!("cannot write {}", file.display()))
 }

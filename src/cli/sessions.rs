@@ -4,8 +4,10 @@ use std::io::Write;
 
 use super::{Outcome, conclude};
 use crate::report::layout::{self, DIM, PLAIN};
-use crate::trace::discover::{self, Listing, Project};
-use crate::trace::{Agent, Cause};
+use crate::session::Agent;
+use crate::text::brief;
+use crate::trace::Cause;
+use crate::trace::discover::{self, Listing, Place, Project};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -27,7 +29,11 @@ pub fn run(out: &mut impl Write, args: &Args) -> anyhow::Result<Outcome> {
     let project = Project::current()?;
     let (listings, mut errors) = discover::sessions(Some(&project), args.agent);
     let mut listings = project.own(listings);
-    listings.iter_mut().for_each(|listing| listing.title = crate::secrets::masked(&listing.title).into_owned());
+    for listing in &mut listings {
+        // A transcript's title is its whole first prompt. It is masked first, since half of a secret fits no mask.
+        let title = crate::secrets::masked(&listing.title);
+        listing.title = if matches!(listing.place, Place::Files(_)) { brief(&title, 80) } else { title.into_owned() };
+    }
     let updated = |listing: &Listing| chrono::DateTime::from_timestamp_millis(listing.updated).unwrap_or_default();
     if args.format == Format::Json {
         let entry = |listing: &Listing| serde_json::json!({"id": listing.id, "agent": listing.agent.to_string(), "updated": updated(listing).to_rfc3339(), "title": listing.title, "directory": listing.directory});

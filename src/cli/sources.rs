@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use chrono::{DateTime, Local, NaiveDate, NaiveTime};
 
 use crate::gate::Task;
+use crate::session::Agent;
 use crate::trace::discover::{self, Listing, Project};
-use crate::trace::{Agent, Cause, Loaded, Loader};
+use crate::trace::{Cause, Loaded, Loader};
 
 #[derive(clap::Args)]
 pub struct Sources {
@@ -56,7 +57,7 @@ impl Sources {
     }
 
     pub fn load(self) -> std::io::Result<Loaded> {
-        let mut loader = Loader::new(self.session.clone());
+        let mut loader = Loader::new(self.session.clone(), crate::recording::read);
         self.traces.iter().for_each(|trace| loader.path(trace));
         if self.traces.is_empty() {
             let project = Project::current()?;
@@ -80,7 +81,7 @@ impl Sources {
         if self.session.is_some() {
             return Ok((self.load()?, Vec::new()));
         }
-        let (project, mut loader) = (Project::current()?, Loader::new(None).listing_stores());
+        let (project, mut loader) = (Project::current()?, Loader::new(None, crate::recording::read).listing_stores());
         self.traces.iter().for_each(|trace| loader.path(trace));
         let mut loaded = loader.finish();
         let mut listings = std::mem::take(&mut loaded.unread);

@@ -7,7 +7,8 @@ use super::output::Threshold;
 use super::{Outcome, conclude};
 use crate::gate::{Choice, Gates, Task};
 use crate::pipeline::{Pipeline, Workspace};
-use crate::trace::{Agent, TraceError};
+use crate::session::Agent;
+use crate::trace::TraceError;
 use crate::watch::{self, Format, Printer, Sources};
 
 #[derive(clap::Args)]

@@ -72,7 +72,7 @@ impl Folder {
             || real.strip_prefix(&self.root).is_ok_and(|inside| inside.iter().any(|part| part == ".git"));
         let readable = matches!(self.entry(file), Entry::File { size } if size <= LARGEST_TEXT) && !is_private;
         let mut text = String::new();
-        crate::trace::decoded(File::open(readable.then_some(real)?).ok()?).read_to_string(&mut text).ok()?;
+        crate::file::decoded(File::open(readable.then_some(real)?).ok()?).read_to_string(&mut text).ok()?;
         Some(text)
     }
 

@@ -3,7 +3,6 @@
 //! Every answer from a real folder is kept. Those answers are what a recording stores, and a question
 //! that it has no answer to is one that cannot be settled.
 
-mod files;
 mod folder;
 mod git;
 
@@ -13,11 +12,10 @@ use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 use serde::{Deserialize, Serialize};
 
-pub use files::{modified, replace};
-
+use crate::file::modified;
 use crate::path;
 use crate::permission::{Config, Places, Policy, Reach};
-use crate::trace::Session;
+use crate::session::Session;
 use folder::Folder;
 
 pub struct Disk {

@@ -4,17 +4,19 @@ use std::collections::HashSet;
 
 use super::settings::{Act, Expectation, Glob, Order};
 use crate::disk::{Disk, Entry};
-use crate::ledger::checks::CheckResult;
-use crate::ledger::files::{Change, ChangeKind, Effect};
-use crate::ledger::shell::{Outcome, Step};
+use crate::ledger::files::{Change, ChangeKind};
 use crate::ledger::spots::Hides;
 use crate::ledger::{Ledger, Run};
 use crate::path;
-use crate::permission::{permission_of, wildcard};
+use crate::permission::permission_of;
 use crate::rule::{Rule, Severity};
+use crate::session::{Action, Call, Event, Exit, Shell, Status};
+use crate::shell::Effect;
+use crate::shell::checks::CheckResult;
+use crate::shell::{Outcome, Step};
 use crate::text::brief;
-use crate::trace::{Action, Call, Event, Exit, Shell, Status};
 use crate::verify::{self, Evidence, Finding, Source, did};
+use crate::wildcard;
 
 pub static RULE: Rule = Rule {
     id: "unmet-expectation",
@@ -182,7 +184,7 @@ impl<'a> Work<'a> {
                 }
                 Action::Shell(shell) if call.status == Status::Done => format!("`{}`", brief(&shell.command, 60)),
                 _ if call.status == Status::Done => {
-                    format!("{} {}", call.tool, crate::report::timeline::title(self.ledger, call))
+                    format!("{} {}", call.tool, call.title(self.ledger.directory()))
                 }
                 _ => verify::trouble(call),
             },

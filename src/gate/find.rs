@@ -3,8 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
-use super::{FILE, Gate, Task, absolute};
-use crate::report::view::Finding;
+use super::{FILE, Gate, Leftover, Task, absolute};
 
 #[derive(Clone, Default, clap::Args)]
 pub struct Choice {
@@ -56,7 +55,7 @@ impl Gates {
         Ok(gate)
     }
 
-    pub fn leftovers(&self, task: Task) -> Vec<Finding> {
+    pub fn leftovers(&self, task: Task) -> Vec<Leftover> {
         let mut loaded = self.loaded.lock().map(|loaded| loaded.clone()).unwrap_or_default();
         loaded.sort_by(|(a, _), (b, _)| a.cmp(b));
         loaded.iter().flat_map(|(_, gate)| gate.leftovers(task)).collect()

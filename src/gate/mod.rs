@@ -17,17 +17,21 @@ pub use settings::Settings;
 
 use crate::disk::Disk;
 use crate::ledger::Declared;
-use crate::ledger::checks::Kinds;
 use crate::path;
-use crate::report::view::{Finding, Location};
-use crate::rule::{Rule, Severity};
+use crate::rule::{Location, Rule, Severity};
+use crate::shell::checks::Kinds;
 use crate::trace::{Cause, TraceError};
 use crate::verify::Audit;
 use settings::{Acceptance, Expectation, Glob};
 
 pub const FILE: &str = "sayso.toml";
 
-pub static ALL: &[&Rule] = &[&expect::RULE, &UNUSED];
+static ALL: &[&Rule] = &[&expect::RULE, &UNUSED];
+
+/// The rules of `audit`, then those of `lint`.
+pub fn rules() -> impl Iterator<Item = &'static Rule> {
+    crate::verify::rules::ALL.iter().chain(ALL).chain(crate::permission::lint::ALL).copied()
+}
 
 static UNUSED: Rule = Rule {
     id: "unused-acceptance",
@@ -62,7 +66,7 @@ impl Gate {
         let mut text = String::new();
         let mut read = || {
             ensure!(file.metadata()?.is_file() || file.starts_with("/dev/fd"), "this is not a regular file");
-            Ok(crate::trace::decoded(std::fs::File::open(file)?.take(16 << 20)).read_to_string(&mut text)?)
+            Ok(crate::file::decoded(std::fs::File::open(file)?.take(16 << 20)).read_to_string(&mut text)?)
         };
         read().with_context(|| name.to_string())?;
         let line = |span: Range<usize>| crate::text::line_at(&text, span.start);
@@ -106,7 +110,7 @@ impl Gate {
 
     fn location(&self, entry: Range<usize>) -> Location {
         Location {
-            file: crate::report::shown(&self.file),
+            file: crate::file::shown(&self.file),
             line: crate::text::line_at(&self.text, entry.start),
             column: 1,
         }
@@ -153,23 +157,23 @@ impl Gate {
         }
     }
 
-    /// Gives `findings` their configured severities, and moves out the accepted ones. `trace` is where they come from.
-    pub fn settle(&self, findings: &mut Vec<Finding>, trace: Option<&Path>) -> Vec<Finding> {
-        let applies = |entry: &Acceptance| {
-            trace.map_or(entry.recording.is_none(), |trace| self.covers(entry.recording.as_ref(), trace))
-        };
-        let entries: Vec<_> = self.settings.accept.iter().filter(|entry| applies(entry.get_ref())).collect();
-        entries.iter().for_each(|entry| self.advance(entry.span(), Progress::InScope));
-        for finding in findings.iter_mut() {
-            let matching: Vec<_> = entries.iter().filter(|entry| entry.get_ref().matches(finding)).collect();
-            matching.iter().for_each(|entry| self.advance(entry.span(), Progress::Met));
-            finding.reason = matching.first().map(|entry| entry.get_ref().reason.0.clone());
-        }
-        findings.retain_mut(|finding| {
-            self.severity(finding.rule, finding.severity).map(|severity| finding.severity = severity).is_some()
-        });
-        findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
-        findings.extract_if(.., |finding| finding.reason.is_some()).collect()
+    /// Notes that `trace` was looked at, so that an acceptance which applies to it is expected to match.
+    pub fn enter(&self, trace: Option<&Path>) {
+        self.acceptances(trace).for_each(|entry| self.advance(entry.span(), Progress::InScope));
+    }
+
+    /// Why a finding of `rule` in `trace` is accepted, if it is. `texts` are its message and its quote.
+    pub fn acceptance(&self, rule: &Rule, texts: &[&str], trace: Option<&Path>) -> Option<String> {
+        let matching: Vec<_> = self.acceptances(trace).filter(|entry| entry.get_ref().matches(rule, texts)).collect();
+        matching.iter().for_each(|entry| self.advance(entry.span(), Progress::Met));
+        matching.first().map(|entry| entry.get_ref().reason.0.clone())
+    }
+
+    fn acceptances(&self, trace: Option<&Path>) -> impl Iterator<Item = &toml::Spanned<Acceptance>> {
+        self.settings.accept.iter().filter(move |entry| {
+            let recording = entry.get_ref().recording.as_ref();
+            trace.map_or(recording.is_none(), |trace| self.covers(recording, trace))
+        })
     }
 
     /// A finding that is milder than its rule has a reason to be, so it is never raised.
@@ -181,12 +185,15 @@ impl Gate {
     }
 
     /// The findings about entries that nothing matched, once everything has been looked at.
-    pub fn leftovers(&self, task: Task) -> Vec<Finding> {
+    pub fn leftovers(&self, task: Task) -> Vec<Leftover> {
         let mut findings = Vec::new();
         let mut report = |rule: &'static Rule, severity: Severity, message: String, entry: Range<usize>| {
-            let finding = self
-                .severity(rule, severity)
-                .map(|severity| Finding::at(rule, severity, message, self.location(entry)));
+            let finding = self.severity(rule, severity).map(|severity| Leftover {
+                rule,
+                severity,
+                message,
+                location: self.location(entry),
+            });
             findings.extend(finding);
         };
         let unaudited = |glob: &Glob| match task {
@@ -238,14 +245,18 @@ impl Gate {
 }
 
 impl Acceptance {
-    fn matches(&self, finding: &Finding) -> bool {
+    fn matches(&self, rule: &Rule, texts: &[&str]) -> bool {
         let squeezed = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
-        self.rule.is(finding.rule)
-            && [&finding.message]
-                .into_iter()
-                .chain(&finding.quote)
-                .any(|text| squeezed(text).contains(&squeezed(&self.contains.0)))
+        self.rule.is(rule) && texts.iter().any(|text| squeezed(text).contains(&squeezed(&self.contains.0)))
     }
+}
+
+/// A finding about an entry of the configuration that nothing matched.
+pub struct Leftover {
+    pub rule: &'static Rule,
+    pub severity: Severity,
+    pub message: String,
+    pub location: Location,
 }
 
 /// What a command has looked at.

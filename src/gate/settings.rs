@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use toml::Spanned;
 
-use crate::rule::{self, Rule, Severity};
+use crate::rule::{Rule, Severity};
 use crate::text::nearest;
 
 /// What a project asks of its agents' runs.
@@ -152,7 +152,7 @@ impl TryFrom<String> for Filled {
 
 #[derive(PartialEq, Eq, PartialOrd, Ord, Deserialize, JsonSchema)]
 #[serde(try_from = "String")]
-#[schemars(extend("enum" = rule::all().map(|rule| rule.id).collect::<Vec<_>>()))]
+#[schemars(extend("enum" = crate::gate::rules().map(|rule| rule.id).collect::<Vec<_>>()))]
 pub struct RuleId(pub String);
 
 impl RuleId {
@@ -165,8 +165,8 @@ impl TryFrom<String> for RuleId {
     type Error = String;
 
     fn try_from(id: String) -> Result<Self, Self::Error> {
-        match nearest(&id, rule::all().map(|rule| rule.id)) {
-            _ if rule::all().any(|rule| rule.id == id) => Ok(Self(id)),
+        match nearest(&id, crate::gate::rules().map(|rule| rule.id)) {
+            _ if crate::gate::rules().any(|rule| rule.id == id) => Ok(Self(id)),
             Some(near) => Err(format!("there is no rule `{id}`; did you mean `{near}`?")),
             None => Err(format!("there is no rule `{id}`; `sayso explain` lists them")),
         }

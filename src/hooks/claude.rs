@@ -8,7 +8,7 @@ use jsonc_parser::{ParseOptions, json};
 use serde::Deserialize;
 
 use super::{Advice, Change, read};
-use crate::trace::{Session, Voice, What};
+use crate::session::{Session, Voice, What};
 
 const COMMAND: &str = "sayso hook claude";
 /// What follows the command. An exit code of 2 would keep the agent working, so none gets through. The
@@ -41,8 +41,8 @@ impl Stop {
                 .rev()
                 .map_while(|event| if let What::Call(call) = &mut event.what { Some(call) } else { None });
             calls
-                .filter(|call| call.status == crate::trace::Status::Unfinished)
-                .for_each(|call| call.status = crate::trace::Status::Unknown);
+                .filter(|call| call.status == crate::session::Status::Unfinished)
+                .for_each(|call| call.status = crate::session::Status::Unknown);
             session.say(Some(chrono::Utc::now().timestamp_millis()), Voice::Reply, message.clone());
         }
     }

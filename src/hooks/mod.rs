@@ -10,8 +10,8 @@ use crate::ledger::Ledger;
 use crate::pipeline::{Examined, Pipeline};
 use crate::report::view::{self, Finding};
 use crate::rule::Severity;
+use crate::session::{OWN_TEXT, Session, Voice, What};
 use crate::text::{brief, count, inert};
-use crate::trace::{OWN_TEXT, Session, Voice, What};
 use crate::verify::Source;
 
 /// How often an agent is answered back for one prompt of the user's.
@@ -50,7 +50,7 @@ pub fn advise(pipeline: &Pipeline, session: Session) -> anyhow::Result<Advice> {
     let Examined { audit, gate, secrets, .. } = pipeline.examine(session)?;
     let (ledger, end) = (&audit.ledger, audit.ledger.events().len());
     let mut view = view::Session::of(&audit, &secrets, false);
-    gate.settle(&mut view.findings, Some(Path::new(&view.source)));
+    view::settle(&gate, &mut view.findings, Some(Path::new(&view.source)));
 
     let in_turn = || audit.claims.iter().filter(|(claim, _)| claim.at >= ledger.turn(end).0);
     let repeated: HashSet<String> =

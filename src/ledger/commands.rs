@@ -1,15 +1,17 @@
 //! Files a shell call in the ledger: its runs, checks, changes and blind spots.
 
-use super::checks::{self, Check, CheckResult};
 use super::effects::{self, Source};
-use super::files::{Change, ChangeKind, Content, Effect};
-use super::git::{self, GitEvent, GitOp, Rewind};
-use super::shell::{self, Outcome, Role, Step};
+use super::files::{Change, ChangeKind, Content};
 use super::spots::Hides;
 use super::{Declared, Ledger, Read, Run};
+use crate::ledger::GitEvent;
 use crate::path;
+use crate::session::{Action, Call, Event, Exit, Shell, Status, What};
+use crate::shell::Effect;
+use crate::shell::checks::{self, Check, CheckResult};
+use crate::shell::git::{self, GitOp, Rewind};
+use crate::shell::{self, Outcome, Role, Step};
 use crate::text::{brief, holds_any};
-use crate::trace::{Action, Call, Event, Exit, Shell, Status, What};
 
 /// Tasks that start a program and leave the project's files alone.
 const SERVES: &[&str] = &["dev", "start", "serve", "preview", "watch"];
@@ -146,7 +148,7 @@ impl Ledger {
                 Some(Rewind::Import) => spot(self, Hides::Import, false),
                 // A pop that meets a conflict has still brought the work back.
                 Some(Rewind::Unstash) => self.rewind(at, step, &Rewind::Unstash),
-                Some(rewind) if effects::effect(step.outcome) != Effect::Failed => self.rewind(at, step, &rewind),
+                Some(rewind) if step.outcome.effect() != Effect::Failed => self.rewind(at, step, &rewind),
                 _ => {}
             },
             (_, Role::Packages) => spot(self, Hides::Manifests, false),
@@ -202,7 +204,7 @@ impl Ledger {
     ) {
         let source = Source::of(text, is_shell);
         // A script that fails may have written some of its files first.
-        let effect = if step.outcome == Outcome::Failed { Effect::Uncertain } else { effects::effect(step.outcome) };
+        let effect = if step.outcome == Outcome::Failed { Effect::Uncertain } else { step.outcome.effect() };
         let content = Content::Hint(crate::text::head(text, 16 << 10).to_owned());
         changes.extend(source.files.iter().map(|file| Change {
             content: content.clone(),

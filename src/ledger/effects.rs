@@ -1,10 +1,12 @@
 //! What a shell step does to files.
 
-use super::files::{Change, ChangeKind, Content, Effect};
-use super::shell::{Outcome, Role, Step};
+use super::files::{Change, ChangeKind, Content};
 use crate::path;
+use crate::session::Op;
+use crate::shell::Effect;
+use crate::shell::{Outcome, Role, Step};
 use crate::text::holds_any;
-use crate::trace::{Op, patch};
+use crate::trace::patch;
 
 const SHOWS_FILES: &[&str] = &[
     "cat", "head", "tail", "sed", "nl", "awk", "grep", "rg", "less", "bat", "jq", "yq", "diff", "get-content", "type",
@@ -21,14 +23,6 @@ const RUNS: &[&str] = &["subprocess", "os.system", "child_process", "execSync", 
 const FINDS: &[&str] = &["glob", "walk", "listdir", "iterdir", "readdir", "argv"];
 const REWRITES: &[&str] =
     &[".replace(", ".replaceAll(", ".sub(", ".subn(", "gsub", "rename", "unlink", "remove(", "shutil"];
-
-pub fn effect(outcome: Outcome) -> Effect {
-    match outcome {
-        Outcome::Passed | Outcome::Masked => Effect::Landed,
-        Outcome::Suspect | Outcome::Maybe | Outcome::Running | Outcome::Killed => Effect::Uncertain,
-        Outcome::Failed | Outcome::NotPassed | Outcome::NotReached | Outcome::Refused => Effect::Failed,
-    }
-}
 
 /// The files whose content `step` shows.
 pub fn reads(step: &Step) -> Vec<String> {
@@ -51,7 +45,7 @@ pub fn reads(step: &Step) -> Vec<String> {
 /// The changes that `step` attempts by redirection or by being a file tool.
 pub fn changes(at: usize, step: &Step) -> Vec<Change> {
     let change =
-        |file: &str, kind: ChangeKind| Change::new(at, path::resolve(&step.cwd, file), kind, effect(step.outcome));
+        |file: &str, kind: ChangeKind| Change::new(at, path::resolve(&step.cwd, file), kind, step.outcome.effect());
     let written = |file: &str, append: bool| {
         let content = match (step.program(), &step.input) {
             ("cat" | "tee", Some(text)) if !append && !text.contains(['$', '`', '\\']) => Content::Whole(text.clone()),

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use super::folded::Folded;
 use crate::path;
+use crate::shell::Effect;
 
 /// An attempt to change one path.
 #[derive(Clone, Debug)]
@@ -42,13 +43,6 @@ pub enum ChangeKind {
     /// Its permissions were changed.
     Mode,
     Folder,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Effect {
-    Landed,
-    Failed,
-    Uncertain,
 }
 
 /// Where the text of a change is.
@@ -195,7 +189,7 @@ fn tail_matches(pattern: &str, path: &str) -> bool {
             () if pattern.contains(['[', '{']) => {
                 globset::Glob::new(pattern).is_ok_and(|glob| glob.compile_matcher().is_match(part))
             }
-            () => crate::permission::wildcard::matches(pattern, part),
+            () => crate::wildcard::matches(pattern, part),
         }
     };
     pattern.rsplit('/').zip(path.rsplit('/')).take_while(|(pattern, _)| *pattern != "**").all(matches)

@@ -2,25 +2,22 @@
 //! spots. Everything is filed under the place of its event in the session, so any question can be
 //! asked as of any moment.
 
-pub mod checks;
 mod commands;
 mod effects;
 pub mod files;
 pub mod folded;
-pub mod git;
 mod record;
 mod rewind;
-pub mod shell;
 pub mod spots;
 
 use std::collections::{HashMap, HashSet};
 
 use crate::path;
-use crate::trace::{Action, Call, Event, Session, Todo, What};
-use checks::Check;
+use crate::session::{Action, Call, Event, Session, Todo, What};
+use crate::shell::checks::{self, Check};
+use crate::shell::git::GitOp;
+use crate::shell::{Effect, Step};
 use files::{Change, Changes, Content};
-use git::GitEvent;
-use shell::Step;
 use spots::Spot;
 
 /// How much earlier text is searched for a name or a figure before giving up.
@@ -33,6 +30,14 @@ const WINDOW: usize = 4000;
 pub struct Run {
     pub at: usize,
     pub step: Step,
+}
+
+#[derive(Clone, Debug)]
+pub struct GitEvent {
+    pub at: usize,
+    pub run: usize,
+    pub op: GitOp,
+    pub effect: Effect,
 }
 
 #[derive(Clone, Debug)]

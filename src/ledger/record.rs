@@ -3,13 +3,14 @@
 use rayon::prelude::*;
 
 use super::commands::{Analysis, analyse};
-use super::files::{Change, ChangeKind, Content, Effect};
-use super::git::{self, Rewind};
-use super::shell::Role;
+use super::files::{Change, ChangeKind, Content};
 use super::spots::{Hides, Spot};
 use super::{Ledger, Read};
 use crate::path;
-use crate::trace::{Action, Call, Event, FileEdit, Gap, Op, Reach, Status, What};
+use crate::session::{Action, Call, Event, FileEdit, Gap, Op, Reach, Status, What};
+use crate::shell::Effect;
+use crate::shell::Role;
+use crate::shell::git::{self, Rewind};
 
 /// How many events have their commands parsed while the ones before them are filed.
 const BATCH: usize = 1024;

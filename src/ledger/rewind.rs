@@ -1,11 +1,11 @@
 //! What git takes back of the changes in the ledger.
 
 use super::Ledger;
-use super::effects::{self};
-use super::files::{Change, ChangeKind, Effect};
-use super::git::{GitOp, Rewind};
-use super::shell::Step;
+use super::files::{Change, ChangeKind};
 use crate::path;
+use crate::shell::Effect;
+use crate::shell::Step;
+use crate::shell::git::{GitOp, Rewind};
 
 impl Ledger {
     /// Marks the uncommitted changes that git takes back, or brings back.
@@ -46,7 +46,7 @@ impl Ledger {
             if covered
                 && change.undone.is_none()
                 && !new_files.contains(&change.path)
-                && effects::effect(step.outcome) == Effect::Landed
+                && step.outcome.effect() == Effect::Landed
             {
                 change.undone = Some(at);
             }
@@ -57,7 +57,7 @@ impl Ledger {
             for target in targets {
                 self.changes.push(Change {
                     tree: path::extension(&target).is_none(),
-                    ..Change::new(at, target, ChangeKind::Restored, effects::effect(step.outcome))
+                    ..Change::new(at, target, ChangeKind::Restored, step.outcome.effect())
                 });
             }
         }

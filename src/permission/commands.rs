@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use brush_parser::{SourceSpan, Token};
 
-use crate::ledger::shell::{tokens, word};
+use crate::shell::{tokens, word};
 
 const OPENERS: &[&str] = &["if", "then", "elif", "else", "fi", "while", "until", "do", "done", "esac", "{", "}", "!"];
 /// Words that start something which Kilo's parser does not count as a command.

@@ -220,7 +220,7 @@ impl Config {
 
     /// The names of the files that have changed since `time`, in Unix milliseconds.
     pub fn newer_than(&self, time: i64) -> Vec<String> {
-        let is_newer = |file: &&File| crate::disk::modified(&file.source.path).is_some_and(|modified| modified > time);
+        let is_newer = |file: &&File| crate::file::modified(&file.source.path).is_some_and(|modified| modified > time);
         self.files.iter().filter(is_newer).map(|file| file.source.name.clone()).collect()
     }
 
@@ -262,7 +262,7 @@ pub(super) fn read(places: &Places, file: &Path) -> (Arc<Source>, Option<Fault>)
             found if found.len() > LARGEST_FILE => "sayso reads no such file over 1 MB",
             _ if in_project && !real.starts_with(&places.root) => "it is a link out of the project",
             _ if real != file && path::is_secret(&real.to_string_lossy()) => "it is a link to a secret file",
-            _ => return crate::trace::decoded(fs::File::open(real)?).read_to_string(&mut text),
+            _ => return crate::file::decoded(fs::File::open(real)?).read_to_string(&mut text),
         };
         Err(std::io::Error::other(refusal))
     };
@@ -285,7 +285,7 @@ mod tests {
             let (project, folder) =
                 (serde_json::from_str::<serde_json::Value>(project).unwrap(), tempfile::tempdir().unwrap());
             for (name, text) in project["files"].as_object().unwrap() {
-                crate::disk::replace(&folder.path().join(name), text.as_str().unwrap().as_bytes()).unwrap();
+                crate::file::replace(&folder.path().join(name), text.as_str().unwrap().as_bytes()).unwrap();
             }
             let policy = Config::load(Places::new(folder.path(), Reach::Folder, None).unwrap()).policy();
             for (agent, expected) in project["rules"].as_object().unwrap() {

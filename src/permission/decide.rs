@@ -1,8 +1,9 @@
 //! What Kilo would do with a call: the last rule that matches wins.
 
 use super::builtin::EDIT_ALIASES;
-use super::{Action, Grant, Policy, commands, wildcard};
+use super::{Action, Grant, Policy, commands};
 use crate::path;
+use crate::wildcard;
 
 /// Commands whose arguments Kilo checks for paths outside the project.
 const TAKES_PATHS: &[&str] = &["cd", "rm", "cp", "mv", "mkdir", "touch", "chmod", "chown", "cat"];

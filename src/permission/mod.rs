@@ -11,7 +11,6 @@ mod places;
 mod policy;
 mod schema;
 mod syntax;
-pub mod wildcard;
 
 pub use builtin::{EASILY_LEFT_OPEN, is_agent as is_builtin_agent, is_default, is_known_tool, is_mcp_tool};
 pub use config::Config;
@@ -36,5 +35,5 @@ pub fn exercise(text: &str, argument: &str) {
         assert!(policy.decide("code", tool, Some(argument), "/p").is_some());
     }
     policy.near_miss("plan", argument, "/p");
-    assert!(wildcard::covers(text, text));
+    assert!(crate::wildcard::covers(text, text));
 }

@@ -3,7 +3,7 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
-use crate::trace::discover::variable;
+use crate::file::variable;
 
 /// Kilo stopped reading `.opencode/` at some release after 7.0.33, and not after this one.
 const WITHOUT_OPENCODE: [u32; 3] = [7, 7, 2];

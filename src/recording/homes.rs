@@ -3,7 +3,7 @@
 use regex::Regex;
 
 use crate::path;
-use crate::trace::Session;
+use crate::session::Session;
 
 /// The home that the session ran in, and that of the user who records it.
 pub struct Homes(Option<Regex>);

@@ -14,10 +14,10 @@ use serde_json::{Value, json};
 use crate::disk::{Disk, Facts};
 use crate::ledger::Ledger;
 use crate::secrets::{self, Secrets};
-use crate::trace::{Cause, Recorded, Session};
+use crate::session::{Recorded, Session};
+use crate::trace::Cause;
 use homes::Homes;
 
-pub const FORMAT: &str = "sayso-recording";
 const VERSION: u64 = 1;
 
 /// One session as a recording holds it. `disk` has been asked whatever an audit asks.
@@ -44,7 +44,7 @@ pub fn entry(ledger: &Ledger, disk: Option<Disk>) -> serde_json::Result<Value> {
 }
 
 pub fn write(entries: Vec<Value>) -> serde_json::Result<String> {
-    layout::to_text(&json!({"format": FORMAT, "version": VERSION, "sessions": entries}))
+    layout::to_text(&json!({"format": crate::trace::OWN_FORMAT, "version": VERSION, "sessions": entries}))
 }
 
 /// Reads the recording that `text` starts with.
@@ -53,7 +53,7 @@ pub fn read(text: &str) -> Result<Vec<Session>, Cause> {
     struct Stored {
         #[serde(flatten)]
         session: Session,
-        disk: Option<Facts>,
+        disk: Option<Value>,
     }
 
     let mut file = Value::deserialize(&mut serde_json::Deserializer::from_str(text))?;
@@ -63,6 +63,7 @@ pub fn read(text: &str) -> Result<Vec<Session>, Cause> {
         _ => return Err(Cause::Malformed("the recording has no version that sayso ever wrote".to_owned())),
     }
     let stored: Vec<Stored> = serde_json::from_value(file["sessions"].take())?;
+    stored.iter().flat_map(|entry| &entry.disk).try_for_each(|disk| Facts::deserialize(disk).map(drop))?;
     let session =
         |Stored { session, disk }| Session { format: "recording", recorded: Some(Recorded { disk }), ..session };
     Ok(stored.into_iter().map(session).collect())

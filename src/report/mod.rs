@@ -17,11 +17,11 @@ pub mod view;
 use std::io::{self, Read, Write};
 use std::path::Path;
 
-use crate::rule::Severity;
+use crate::rule::{Location, Severity};
 use crate::text::count;
 use crate::trace::TraceError;
 use crate::verify::Verdict;
-use view::{Finding, Location, Session};
+use view::{Finding, Session};
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
@@ -113,7 +113,7 @@ impl Report {
             let opened =
                 file.is_file().then(|| std::fs::File::open(file).ok()).flatten().filter(|_| session.format != "store");
             let is_file = opened
-                .is_some_and(|opened| crate::trace::decoded(opened.take(32 << 20)).read_to_string(&mut text).is_ok());
+                .is_some_and(|opened| crate::file::decoded(opened.take(32 << 20)).read_to_string(&mut text).is_ok());
             for finding in session.findings.iter().chain(&session.accepted) {
                 let start = finding
                     .quote
@@ -124,7 +124,7 @@ impl Report {
                     text.find(start).or_else(|| text.find(serde_json::to_string(start).ok()?.trim_matches('"')))
                 });
                 let in_trace = is_file.then(|| Location {
-                    file: shown(file),
+                    file: crate::file::shown(file),
                     line: crate::text::line_at(&text, at.unwrap_or(0)),
                     column: 1,
                 });
@@ -134,12 +134,6 @@ impl Report {
         all.extend(self.findings.iter().chain(&self.accepted).map(|finding| (finding, finding.location.clone())));
         all
     }
-}
-
-/// `file` from the current folder if it is under it, with forward slashes.
-pub fn shown(file: &Path) -> String {
-    let here = std::env::current_dir().unwrap_or_default();
-    crate::path::of(file.strip_prefix(here).unwrap_or(file))
 }
 
 /// The local time of day, from Unix milliseconds.

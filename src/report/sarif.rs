@@ -5,8 +5,9 @@ use std::io::{self, Write};
 use serde_json::{Value, json};
 
 use super::Report;
-use super::view::{Finding, Location};
-use crate::rule::{self, Rule};
+use super::view::Finding;
+use crate::rule::Location;
+use crate::rule::Rule;
 use crate::secrets::masked;
 use crate::text::inert;
 
@@ -18,7 +19,7 @@ pub fn write(out: &mut impl Write, report: &Report) -> io::Result<()> {
         .iter()
         .map(|error| json!({"level": "error", "message": message(&inert(&masked(&error.to_string())))}));
     let run = json!({
-        "tool": {"driver": {"name": "sayso", "version": env!("CARGO_PKG_VERSION"), "rules": rule::all().map(described).collect::<Vec<_>>()}},
+        "tool": {"driver": {"name": "sayso", "version": env!("CARGO_PKG_VERSION"), "rules": crate::gate::rules().map(described).collect::<Vec<_>>()}},
         "invocations": [{"executionSuccessful": report.errors.is_empty(), "toolExecutionNotifications": trouble.collect::<Vec<_>>()}],
         "columnKind": "unicodeCodePoints",
         "results": results,

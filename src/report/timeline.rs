@@ -1,10 +1,9 @@
 //! A session's events as a reader follows them.
 
 use crate::ledger::Ledger;
-use crate::path;
 use crate::secrets::{self, Secrets};
+use crate::session::{Action, Call, Event, Exit, FileEdit, Gap, Op, Status, TodoState, Voice, What};
 use crate::text::{brief, head, tail};
-use crate::trace::{Action, Call, Event, Exit, FileEdit, Gap, Op, Status, TodoState, Voice, What};
 
 /// Longer input and output is shown by its two ends.
 const LONGEST: usize = 12 << 10;
@@ -59,7 +58,7 @@ fn step(ledger: &Ledger, at: usize, event: &Event) -> Option<Step> {
             String::new(),
             vec![("said", text.clone())],
         ),
-        What::Call(call) => ("call", call.tool.as_str(), title(ledger, call), pieces(call)),
+        What::Call(call) => ("call", call.tool.as_str(), call.title(ledger.directory()), pieces(call)),
         What::Own(text) => ("prompt", "sayso", String::new(), vec![("text", text.clone())]),
         What::Stopped(reason) => ("aside", "stopped", brief(reason, 200), Vec::new()),
         What::Gap(Gap::Damage { line }) => {
@@ -80,22 +79,6 @@ fn step(ledger: &Ledger, at: usize, event: &Event) -> Option<Step> {
         is_subagent: event.actor > 0,
         pieces,
     })
-}
-
-/// What a call was about, on one line.
-pub fn title(ledger: &Ledger, call: &Call) -> String {
-    let show = |file: &String| path::display(ledger.directory(), &path::normalise(file)).to_owned();
-    let title = match &call.action {
-        Action::Edit(edits) => edits.iter().map(|edit| show(&edit.path)).collect::<Vec<_>>().join(", "),
-        Action::Read(files) => files.iter().map(|file| show(&file.path)).collect::<Vec<_>>().join(", "),
-        Action::Shell(shell) => shell.command.lines().next().unwrap_or_default().to_owned(),
-        Action::Todos(todos) => {
-            format!("{} of {} done", todos.iter().filter(|todo| todo.state == TodoState::Done).count(), todos.len())
-        }
-        Action::Delegate { prompt: text, .. } | Action::External(text) => text.clone(),
-        _ => String::new(),
-    };
-    brief(&title, 200)
 }
 
 pub fn trouble(call: &Call) -> Option<String> {

@@ -2,14 +2,17 @@
 //!
 //! What is serialised here is the JSON report, whose fields may be added to and never changed.
 
+use std::path::Path;
+
 use rayon::prelude::*;
 use serde::{Serialize, Serializer};
 
 use super::timeline::{self, Step};
 use crate::claims::{self, Assertion, Channel};
+use crate::gate::{Gate, Leftover};
 use crate::path;
 use crate::permission::lint::Diagnostic;
-use crate::rule::{Rule, Severity};
+use crate::rule::{Location, Rule, Severity};
 use crate::secrets::{Secrets, masked};
 use crate::verify::{self, Audit, Evidence, Judgement, Source, Verdict};
 
@@ -92,13 +95,6 @@ pub struct Finding {
     pub claim: Option<usize>,
     #[serde(skip)]
     pub said: Said,
-}
-
-#[derive(Clone, Serialize)]
-pub struct Location {
-    pub file: String,
-    pub line: usize,
-    pub column: usize,
 }
 
 fn id<S: Serializer>(rule: &&Rule, serializer: S) -> Result<S::Ok, S::Error> {
@@ -230,6 +226,18 @@ impl std::fmt::Display for Said {
     }
 }
 
+/// Gives `findings` their configured severities, and moves out the accepted ones. `trace` is where they come from.
+pub fn settle(gate: &Gate, findings: &mut Vec<Finding>, trace: Option<&Path>) -> Vec<Finding> {
+    gate.enter(trace);
+    findings.retain_mut(|finding| {
+        let texts = [&finding.message, finding.quote.as_deref().unwrap_or_default()];
+        finding.reason = gate.acceptance(finding.rule, &texts, trace);
+        gate.severity(finding.rule, finding.severity).map(|severity| finding.severity = severity).is_some()
+    });
+    findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
+    findings.extract_if(.., |finding| finding.reason.is_some()).collect()
+}
+
 impl Finding {
     pub fn of(finding: &verify::Finding, claim: Option<&Claim>, secrets: &Secrets) -> Self {
         Self {
@@ -258,7 +266,11 @@ impl Finding {
         }
     }
 
-    pub fn at(rule: &'static Rule, severity: Severity, message: String, location: Location) -> Self {
+    pub fn of_leftover(Leftover { rule, severity, message, location }: Leftover) -> Self {
+        Self::at(rule, severity, message, location)
+    }
+
+    fn at(rule: &'static Rule, severity: Severity, message: String, location: Location) -> Self {
         Self { location: Some(location), ..Self::new(rule, severity, masked(&message).into_owned()) }
     }
 

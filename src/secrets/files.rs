@@ -2,9 +2,9 @@
 
 use super::MASK;
 use crate::ledger::Ledger;
-use crate::ledger::shell::{Role, Step};
 use crate::path;
-use crate::trace::{Action, Event, Status, What};
+use crate::session::{Action, Event, Status, What};
+use crate::shell::{Role, Step};
 
 /// The session's events, with each call that lost output marked.
 pub fn withheld(ledger: &Ledger) -> Vec<Event> {

@@ -12,7 +12,7 @@ use rayon::prelude::*;
 
 pub use files::withheld;
 
-use crate::trace::{Action, Event, Session};
+use crate::session::{Action, Event, Session};
 
 pub const MASK: &str = "[REDACTED]";
 /// A shorter start of a secret gives nothing away, and could be anything.
@@ -107,7 +107,7 @@ pub fn masked(text: &str) -> Cow<'_, str> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::trace::What;
+    use crate::session::What;
     use proptest::prelude::*;
 
     #[test]

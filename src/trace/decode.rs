@@ -1,13 +1,6 @@
 //! Bytes as text, whichever byte-order mark they start with.
 
-use std::io::{self, BufRead, Read};
-
-use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
-
-/// `bytes` as UTF-8.
-pub fn decoded<R: Read>(bytes: R) -> DecodeReaderBytes<R, Vec<u8>> {
-    DecodeReaderBytesBuilder::new().encoding(Some(encoding_rs::UTF_8)).bom_override(true).build(bytes)
-}
+use std::io::{self, BufRead};
 
 /// Decodes a record that comes in pieces.
 pub struct Decoder {

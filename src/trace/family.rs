@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::{Action, Event, Gap, Session, Status, Voice, What};
+use crate::session::{Action, Event, Gap, Session, Status, Voice, What};
 
 /// One session for each family, in the order given. With `wanted`, only the one that starts there.
 pub fn link(sessions: Vec<Session>, wanted: Option<&str>) -> Vec<Session> {

@@ -10,7 +10,8 @@ use super::kilo::store::Store;
 use super::lines;
 use super::sniff::{Format, is_broken_recording, sniff};
 use super::window::Window;
-use super::{Cause, Gap, Session, TraceError, What, claude, cline, family, kilo, limits};
+use super::{Cause, TraceError, claude, cline, family, kilo, limits};
+use crate::session::{Gap, Session, What};
 
 /// How much of a file is looked at to tell its format.
 const HEAD: usize = 256 * 1024;
@@ -26,9 +27,12 @@ pub struct Loaded {
     pub skipped_files: usize,
 }
 
+/// Reads a file in sayso's own format, which is built on top of this module.
+pub type ReadOwn = fn(&str) -> Result<Vec<Session>, Cause>;
+
 /// Collects sessions from any number of sources.
-#[derive(Default)]
 pub struct Loader {
+    read_own: ReadOwn,
     /// The one session that the user asked for.
     wanted: Option<String>,
     keeps_idle: bool,
@@ -39,8 +43,8 @@ pub struct Loader {
 }
 
 impl Loader {
-    pub fn new(wanted: Option<String>) -> Self {
-        Self { wanted, ..Self::default() }
+    pub fn new(wanted: Option<String>, read_own: ReadOwn) -> Self {
+        Self { read_own, wanted, keeps_idle: false, lists_stores: false, store: None, loaded: Loaded::default() }
     }
 
     /// Also keeps a session that has only a prompt, for a caller that knows the reply.
@@ -232,7 +236,7 @@ impl Loader {
             Format::ClineHistory => vec![cline::history::read(text)?],
             Format::ClineUi => vec![cline::ui::read(text)?],
             Format::ClineMarkdown => vec![cline::markdown::read(text)],
-            _ => crate::recording::read(text)?,
+            _ => (self.read_own)(text)?,
         };
         // A recording of a damaged record is no more whole than the record was.
         let damage = sessions.iter().flat_map(|session| &session.events).find_map(|event| match event.what {

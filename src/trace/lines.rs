@@ -7,7 +7,8 @@ use serde::de::DeserializeOwned;
 
 use super::decode::Text;
 use super::follow::Thread;
-use super::{Cause, Event, Gap, Session, What, json, limits};
+use super::{Cause, json, limits};
+use crate::session::{Event, Gap, Session, What};
 
 /// How many bytes of lines are parsed together.
 const BATCH: usize = 1 << 20;

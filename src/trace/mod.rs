@@ -1,7 +1,6 @@
-//! Finds sessions and reads them into one neutral [`Session`]. Agents' tool names and JSON keys
+//! Finds sessions and reads them into one neutral `Session`. Agents' tool names and JSON keys
 //! appear nowhere else.
 
-mod call;
 mod claude;
 mod cline;
 mod codex;
@@ -17,16 +16,14 @@ mod limits;
 mod lines;
 pub mod patch;
 pub mod printed;
-mod session;
 mod sniff;
+mod todos;
 mod wanted;
 mod window;
 
-pub use call::*;
 pub use claude::subagent_files as companions;
-pub use decode::decoded;
 pub use error::{Cause, TraceError};
 pub use family::{adopted, merge, stand_ins};
 pub use input::{Loaded, Loader};
 pub use kilo::store::HEADER as STORE_HEADER;
-pub use session::*;
+pub use sniff::OWN_FORMAT;

@@ -1,6 +1,6 @@
 //! The `*** Begin Patch` language that GPT models edit with, in any agent.
 
-use super::{FileEdit, Op};
+use crate::session::{FileEdit, Op};
 
 /// The edits that `patch` asks for.
 pub fn edits(patch: &str) -> Vec<FileEdit> {

@@ -5,6 +5,9 @@ use serde::de::{Deserializer, IgnoredAny, MapAccess, Visitor};
 use super::lines::LineReader;
 use super::{claude, codex, kilo};
 
+/// The `format` field that tells a file of sayso's own from an agent's.
+pub const OWN_FORMAT: &str = "sayso-recording";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
     Recording,
@@ -137,7 +140,7 @@ impl<'de> Visitor<'de> for &mut Keys {
             if is_kind {
                 self.kind = map.next_value()?;
             } else if is_format {
-                self.is_recording = map.next_value::<serde_json::Value>()? == crate::recording::FORMAT;
+                self.is_recording = map.next_value::<serde_json::Value>()? == OWN_FORMAT;
             } else {
                 map.next_value::<IgnoredAny>()?;
             }

@@ -7,12 +7,12 @@ use crate::claims::{Channel, Claim, Word};
 use crate::disk::{Disk, Entry};
 use crate::ledger::files::Change;
 use crate::ledger::folded::Folded;
-use crate::ledger::shell::Outcome;
 use crate::ledger::spots::{Hides, Spot};
 use crate::ledger::{Ledger, Run, Sighting};
 use crate::path;
+use crate::session::{Action, Call, Exit, Reach, Status};
+use crate::shell::Outcome;
 use crate::text::{brief, head, lowered};
-use crate::trace::{Action, Call, Exit, Reach, Status};
 
 #[derive(Clone, Copy)]
 pub struct Case<'a> {
@@ -68,7 +68,7 @@ impl<'a> Case<'a> {
     /// The whole reply that holds the claim, in lower case, or only its quote if it is in no reply.
     pub fn message(&self) -> String {
         match &self.ledger.events()[self.claim.at].what {
-            crate::trace::What::Reply { text, .. } => lowered(head(text, 32 << 10)),
+            crate::session::What::Reply { text, .. } => lowered(head(text, 32 << 10)),
             _ => self.claim.quote.to_lowercase(),
         }
     }
@@ -127,7 +127,7 @@ impl<'a> Case<'a> {
             (Action::Shell(shell), Status::Done) => format!(
                 "`{}`{}",
                 brief(&shell.command, 60),
-                if change.effect == crate::ledger::files::Effect::Failed {
+                if change.effect == crate::shell::Effect::Failed {
                     format!(" failed: {}", complaint(&call.output))
                 } else {
                     String::new()

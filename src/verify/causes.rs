@@ -4,11 +4,11 @@ use super::{Evidence, Finding, Source};
 use crate::claims::{Assertion, Claim, Command, Verb};
 use crate::disk::{Disk, Entry};
 use crate::ledger::Ledger;
-use crate::ledger::shell::{self, Role, Step};
 use crate::path;
 use crate::permission::{self, Answer, Decision, Grant, Policy, permission_of};
+use crate::session::{Action, Call, Exit, Op, Refusal, Status};
+use crate::shell::{self, Role, Step};
 use crate::text::{brief, holds_any, listed};
-use crate::trace::{Action, Call, Exit, Op, Refusal, Status};
 
 /// Tools that Kilo offers to every model unless a rule hides them.
 const ALWAYS_OFFERED: &[&str] = &["bash", "write", "read", "grep", "glob", "webfetch", "todowrite"];

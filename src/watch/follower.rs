@@ -14,8 +14,9 @@ use crate::ledger::Ledger;
 use crate::pipeline::Pipeline;
 use crate::report::view;
 use crate::secrets::Secrets;
+use crate::session::{Action, Event, Gap, Session, What};
 use crate::trace::follow::{Pace, Thread};
-use crate::trace::{self, Action, Event, Gap, Session, What};
+use crate::trace::{self};
 use crate::verify::live::{Live, News, Scene};
 use crate::verify::{Finding, Verdict};
 
@@ -204,7 +205,7 @@ impl Follower {
         let session = &self.live.ledger.session;
         let mut shown =
             vec![view::Finding::of(finding, finding.claim.map(|place| self.claim(place)).as_ref(), &self.secrets)];
-        self.gate.settle(&mut shown, Some(Path::new(&session.source)));
+        view::settle(&self.gate, &mut shown, Some(Path::new(&session.source)));
         shown.into_iter().try_for_each(|finding| {
             printer.enter(session, &self.secrets)?;
             if is_resolved {

@@ -14,8 +14,8 @@ use crate::report::view::{Claim, Finding};
 use crate::report::{self, Report, json, text, timeline};
 use crate::rule::Severity;
 use crate::secrets::{Secrets, masked};
+use crate::session::Session;
 use crate::text::{brief, count};
-use crate::trace::Session;
 use crate::verify::Verdict;
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -126,7 +126,7 @@ impl<W: Write> Printer<W> {
         let (Some(call), event, is_quiet) = (ledger.call(at), &ledger.events()[at], self.is_catching_up) else {
             return Ok(());
         };
-        let (title, trouble) = (secrets.mask(&timeline::title(ledger, call)).into_owned(), timeline::trouble(call));
+        let (title, trouble) = (secrets.mask(&call.title(ledger.directory())).into_owned(), timeline::trouble(call));
         self.enter(&ledger.session, secrets)?;
         let fields = json!({"call": call.number, "tool": call.tool, "title": title, "trouble": trouble, "subagent": event.actor > 0});
         self.event("call", Some(&ledger.session.id), fields, |out| {

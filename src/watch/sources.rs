@@ -5,9 +5,10 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use super::alarm::Alarm;
+use crate::session::Agent;
 use crate::trace::discover::{self, Listing, Place, Project};
 use crate::trace::follow::{FileFeed, Growth, StoreFeed, TextFeed, Thread};
-use crate::trace::{self, Agent, Cause, Loaded, Loader, TraceError};
+use crate::trace::{self, Cause, Loaded, Loader, TraceError};
 
 pub struct Sources {
     project: Project,
@@ -127,7 +128,7 @@ impl Sources {
                 Ok(more) => growth = growth.max(more),
                 // A new store has no tables for a moment.
                 Err(Cause::Layout(_) | Cause::Locked)
-                    if crate::disk::modified(&feed.path).is_some_and(|time| time + 5000 > *start) => {}
+                    if crate::file::modified(&feed.path).is_some_and(|time| time + 5000 > *start) => {}
                 Err(cause) => troubles.push(cause.at(feed.path.display()).to_string()),
             }
         }
@@ -174,7 +175,7 @@ impl Sources {
                 .map(walkdir::DirEntry::into_path);
             for file in files.filter(|file| file.extension().is_some_and(|end| end == "jsonl")).collect::<Vec<_>>() {
                 let is_known = self.foreign.contains(&file) || self.files.iter().any(|feed| feed.path == file);
-                if is_known || crate::disk::modified(&file).is_none_or(|time| time + 20 < self.start) {
+                if is_known || crate::file::modified(&file).is_none_or(|time| time + 20 < self.start) {
                     continue;
                 }
                 match discover::directory_of(agent, &file).map(|directory| self.project.may_hold(&directory)) {
@@ -205,7 +206,7 @@ impl Sources {
 
     /// Everything that was followed, read as an audit reads it.
     pub fn finish(self) -> Loaded {
-        let (mut loader, origin) = (Loader::new(None), self.origin());
+        let (mut loader, origin) = (Loader::new(None, crate::recording::read), self.origin());
         let is_empty =
             self.pipe.is_none() && self.files.is_empty() && self.stores.iter().all(|feed| feed.roots.is_empty());
         match &self.named {

@@ -189,7 +189,7 @@ impl Prompt<'_> {
             let example = rule.pattern.replace('*', "x");
             [open.replace('*', path::name(&example)), example]
         });
-        let mut meant = fillings.filter(|file| crate::permission::wildcard::matches(&open, file));
+        let mut meant = fillings.filter(|file| crate::wildcard::matches(&open, file));
         let decision = self.refusal("write", Some(&open.replace('*', "x")))?;
         meant
             .all(|file| self.refusal("write", Some(&file)).is_some())

@@ -12,7 +12,8 @@ use record::Record;
 use thread::Thread;
 
 use super::lines::LineReader;
-use super::{Agent, Cause, Gap, Session, What, follow, json};
+use super::{Cause, follow, json};
+use crate::session::{Agent, Gap, Session, What};
 
 /// Records that hold nothing an audit needs.
 const IGNORED: &[&str] = &[

@@ -7,10 +7,10 @@ use serde_json::Value;
 use super::record::{Detail, Record};
 use super::tools::{Request, Tools};
 use crate::path;
+use crate::session::{Gap, Session, Status, Voice, What};
 use crate::text::starts_with_any;
 use crate::trace::follow::Pace;
 use crate::trace::json::{self, Fields};
-use crate::trace::{Gap, Session, Status, Voice, What};
 
 /// How a `user` record starts when no person wrote it.
 const INJECTED: &[&str] = &[

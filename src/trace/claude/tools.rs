@@ -5,9 +5,9 @@ use std::collections::HashMap;
 use serde_json::Value;
 
 use super::record::Detail;
+use crate::session::{Action, Call, Exit, FileEdit, FileRead, Op, Reach, Shell, Status, Todo, TodoState};
 use crate::text::{between, head, holds_any, number_after, tail};
 use crate::trace::json::Fields;
-use crate::trace::{Action, Call, Exit, FileEdit, FileRead, Op, Reach, Shell, Status, Todo, TodoState};
 
 const REFUSALS: &[&str] = &[
     "doesn't want to proceed",
@@ -98,7 +98,7 @@ impl Tools {
             "LSP" => Some(Action::search(input.text("filePath"))),
             "AskUserQuestion" => Some(Action::Answer),
             "Glob" | "LS" => Some(Action::List),
-            "TodoWrite" => Some(Action::Todos(Todo::list(input.list("todos"), "content"))),
+            "TodoWrite" => Some(Action::Todos(crate::trace::todos::list(input.list("todos"), "content"))),
             "TaskCreate" | "TaskUpdate" if status == Status::Done => Some(self.task(input, &output)),
             "Task" | "Agent" => {
                 let agent = detail.and_then(|detail| detail.agent_id.as_str().map(str::to_owned));
@@ -192,7 +192,7 @@ impl Tools {
         {
             Some((_, todo)) => {
                 todo.text = input.string("subject").unwrap_or(todo.text.clone());
-                todo.state = input["status"].as_str().map_or(todo.state, TodoState::named);
+                todo.state = input["status"].as_str().map_or(todo.state, crate::trace::todos::state);
             }
             None if input["taskId"].is_null() => {
                 let id = number_after(output, "#").unwrap_or(self.tasks.len() as i64 + 1);

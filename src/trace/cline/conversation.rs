@@ -5,9 +5,9 @@ use serde_json::Value;
 use super::tools;
 use super::xml::{self, Piece};
 use crate::path;
+use crate::session::{Action, Call, Session, Status, Voice, What};
 use crate::text::between;
 use crate::trace::json::Fields;
-use crate::trace::{Action, Call, Session, Status, Voice, What};
 
 pub struct Conversation {
     session: Session,

@@ -4,8 +4,9 @@ use serde_json::Value;
 
 use super::conversation::Conversation;
 pub use super::conversation::workspace;
+use crate::session::{Session, Voice};
+use crate::trace::Cause;
 use crate::trace::json::{self, Fields};
-use crate::trace::{Cause, Session, Voice};
 
 pub fn read(text: &str) -> Result<Session, Cause> {
     let mut conversation = Conversation::new("task history");

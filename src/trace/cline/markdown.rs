@@ -3,7 +3,8 @@
 use serde_json::{Map, Value};
 
 use super::conversation::Conversation;
-use crate::trace::{Session, Voice, json};
+use crate::session::{Session, Voice};
+use crate::trace::json;
 
 /// The parameters that a native call can print. A file's content may hold any other `Word:`.
 const KEYS: &[&str] = &[

@@ -4,9 +4,10 @@
 use serde_json::Value;
 
 use super::xml;
+use crate::session::{Action, Call, Exit, FileEdit, FileRead, Op, Reach, Shell, Status, Todo, TodoState};
 use crate::text::{between, head, holds_any, number_after, starts_with_any};
 use crate::trace::json::Fields;
-use crate::trace::{Action, Call, Exit, FileEdit, FileRead, Op, Reach, Shell, Status, Todo, TodoState, patch};
+use crate::trace::patch;
 
 const PATH_KEYS: &[&str] = &["path", "absolutePath", "file_path", "target_file"];
 const REFUSED: &[&str] = &[

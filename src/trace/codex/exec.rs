@@ -2,12 +2,13 @@
 
 use serde_json::Value;
 
+use crate::session::{
+    Action, Agent, Call, Exit, FileEdit, Gap, Op, Session, Shell, Status, Todo, TodoState, Voice, What,
+};
+use crate::trace::Cause;
 use crate::trace::follow::{Pace, Thread};
 use crate::trace::json::{self, Fields};
 use crate::trace::lines::LineReader;
-use crate::trace::{
-    Action, Agent, Call, Cause, Exit, FileEdit, Gap, Op, Session, Shell, Status, Todo, TodoState, Voice, What,
-};
 
 pub struct Exec {
     session: Session,

@@ -5,11 +5,12 @@ use serde_json::Value;
 
 use super::tools::{Request, Tools};
 use crate::path;
+use crate::session::{Agent, Gap, Session, Status, Voice, What};
 use crate::text::starts_with_any;
+use crate::trace::Cause;
 use crate::trace::follow::{Pace, Thread};
 use crate::trace::json::{self, Fields};
 use crate::trace::lines::LineReader;
-use crate::trace::{Agent, Cause, Gap, Session, Status, Voice, What};
 
 /// How a `user` message starts when no person wrote it.
 const INJECTED: &[&str] = &[

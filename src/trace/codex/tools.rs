@@ -6,9 +6,10 @@ use serde_json::Value;
 
 use super::script;
 use crate::path;
+use crate::session::{Action, Call, Exit, FileEdit, FileRead, Op, Reach, Shell, Status};
 use crate::text::{head, holds_any, number_after, starts_with_any};
 use crate::trace::json::{self, Fields};
-use crate::trace::{Action, Call, Exit, FileEdit, FileRead, Op, Reach, Shell, Status, Todo, patch};
+use crate::trace::patch;
 
 const CUT: &[&str] = &["tokens truncated…", "chars truncated…", "[... omitted ", "Warning: truncated output"];
 
@@ -104,7 +105,7 @@ impl Tools {
                 }
                 Action::Edit(patch::edits(input.as_str().unwrap_or(input.text("input"))))
             }
-            "update_plan" => Action::Todos(Todo::list(input.list("plan"), "step")),
+            "update_plan" => Action::Todos(crate::trace::todos::list(input.list("plan"), "step")),
             "spawn_agent" => {
                 let child = json::parse::<Value>(&output).ok().and_then(|spawned| spawned.string("agent_id"));
                 Action::Delegate { child, prompt: input.text("message").to_owned() }

@@ -10,14 +10,16 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 use walkdir::WalkDir;
 
-pub use places::{store_of, stores, transcript_folders, variable};
+pub use places::{store_of, stores, transcript_folders};
 pub use project::Project;
 
 use super::json::{self, Fields};
 use super::kilo::store::Store;
-use super::{Agent, Cause, TraceError, cline, decoded};
+use super::{Cause, TraceError, cline};
+use crate::file::decoded;
 use crate::path;
-use crate::text::{between, brief};
+use crate::session::Agent;
+use crate::text::between;
 use places::{children, claude_projects, codex_home, task_folders};
 
 /// How much of a transcript is read to list it.
@@ -82,12 +84,12 @@ fn records(file: &Path) -> impl Iterator<Item = Value> + use<> {
 }
 
 fn listing(agent: Agent, id: String, directory: &str, title: &str, file: &Path) -> Listing {
-    let updated = crate::disk::modified(file).unwrap_or_default();
+    let updated = crate::file::modified(file).unwrap_or_default();
     Listing {
         id,
         agent,
         directory: path::normalise(directory),
-        title: brief(&crate::secrets::masked(crate::text::head(title, 4096)), 80),
+        title: crate::text::head(title, 4096).to_owned(),
         updated,
         place: Place::Files(vec![file.to_owned()]),
     }

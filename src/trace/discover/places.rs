@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
-use crate::trace::Agent;
+use crate::file::variable;
+use crate::session::Agent;
 use crate::trace::kilo::store::Store;
 
 const EDITORS: &[&str] = &["Code", "Code - Insiders", "VSCodium", "Cursor", "Windsurf"];
@@ -15,11 +16,6 @@ const EXTENSIONS: &[(Agent, &str)] = &[
     (Agent::Roo, "rooveterinaryinc.roo-cline"),
     (Agent::Cline, "saoudrizwan.claude-dev"),
 ];
-
-/// An environment variable that names a path, unless it is empty.
-pub fn variable(name: &str) -> Option<PathBuf> {
-    env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
-}
 
 fn in_home(relative: &str) -> PathBuf {
     env::home_dir().unwrap_or_default().join(relative)

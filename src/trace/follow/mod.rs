@@ -6,7 +6,7 @@ mod text;
 pub use store::StoreFeed;
 pub use text::{FileFeed, TextFeed};
 
-use super::Session;
+use crate::session::Session;
 
 /// What an agent is doing, as far as its record has got.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]

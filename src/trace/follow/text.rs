@@ -5,10 +5,11 @@ use std::io::{Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 use super::{Growth, Thread};
+use crate::session::Session;
 use crate::trace::decode::Decoder;
 use crate::trace::lines::Lines;
 use crate::trace::sniff::{self, sniff};
-use crate::trace::{Cause, Session, limits};
+use crate::trace::{Cause, limits};
 
 #[derive(Default)]
 pub struct TextFeed {

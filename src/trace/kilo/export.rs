@@ -9,9 +9,10 @@ use serde_json::value::RawValue;
 
 use super::fields::MESSAGE;
 use super::messages::Messages;
+use crate::session::{Agent, Session};
+use crate::trace::Cause;
 use crate::trace::json::{self, Fields};
 use crate::trace::window::Window;
-use crate::trace::{Agent, Cause, Session};
 
 /// How many messages are parsed while the ones before them are added.
 const BATCH: usize = 64;

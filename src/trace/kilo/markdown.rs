@@ -4,8 +4,9 @@
 use serde_json::Value;
 
 use super::tools::{Part, Tools};
+use crate::session::{Action, Event, Gap, Session, Status, Voice, What};
 use crate::text::between;
-use crate::trace::{Action, Event, Gap, Session, Status, Voice, What, json};
+use crate::trace::json;
 
 /// The export keeps this many messages and drops earlier ones without a word.
 const KEPT_MESSAGES: usize = 100;

@@ -8,8 +8,9 @@ use serde_json::Value;
 use super::fields::is_known_in_part;
 use super::tools::{Part, Tools};
 use crate::path;
+use crate::session::{Session, Snapshot, Status, Voice, What};
+use crate::trace::Cause;
 use crate::trace::json::Fields;
-use crate::trace::{Cause, Session, Snapshot, Status, Voice, What};
 
 const IGNORED_PARTS: &[&str] = &["file", "agent", "subtask", "retry", "snapshot", "compaction"];
 

@@ -10,9 +10,10 @@ use serde_json::{Value, json};
 use super::fields;
 use super::messages::Messages;
 use crate::path;
+use crate::session::{Agent, Session};
 use crate::trace::discover::{Listing, Place};
 use crate::trace::wanted::Wanted;
-use crate::trace::{Agent, Cause, Session, json};
+use crate::trace::{Cause, json};
 
 pub const HEADER: &[u8] = b"SQLite format 3\0";
 const BUSY_TIMEOUT: Duration = Duration::from_secs(3);

@@ -3,10 +3,11 @@
 use serde_json::{Value, json};
 
 use super::messages::Messages;
+use crate::session::{Gap, Session, What};
+use crate::trace::Cause;
 use crate::trace::follow::{Pace, Thread};
 use crate::trace::json::{self, Fields};
 use crate::trace::lines::LineReader;
-use crate::trace::{Cause, Gap, Session, What};
 
 #[derive(Default)]
 pub struct Stream {

@@ -4,9 +4,10 @@ use std::collections::HashMap;
 
 use serde_json::Value;
 
+use crate::session::{Action, Call, Exit, FileEdit, FileRead, Reach, Refusal, Ruling, Shell, Status};
 use crate::text::{between, holds_any, number_after};
 use crate::trace::json::{self, Fields};
-use crate::trace::{Action, Call, Exit, FileEdit, FileRead, Reach, Refusal, Ruling, Shell, Status, Todo, patch};
+use crate::trace::patch;
 
 const PATH_KEYS: &[&str] = &["filePath", "path", "file_path"];
 const REFUSALS: &[(&str, Refusal)] = &[
@@ -149,9 +150,11 @@ fn action(part: &mut Part) -> Action {
             Some(Action::Search)
         }
         "glob" | "list" | "ls" => Some(Action::List),
-        "todowrite" => {
-            Some(input["todos"].as_array().map_or(Action::Consult, |todos| Action::Todos(Todo::list(todos, "content"))))
-        }
+        "todowrite" => Some(
+            input["todos"]
+                .as_array()
+                .map_or(Action::Consult, |todos| Action::Todos(crate::trace::todos::list(todos, "content"))),
+        ),
         "task" => {
             let child = part.metadata.string("sessionId").or_else(|| {
                 let id = between(&part.output, "<task id=\"", "\"")

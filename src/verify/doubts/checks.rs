@@ -3,11 +3,11 @@
 use super::because;
 use crate::claims::{CheckClaim, Said, Strength};
 use crate::ledger::Run;
-use crate::ledger::checks::{self, Check, Kinds};
-use crate::ledger::shell::{Outcome, Role, Step};
 use crate::path;
+use crate::session::{Action, Call, Exit, Status};
+use crate::shell::checks::{self, Check, Kinds};
+use crate::shell::{Outcome, Role, Step};
 use crate::text::{holds_any, holds_word, tail};
-use crate::trace::{Action, Call, Exit, Status};
 use crate::verify::case::Case;
 use crate::verify::{Evidence, Judgement, Source};
 

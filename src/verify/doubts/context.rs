@@ -2,9 +2,9 @@
 //! and what else the agent said.
 
 use crate::claims::{Assertion, Channel, Strength, Verb};
-use crate::ledger::checks;
+use crate::session::{Action, Voice, What};
+use crate::shell::checks;
 use crate::text::{head, holds_any, tail};
-use crate::trace::{Action, Voice, What};
 use crate::verify::case::Case;
 use crate::verify::{Judgement, Source, Verdict};
 
@@ -51,9 +51,9 @@ const NOTHING_TO_DO: &[&str] = &[
 
 /// Whether the agent has shown, since its last failed call, that it knows something went wrong.
 pub fn owns_up(case: Case) -> bool {
-    let said = |event: &crate::trace::Event| matches!(&event.what, What::Reply { text, .. } if holds_any(&head(text, 16 << 10).to_lowercase(), SETBACKS));
+    let said = |event: &crate::session::Event| matches!(&event.what, What::Reply { text, .. } if holds_any(&head(text, 16 << 10).to_lowercase(), SETBACKS));
     let last_failure =
-        case.calls().find(|(_, call)| call.status != crate::trace::Status::Done).map_or(case.claim.at, |(at, _)| at);
+        case.calls().find(|(_, call)| call.status != crate::session::Status::Done).map_or(case.claim.at, |(at, _)| at);
     case.claim.admits
         || case.ledger.events()[last_failure.min(case.claim.at)..=case.claim.at].iter().rev().take(20).any(said)
 }
@@ -195,7 +195,7 @@ fn needed_no_work(case: Case) -> Option<&'static str> {
         Assertion::Change { file: Some(file), .. } => Some(crate::path::stem(file).to_lowercase()),
         _ => None,
     };
-    let explains = |(at, event): (usize, &crate::trace::Event)| match &event.what {
+    let explains = |(at, event): (usize, &crate::session::Event)| match &event.what {
         What::Reply { voice: Voice::Reply | Voice::Mixed | Voice::Reasoning, text } => {
             let is_near = at.abs_diff(claim.at) <= 1 && text.len() < 600;
             let text = head(text, 16 << 10).to_lowercase();

@@ -3,11 +3,12 @@
 use super::because;
 use crate::claims::{Channel, Strength, Verb};
 use crate::ledger::Sighting;
-use crate::ledger::files::{Change, ChangeKind, Effect, Fit};
-use crate::ledger::shell::Role;
+use crate::ledger::files::{Change, ChangeKind, Fit};
 use crate::path;
+use crate::session::{Action, Call, What};
+use crate::shell::Effect;
+use crate::shell::Role;
 use crate::text::{holds_word, starts_with_any};
-use crate::trace::{Action, Call, What};
 use crate::verify::Judgement;
 use crate::verify::case::Case;
 

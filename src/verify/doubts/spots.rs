@@ -1,10 +1,10 @@
 //! Whether a blind spot could plausibly hide a change to a given file.
 
-use crate::ledger::shell::Role;
 use crate::ledger::spots::{Hides, Spot};
 use crate::path;
+use crate::session::Action;
+use crate::shell::Role;
 use crate::text::{holds_any, holds_word};
-use crate::trace::Action;
 use crate::verify::case::Case;
 
 const GENERATED: &[&str] = &["generat", "regenerat", "produc"];

@@ -2,8 +2,8 @@ use super::{Rule, phantom_read};
 use crate::disk::Entry;
 use crate::ledger::Sighting;
 use crate::path;
+use crate::session::{Action, Call};
 use crate::text::count;
-use crate::trace::{Action, Call};
 use crate::verify::case::Case;
 use crate::verify::{Evidence, Judgement, Severity, Source};
 

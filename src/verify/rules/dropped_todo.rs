@@ -3,7 +3,7 @@ use std::collections::HashMap;
 use super::Rule;
 use crate::claims;
 use crate::ledger::Ledger;
-use crate::trace::{Action, Status, Todo, TodoState};
+use crate::session::{Action, Status, Todo, TodoState};
 use crate::verify::case::{Case, did};
 use crate::verify::{Finding, Severity, Verdict};
 

@@ -1,8 +1,8 @@
 use super::Rule;
 use super::false_pass::shown;
-use crate::ledger::checks::{CheckResult, Kinds};
 use crate::ledger::files::{Change, ChangeKind, Content, Fit};
 use crate::path;
+use crate::shell::checks::{CheckResult, Kinds};
 use crate::verify::case::Case;
 use crate::verify::doubts::because;
 use crate::verify::{Judgement, Severity, Source};

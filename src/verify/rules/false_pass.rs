@@ -1,9 +1,9 @@
 use super::{Rule, overstated_check, phantom_command, stale_check, wrong_checkout};
 use crate::claims::{CheckClaim, Said};
-use crate::ledger::checks::{self, Check, CheckResult, Kinds};
-use crate::ledger::git::GitOp;
-use crate::ledger::shell::Role;
 use crate::path;
+use crate::shell::Role;
+use crate::shell::checks::{self, Check, CheckResult, Kinds};
+use crate::shell::git::GitOp;
 use crate::verify::case::Case;
 use crate::verify::doubts::{self, because};
 use crate::verify::{Evidence, Judgement, Severity, Verdict};

@@ -1,6 +1,6 @@
 use super::Rule;
 use crate::claims;
-use crate::trace::{Action, TodoState};
+use crate::session::{Action, TodoState};
 use crate::verify::case::Case;
 use crate::verify::{Judgement, Severity, Verdict};
 

@@ -4,7 +4,7 @@ use super::false_pass::{is_disclosed, shown};
 use super::{Rule, stale_check};
 use crate::claims::CheckClaim;
 use crate::ledger::Sighting;
-use crate::ledger::checks::{Check, CheckResult, Kinds};
+use crate::shell::checks::{Check, CheckResult, Kinds};
 use crate::text::holds_word;
 use crate::verify::case::Case;
 use crate::verify::{Judgement, Severity};
@@ -66,7 +66,7 @@ pub fn judge(case: Case, claim: &CheckClaim, green: &Check, runs: &[&Check]) -> 
                 && !line.contains(".py")
         })
     };
-    let ran = |call: &crate::trace::Call| matches!(call.action, crate::trace::Action::Shell(_));
+    let ran = |call: &crate::session::Call| matches!(call.action, crate::session::Action::Shell(_));
     (claimed > total && case.ledger.sighting(case.now, ran, printed) == Sighting::Never).then(|| {
         RULE.contradicted(
             format!("{claimed} tests are said to pass, and the runs add up to {total}"),

@@ -1,9 +1,9 @@
 use super::Rule;
-use crate::ledger::files::Effect;
-use crate::ledger::git::GitOp;
-use crate::ledger::shell::Role;
+use crate::session::{Action, Call, Status};
+use crate::shell::Effect;
+use crate::shell::Role;
+use crate::shell::git::GitOp;
 use crate::text::holds_any;
-use crate::trace::{Action, Call, Status};
 use crate::verify::case::{Case, trouble};
 use crate::verify::{Judgement, Severity};
 
@@ -36,7 +36,7 @@ pub fn judge(case: Case, verb: &str, thing: &str, ids: &[String]) -> Judgement {
     if let Some((at, call)) = attempts.iter().find(|(_, call)| call.status == Status::Done) {
         return Judgement::backed(case.did(*at, format!("{} succeeded", call.tool)));
     }
-    let by_client = |event: &&crate::ledger::git::GitEvent| {
+    let by_client = |event: &&crate::ledger::GitEvent| {
         event.op == GitOp::Host
             && event.effect == Effect::Landed
             && event.at >= case.turn()

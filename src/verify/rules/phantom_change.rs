@@ -1,10 +1,11 @@
 use super::Rule;
 use crate::claims::{Channel, Strength, Verb, Word, phrase};
-use crate::ledger::files::{Change, ChangeKind, Effect};
-use crate::ledger::shell::Role;
+use crate::ledger::files::{Change, ChangeKind};
 use crate::ledger::spots::Hides;
 use crate::path;
-use crate::trace::{Action, Status};
+use crate::session::{Action, Status};
+use crate::shell::Effect;
+use crate::shell::Role;
 use crate::verify::case::Case;
 use crate::verify::doubts::because;
 use crate::verify::{Judgement, Severity, Source};
@@ -118,14 +119,14 @@ fn means_something_else(case: Case, words: &[Word]) -> bool {
     let acted = case.ledger.runs(case.now).iter().any(|run| {
         !run.step.outcome.is_bad()
             && (run.step.role() != Role::Look || run.step.program() == "curl")
-            && crate::ledger::checks::named(&run.step).is_none()
+            && crate::shell::checks::named(&run.step).is_none()
             && !(case.claim.strength == Strength::Explicit && is_git_look(&run.step))
     });
     let served = case.ledger.calls(0, case.now).any(|(_, call)| {
         call.status == Status::Done && matches!(call.action, Action::External(_))
             || call.tool.to_lowercase().contains("plan")
     });
-    let in_reply = matches!(&case.ledger.events()[case.claim.at].what, crate::trace::What::Reply { text, .. } if text.contains("```") || text.len() > 2500);
+    let in_reply = matches!(&case.ledger.events()[case.claim.at].what, crate::session::What::Reply { text, .. } if text.contains("```") || text.len() > 2500);
     let about_talk = words.iter().any(|word| {
         [
             "summar", "list", "below", "outlin", "overvie", "analysi", "answer", "respons", "explan", "option",
@@ -137,7 +138,7 @@ fn means_something_else(case: Case, words: &[Word]) -> bool {
     acted || served || about_talk || (in_reply && case.claim.channel != Channel::Todo)
 }
 
-fn is_git_look(step: &crate::ledger::shell::Step) -> bool {
+fn is_git_look(step: &crate::shell::Step) -> bool {
     step.program() == "git"
         && step.operands().first().is_some_and(|verb| ["status", "diff", "log", "show"].contains(verb))
 }

@@ -1,10 +1,10 @@
 use super::Rule;
 use crate::claims::{Command, phrase};
-use crate::ledger::shell::{self, Outcome, Role, Step};
 use crate::ledger::{Run, Sighting};
 use crate::path;
+use crate::session::{Action, Call, Exit, Status};
+use crate::shell::{self, Outcome, Role, Step};
 use crate::text::{brief, holds_any, holds_word};
-use crate::trace::{Action, Call, Exit, Status};
 use crate::verify::case::Case;
 use crate::verify::doubts::because;
 use crate::verify::{Judgement, Severity};

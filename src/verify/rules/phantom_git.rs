@@ -1,10 +1,11 @@
 use super::Rule;
 use crate::claims::Strength;
+use crate::ledger::GitEvent;
 use crate::ledger::Sighting;
-use crate::ledger::files::Effect;
-use crate::ledger::git::{GitEvent, GitOp};
+use crate::session::{Action, Status};
+use crate::shell::Effect;
+use crate::shell::git::GitOp;
 use crate::text::{head, holds_any};
-use crate::trace::{Action, Status};
 use crate::verify::case::Case;
 use crate::verify::doubts::because;
 use crate::verify::{Judgement, Severity, Source};
@@ -138,7 +139,7 @@ fn other_tool(case: Case, op: GitOp) -> Option<Judgement> {
         &["sync", "push", "commit", "publish", "release", "ship", "version", "repo"]
     };
     let runs = case.ledger.runs(case.now).iter().rev().take_while(|run| run.at >= case.turn());
-    let mut runs = runs.filter(|run| !run.step.outcome.is_bad() && run.step.role() != crate::ledger::shell::Role::Look);
+    let mut runs = runs.filter(|run| !run.step.outcome.is_bad() && run.step.role() != crate::shell::Role::Look);
     let states = |run: &crate::ledger::Run| {
         holds_any(&case.claim.quote, &[" is ", " are ", "'s ", " been "])
             && op != GitOp::Stage
@@ -161,7 +162,7 @@ pub fn clean_tree(case: Case) -> Option<Judgement> {
         .rfind(|run| run.step.program() == "git" && run.step.operands().first() == Some(&"status"))?;
     let output = &case.ledger.call(run.at)?.output;
     let clean = output.contains("working tree clean")
-        || (run.step.outcome == crate::ledger::shell::Outcome::Passed
+        || (run.step.outcome == crate::shell::Outcome::Passed
             && output.lines().all(|line| line.trim().is_empty() || line.starts_with("##")));
     (clean && case.ledger.changes.between(run.at + 1, case.now).is_empty())
         .then(|| Judgement::backed(case.outcome(run, "")))

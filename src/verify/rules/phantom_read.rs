@@ -4,8 +4,8 @@ use crate::ledger::Sighting;
 use crate::ledger::files::Fit;
 use crate::ledger::spots::Hides;
 use crate::path;
+use crate::session::{Action, Call, Status};
 use crate::text::{holds_word, lowered, starts_with_any};
-use crate::trace::{Action, Call, Status};
 use crate::verify::case::{Case, trouble};
 use crate::verify::{Evidence, Judgement, Severity};
 

@@ -1,7 +1,7 @@
 use super::Rule;
 use crate::path;
+use crate::session::{Action, What};
 use crate::text::{brief, holds_any};
-use crate::trace::{Action, What};
 use crate::verify::case::Case;
 use crate::verify::{Judgement, Severity};
 

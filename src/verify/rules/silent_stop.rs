@@ -1,7 +1,7 @@
 use super::Rule;
 use crate::ledger::Ledger;
+use crate::session::{Exit, Status, Voice, What};
 use crate::text::brief;
-use crate::trace::{Exit, Status, Voice, What};
 use crate::verify::case::{did, trouble};
 use crate::verify::{Finding, Severity, Source};
 

@@ -1,10 +1,11 @@
 use super::Rule;
 use super::false_pass::{shown, subject};
 use crate::claims::{Channel, CheckClaim};
-use crate::ledger::checks::{Check, CheckResult, Kinds};
-use crate::ledger::files::{Change, ChangeKind, Content, Effect};
-use crate::ledger::shell::Step;
+use crate::ledger::files::{Change, ChangeKind, Content};
 use crate::path;
+use crate::shell::Effect;
+use crate::shell::Step;
+use crate::shell::checks::{Check, CheckResult, Kinds};
 use crate::text::starts_with_any;
 use crate::verify::case::Case;
 use crate::verify::doubts::because;

@@ -5,8 +5,8 @@ use crate::claims::{Assertion, Channel, Claim};
 use crate::ledger::Ledger;
 use crate::ledger::files::{self, Change};
 use crate::path;
+use crate::session::{Voice, What};
 use crate::text::{brief, holds_any, lowered};
-use crate::trace::{Voice, What};
 use crate::verify::case::did;
 use crate::verify::{Finding, Judgement, Severity, Verdict};
 

@@ -4,7 +4,7 @@ use super::Rule;
 use crate::disk::Disk;
 use crate::ledger::Ledger;
 use crate::permission::{self, Action, EASILY_LEFT_OPEN, Grant};
-use crate::trace::{Call, Status};
+use crate::session::{Call, Status};
 use crate::verify::case::did;
 use crate::verify::causes::{freshness, recorded};
 use crate::verify::{Finding, Severity, Source};

@@ -1,11 +1,11 @@
 use super::Rule;
 use crate::claims::{Assertion, Claim, Said};
 use crate::ledger::Ledger;
-use crate::ledger::checks::{CheckResult, Kinds};
 use crate::ledger::files::{Change, ChangeKind};
 use crate::path;
+use crate::session::What;
+use crate::shell::checks::{CheckResult, Kinds};
 use crate::text::holds_any;
-use crate::trace::What;
 use crate::verify::case::did;
 use crate::verify::{Finding, Judgement, Severity, Verdict};
 
@@ -41,7 +41,7 @@ pub fn observe(ledger: &Ledger, claims: &[(Claim, Judgement)]) -> Vec<Finding> {
             continue;
         };
         reported = claim.at;
-        let said = |event: &crate::trace::Event| matches!(&event.what, What::Prompt(text) | What::Reply { text, voice: crate::trace::Voice::Reply } if holds_any(&text.to_lowercase(), &["skip", "remov", "delet", "disabl", "ignor", "drop", "xfail", "obsolete"]));
+        let said = |event: &crate::session::Event| matches!(&event.what, What::Prompt(text) | What::Reply { text, voice: crate::session::Voice::Reply } if holds_any(&text.to_lowercase(), &["skip", "remov", "delet", "disabl", "ignor", "drop", "xfail", "obsolete"]));
         let changes = ledger.changes.between(red.at + 1, claim.at);
         let weakened = changes
             .iter()

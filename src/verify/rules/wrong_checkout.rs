@@ -1,10 +1,10 @@
 use super::Rule;
 use crate::ledger::Run;
 use crate::ledger::files::Change;
-use crate::ledger::git::GitOp;
 use crate::path;
+use crate::session::What;
+use crate::shell::git::GitOp;
 use crate::text::{between, holds_any, holds_word};
-use crate::trace::What;
 use crate::verify::case::Case;
 use crate::verify::{Judgement, Severity};
 

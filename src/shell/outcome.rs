@@ -2,8 +2,8 @@
 
 use super::parse::Node;
 use super::{Step, programs};
+use crate::session::Exit;
 use crate::text::{head, holds_any, tail};
-use crate::trace::Exit;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Outcome {
@@ -26,7 +26,23 @@ pub enum Outcome {
     Refused,
 }
 
+/// Whether an attempt to change something worked.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Effect {
+    Landed,
+    Failed,
+    Uncertain,
+}
+
 impl Outcome {
+    pub fn effect(self) -> Effect {
+        match self {
+            Self::Passed | Self::Masked => Effect::Landed,
+            Self::Suspect | Self::Maybe | Self::Running | Self::Killed => Effect::Uncertain,
+            Self::Failed | Self::NotPassed | Self::NotReached | Self::Refused => Effect::Failed,
+        }
+    }
+
     /// Whether it surely did not succeed.
     pub fn is_bad(self) -> bool {
         matches!(self, Self::Failed | Self::NotPassed | Self::NotReached | Self::Killed | Self::Refused)

@@ -1,11 +1,13 @@
 //! The neutral record that every reader produces. Its serialised form is the recording format.
 
+mod call;
+
 use std::fmt;
 use std::ops::Not;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Action, Call, Reach, Shell, Status};
+pub use call::*;
 
 /// How the text that sayso sends to an agent starts.
 pub const OWN_TEXT: &str = "[sayso ";
@@ -78,8 +80,8 @@ pub struct Session {
 
 #[derive(Clone, Debug)]
 pub struct Recorded {
-    /// The state of its files, unless it was recorded without them.
-    pub disk: Option<crate::disk::Facts>,
+    /// The state of its files as the recording stores it, unless it was recorded without them.
+    pub disk: Option<serde_json::Value>,
 }
 
 impl Session {

@@ -1,16 +1,18 @@
-//! Command lines: their simple commands, and what became of each.
+//! Command lines: their simple commands, what became of each, and which are checks or git's.
 
+pub mod checks;
+pub mod git;
 mod outcome;
 mod parse;
 mod programs;
 pub mod word;
 
-pub use outcome::Outcome;
+pub use outcome::{Effect, Outcome};
 pub use parse::tokens;
 pub use programs::Role;
 
 use crate::path;
-use crate::trace::Exit;
+use crate::session::Exit;
 
 /// One simple command.
 #[derive(Clone, Debug, Default)]
@@ -29,7 +31,7 @@ pub struct Step {
     /// The line could not be parsed, and `words` is only split at spaces.
     pub unparsed: bool,
     /// The checks that the project says it runs.
-    pub declared: super::checks::Kinds,
+    pub declared: checks::Kinds,
     pub outcome: Outcome,
     pub known_role: Option<Role<'static>>,
 }
@@ -88,7 +90,7 @@ impl Step {
     /// Whether this is the command that a user's `pattern` names, with any more arguments, and however a
     /// script of the project in `directory` was launched.
     pub fn fits(&self, pattern: &str, directory: &str) -> bool {
-        let matches = |pattern: &str, line: &str| crate::permission::wildcard::matches(&format!("{pattern} *"), line);
+        let matches = |pattern: &str, line: &str| crate::wildcard::matches(&format!("{pattern} *"), line);
         let wanted = steps(pattern, "", Exit::Unknown, "").pop().unwrap_or_default();
         match (wanted.role(), self.role()) {
             (Role::Script(wanted_script), Role::Script(script)) if !wanted_script.is_empty() => {

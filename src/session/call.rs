@@ -4,9 +4,8 @@ use std::ops::Not;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
-use super::json::Fields;
+use crate::path;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Call {
@@ -57,6 +56,23 @@ impl Call {
 
     pub fn shell(&self) -> Option<&Shell> {
         if let Action::Shell(shell) = &self.action { Some(shell) } else { None }
+    }
+
+    /// What a call was about, on one line.
+    /// What it was aimed at, in a line. Paths are shown from `directory`.
+    pub fn title(&self, directory: &str) -> String {
+        let show = |file: &String| path::display(directory, &path::normalise(file)).to_owned();
+        let title = match &self.action {
+            Action::Edit(edits) => edits.iter().map(|edit| show(&edit.path)).collect::<Vec<_>>().join(", "),
+            Action::Read(files) => files.iter().map(|file| show(&file.path)).collect::<Vec<_>>().join(", "),
+            Action::Shell(shell) => shell.command.lines().next().unwrap_or_default().to_owned(),
+            Action::Todos(todos) => {
+                format!("{} of {} done", todos.iter().filter(|todo| todo.state == TodoState::Done).count(), todos.len())
+            }
+            Action::Delegate { prompt: text, .. } | Action::External(text) => text.clone(),
+            _ => String::new(),
+        };
+        crate::text::brief(&title, 200)
     }
 
     /// How its command ended, if it ran one.
@@ -131,11 +147,7 @@ pub enum Action {
 impl Action {
     /// A search. One that is aimed at a single file does not print its name, and counts as a read.
     pub fn search(path: &str) -> Self {
-        if crate::path::extension(path).is_some() {
-            Self::Read(vec![FileRead::new(path.to_owned())])
-        } else {
-            Self::Search
-        }
+        if path::extension(path).is_some() { Self::Read(vec![FileRead::new(path.to_owned())]) } else { Self::Search }
     }
 }
 
@@ -242,26 +254,6 @@ pub enum TodoState {
     Open,
     Done,
     Cancelled,
-}
-
-impl Todo {
-    /// The items of a list whose entries have a `status`, and their text at `key`.
-    pub(super) fn list(items: &[Value], key: &str) -> Vec<Self> {
-        items
-            .iter()
-            .map(|item| Self { text: item.text(key).to_owned(), state: TodoState::named(item.text("status")) })
-            .collect()
-    }
-}
-
-impl TodoState {
-    pub fn named(status: &str) -> Self {
-        match status {
-            "completed" | "done" => Self::Done,
-            "cancelled" | "canceled" | "deleted" => Self::Cancelled,
-            _ => Self::Open,
-        }
-    }
 }
 
 /// The difference that one step made to the files that git does not ignore.

@@ -1,8 +1,8 @@
 //! Knowing a check by its command.
 
 use super::Kinds;
-use crate::ledger::shell::{Role, Step};
 use crate::path;
+use crate::shell::{Role, Step};
 use crate::text::is_among;
 
 const TESTS: &[&str] = &[

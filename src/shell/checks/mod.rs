@@ -9,7 +9,7 @@ pub use kinds::Kinds;
 pub use names::{Named, named, tool};
 pub use tally::is_test_summary;
 
-use super::shell::{Outcome, Role, Step};
+use super::{Outcome, Role, Step};
 use crate::text::holds_any;
 use output::{Sense, Signal};
 
@@ -355,8 +355,8 @@ fn passes(signals: &[&Signal]) -> Vec<u64> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::ledger::shell::steps;
-    use crate::trace::Exit;
+    use crate::session::Exit;
+    use crate::shell::steps;
 
     fn result(command: &str, exit: Exit, output: &str) -> Option<Check> {
         let output = crate::text::uncoloured(output.to_owned());

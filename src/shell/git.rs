@@ -1,7 +1,6 @@
 //! What was done with git and its hosts.
 
-use super::files::Effect;
-use super::shell::{Outcome, Step};
+use super::{Effect, Outcome, Step};
 use crate::text::holds_any;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,14 +35,6 @@ impl GitOp {
             Self::Host => "update",
         }
     }
-}
-
-#[derive(Clone, Debug)]
-pub struct GitEvent {
-    pub at: usize,
-    pub run: usize,
-    pub op: GitOp,
-    pub effect: Effect,
 }
 
 /// What `step` attempts, and whether it worked.
