@@ -1,5 +1,7 @@
 //! A task's conversation, in which each result comes in the message after its call.
 
+use std::collections::HashMap;
+
 use serde_json::Value;
 
 use super::tools;
@@ -11,18 +13,39 @@ use crate::trace::json::Fields;
 
 pub struct Conversation {
     session: Session,
-    /// Calls with no result yet: the id of a native one, the tool and the input.
-    waiting: Vec<(String, String, Value)>,
+    waiting: Vec<Request>,
+    /// The closing words of the latest message, and all that was said after them. They are recorded after that
+    /// message's calls, since they speak of those calls as done.
+    held: Vec<(Option<i64>, Voice, String)>,
     pub time: Option<i64>,
+}
+
+/// A call with no result yet.
+struct Request {
+    /// Only a native call has one.
+    id: String,
+    tool: String,
+    input: Value,
+    /// It may be a draft in the model's reasoning, and counts only if it gets a result.
+    is_tentative: bool,
 }
 
 impl Conversation {
     pub fn new(format: &'static str) -> Self {
-        Self { session: Session::new(format), waiting: Vec::new(), time: None }
+        Self { session: Session::new(format), waiting: Vec::new(), held: Vec::new(), time: None }
     }
 
     pub fn say(&mut self, voice: Voice, text: &str) {
-        self.session.say(self.time, voice, text.to_owned());
+        if self.held.is_empty() {
+            self.session.say(self.time, voice, text.to_owned());
+        } else {
+            self.held.push((self.time, voice, text.to_owned()));
+        }
+    }
+
+    /// The words with which the model ends its turn.
+    pub fn conclude(&mut self, text: &str) {
+        self.held.extend((!text.trim().is_empty()).then(|| (self.time, Voice::Reply, text.to_owned())));
     }
 
     pub fn skip(&mut self) {
@@ -35,13 +58,44 @@ impl Conversation {
             match piece {
                 Piece::Call { tool, input, .. } => self.request(String::new(), tool, input),
                 Piece::Text(text) => {
-                    let text = text.split("[Response interrupted by").next().unwrap_or_default();
+                    let text = uninterrupted(text);
                     let (thinking, reply) = text.rsplit_once("</thinking>").unwrap_or(("", text));
                     self.say(Voice::Reasoning, thinking);
                     self.say(Voice::Reply, reply);
                 }
             }
         }
+    }
+
+    /// The model's text where its reasoning runs into it with no marker. Reasoning may draft a call that is made
+    /// later in the message, or never.
+    pub fn assistant_after_reasoning(&mut self, text: &str) {
+        let key = |tool, input: &Value| (tool, input.text("path").to_owned(), input.text("command").to_owned());
+        let pieces = xml::pieces(text);
+        let mut last = HashMap::new();
+        for (at, piece) in pieces.iter().enumerate() {
+            if let Piece::Call { tool, input, .. } = piece {
+                last.insert(key(*tool, input), at);
+            }
+        }
+        // The model's own closing words end a message, so any that more text follows are a draft too.
+        let end = pieces
+            .iter()
+            .rposition(|piece| matches!(piece, Piece::Text(text) if !uninterrupted(text).trim().is_empty()));
+        let first = self.waiting.len();
+        for (at, piece) in pieces.into_iter().enumerate() {
+            match piece {
+                Piece::Call { tool: "attempt_completion", input, .. } if Some(at) < end => {
+                    self.say(Voice::Mixed, input.text("result"))
+                }
+                Piece::Call { tool, input, .. } if last[&key(tool, &input)] == at => {
+                    self.request(String::new(), tool, input)
+                }
+                Piece::Call { .. } => {}
+                Piece::Text(text) => self.say(Voice::Mixed, uninterrupted(text)),
+            }
+        }
+        self.waiting[first..].iter_mut().for_each(|request| request.is_tentative = true);
     }
 
     pub fn request(&mut self, id: String, tool: &str, input: Value) {
@@ -52,9 +106,9 @@ impl Conversation {
             );
         }
         match tool {
-            "attempt_completion" => self.say(Voice::Reply, input.text("result")),
-            "plan_mode_respond" => self.say(Voice::Reply, input.text("response")),
-            _ => self.waiting.push((id, tool.to_owned(), input)),
+            "attempt_completion" => self.conclude(input.text("result")),
+            "plan_mode_respond" => self.conclude(input.text("response")),
+            _ => self.waiting.push(Request { id, tool: tool.to_owned(), input, is_tentative: false }),
         }
     }
 
@@ -62,7 +116,7 @@ impl Conversation {
     pub fn result(&mut self, id: &str, text: &str) {
         let text = self.without_environment(text);
         let text = results(text).1.first().map_or(text, |(_, result)| result);
-        match self.waiting.iter().position(|waiting| id.is_empty() || waiting.0 == id) {
+        match self.waiting.iter().position(|waiting| id.is_empty() || waiting.id == id) {
             Some(at) => self.answer(at, Some(text)),
             None => self.words(text),
         }
@@ -80,7 +134,8 @@ impl Conversation {
                     || tool.contains("insert")
                     || tool.contains("edit")
             };
-            match self.waiting.iter().position(|waiting| waiting.1 == tool || (edits(&waiting.1) && edits(tool))) {
+            match self.waiting.iter().position(|waiting| waiting.tool == tool || (edits(&waiting.tool) && edits(tool)))
+            {
                 Some(at) => self.answer(at, Some(result)),
                 None => self.words(result),
             }
@@ -89,27 +144,42 @@ impl Conversation {
 
     /// Records the calls whose results did not come before the model spoke again.
     pub fn settle(&mut self) {
-        for (_, tool, input) in std::mem::take(&mut self.waiting) {
-            self.session
-                .call(self.time, Call { status: Status::Unknown, cut: true, ..tools::call(&tool, input, None) });
+        for Request { tool, input, is_tentative, .. } in std::mem::take(&mut self.waiting) {
+            if !is_tentative {
+                let call = Call { status: Status::Unknown, cut: true, ..tools::call(&tool, input, None) };
+                self.session.call(self.time, call);
+            }
         }
+        self.release();
     }
 
     pub fn finish(mut self) -> Session {
         while !self.waiting.is_empty() {
             self.answer(0, None);
         }
+        self.release();
         self.session
     }
 
     fn answer(&mut self, at: usize, result: Option<&str>) {
-        let (_, tool, input) = self.waiting.remove(at);
+        let Request { tool, input, .. } = self.waiting.remove(at);
         self.session.call(self.time, tools::call(&tool, input, result.map(|result| result.trim().to_owned())));
+    }
+
+    /// Records the words that were held back, no earlier than what stands before them.
+    fn release(&mut self) {
+        let latest = self.session.events.last().and_then(|event| event.time);
+        for (time, voice, text) in std::mem::take(&mut self.held) {
+            self.session.say(time.max(latest), voice, text);
+        }
     }
 
     fn words(&mut self, text: &str) {
         let tagged =
             ["task", "user_message", "feedback"].iter().find_map(|tag| xml::each(text, tag).into_iter().next());
+        if tagged.is_some() || self.waiting.is_empty() {
+            self.release();
+        }
         match tagged {
             Some(prompt) => self.session.push(self.time, What::Prompt(prompt.to_owned())),
             None if text.trim().is_empty() => {}
@@ -128,6 +198,11 @@ impl Conversation {
         self.session.use_model(self.time, between(details, "<model>", "</model>"));
         &text[..start]
     }
+}
+
+/// The text without the notice that the editor adds when it cuts a reply short.
+fn uninterrupted(text: &str) -> &str {
+    text.split("[Response interrupted by").next().unwrap_or_default()
 }
 
 /// The workspace that the editor's state names.

@@ -52,10 +52,11 @@ fn assistant(conversation: &mut Conversation, body: &str) {
     conversation.settle();
     let mut pieces = body.split("\n[Tool Use: ");
     let text = pieces.next().unwrap_or_default();
-    if text.starts_with("\n[Reasoning]\n") {
-        conversation.say(Voice::Mixed, text)
-    } else {
-        conversation.assistant(text)
+    match text.strip_prefix("\n[Reasoning]\n") {
+        // A model that calls tools natively can only be drafting when it writes one as XML.
+        Some(mixed) if text.len() < body.len() => conversation.say(Voice::Mixed, mixed),
+        Some(mixed) => conversation.assistant_after_reasoning(mixed),
+        None => conversation.assistant(text),
     }
     for (tool, fields) in pieces.filter_map(|piece| piece.split_once(']')) {
         conversation.request(String::new(), tool, input(fields));
@@ -80,4 +81,37 @@ fn input(fields: &str) -> Value {
         _ => (key, Some(text.trim()).filter(|text| *text != "null").into()),
     };
     found.into_iter().map(value).collect::<Map<_, _>>().into()
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::session::{Status, What};
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn every_answered_call_comes_before_the_closing_words(
+            opening in prop::sample::select(vec!["", "Next.\n", "[Reasoning]\nA page.\n", "[Reasoning]\n\nA\n\nB\n"]),
+            calls in 0..4usize,
+            closes_after in 0..4usize,
+        ) {
+            let call = |n| format!("<read_file>\n<path>{n}.md</path>\n</read_file>\n");
+            let mut parts: Vec<String> = (0..calls).map(call).collect();
+            let closing = "<attempt_completion><result>Done.</result></attempt_completion>";
+            parts.insert(closes_after.min(calls), closing.to_owned());
+            let results: Vec<String> = (0..calls).map(|n| format!("[read_file for '{n}.md'] Result:\nx\n")).collect();
+            let (said, results) = (parts.concat(), results.concat());
+            let events = read(&format!("**Assistant:**\n\n{opening}{said}\n\n---\n\n**User:**\n\n{results}")).events;
+
+            let done = events.iter().filter_map(|event| event.call()).filter(|call| call.status == Status::Done);
+            prop_assert_eq!(done.count(), calls);
+            let last = &events.last().unwrap().what;
+            let closes = matches!(last, What::Reply { voice: Voice::Reply, text } if text == "Done.");
+            prop_assert!(closes, "{:?}", events);
+        }
+    }
 }

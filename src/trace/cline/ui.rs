@@ -17,7 +17,8 @@ pub fn read(text: &str) -> Result<Session, Cause> {
         let detail = || json::parse::<Value>(text).unwrap_or_default();
         match message["say"].as_str().unwrap_or(message.text("ask")) {
             "text" | "task" if place == 0 => conversation.user(text),
-            "text" | "completion_result" => conversation.say(Voice::Reply, text),
+            "text" => conversation.say(Voice::Reply, text),
+            "completion_result" => conversation.conclude(text),
             "reasoning" => conversation.say(Voice::Reasoning, text),
             "user_feedback" => conversation.user(&format!("<feedback>{text}</feedback>")),
             "api_req_started" => {
