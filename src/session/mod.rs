@@ -1,6 +1,7 @@
 //! The neutral record that every reader produces. Its serialised form is the recording format.
 
 mod call;
+pub mod thinking;
 
 use std::fmt;
 use std::ops::Not;
@@ -104,10 +105,10 @@ impl Session {
         self.events.push(Event { time, actor: 0, what });
     }
 
-    /// Adds the agent's own words, unless there are none.
+    /// Adds the agent's own words, unless there are none. Reasoning in tags becomes an event of its own.
     pub fn say(&mut self, time: Option<i64>, voice: Voice, text: String) {
-        if !text.trim().is_empty() {
-            self.push(time, What::Reply { voice, text });
+        for (voice, text) in thinking::split(voice, &text).into_iter().filter(|(_, text)| !text.trim().is_empty()) {
+            self.push(time, What::Reply { voice, text: text.to_owned() });
         }
     }
 

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::session::{Action, Event, Gap, Session, Status, Voice, What};
+use crate::session::{Action, Event, Gap, Session, Status, Voice, What, thinking};
 
 /// One session for each family, in the order given. With `wanted`, only the one that starts there.
 pub fn link(sessions: Vec<Session>, wanted: Option<&str>) -> Vec<Session> {
@@ -146,7 +146,11 @@ fn adopt(parent: &mut Session, depth: usize, pool: &mut Pool, subagents: &mut Ve
 /// What stands for a subagent whose own record is missing: a gap, and its report. `event` is its call.
 pub fn stand_ins(event: &Event) -> Vec<Event> {
     let Some(call) = event.call().filter(|call| call.status != Status::Refused) else { return Vec::new() };
-    let report = (call.status == Status::Done).then(|| What::Reply { voice: Voice::Report, text: call.output.clone() });
+    let report = (call.status == Status::Done).then(|| {
+        let pieces = thinking::split(Voice::Report, &call.output).into_iter();
+        let said: Vec<&str> = pieces.filter(|(voice, _)| *voice == Voice::Report).map(|(_, text)| text).collect();
+        What::Reply { voice: Voice::Report, text: said.join("\n") }
+    });
     [What::Gap(Gap::Subagent)].into_iter().chain(report).map(|what| Event { what, ..*event }).collect()
 }
 

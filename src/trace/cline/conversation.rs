@@ -57,12 +57,7 @@ impl Conversation {
         for piece in xml::pieces(text) {
             match piece {
                 Piece::Call { tool, input, .. } => self.request(String::new(), tool, input),
-                Piece::Text(text) => {
-                    let text = uninterrupted(text);
-                    let (thinking, reply) = text.rsplit_once("</thinking>").unwrap_or(("", text));
-                    self.say(Voice::Reasoning, thinking);
-                    self.say(Voice::Reply, reply);
-                }
+                Piece::Text(text) => self.say(Voice::Reply, uninterrupted(text)),
             }
         }
     }
