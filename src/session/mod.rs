@@ -112,6 +112,15 @@ impl Session {
         }
     }
 
+    /// Notes that the model reached its limit of tokens. A reply that was cut off is still a reply, so the turn counts
+    /// as stopped only if it does not end in one.
+    pub fn run_out_of_tokens(&mut self, time: Option<i64>) {
+        let last = self.events.last().map(|event| &event.what);
+        if !matches!(last, Some(What::Reply { voice: Voice::Reply | Voice::Summary, .. } | What::Stopped(_))) {
+            self.push(time, What::Stopped("the model ran out of tokens".to_owned()));
+        }
+    }
+
     /// Notes the model that speaks from here on, if the record names one.
     pub fn use_model(&mut self, time: Option<i64>, model: Option<&str>) {
         if let Some(model) = model.filter(|model| !model.is_empty() && self.model.as_deref() != Some(model)) {

@@ -100,6 +100,11 @@ impl Thread {
                 kind => self.session.skip(self.time, kind, !block["input"].is_null()),
             }
         }
+        // A call that got out whole is still run, and the turn goes on.
+        let ran_out = matches!(message.stop_reason.as_deref(), Some("max_tokens" | "model_context_window_exceeded"));
+        if ran_out && self.waiting.is_empty() {
+            self.session.run_out_of_tokens(self.time);
+        }
     }
 
     pub fn finish(mut self) -> Session {

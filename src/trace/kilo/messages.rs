@@ -76,6 +76,8 @@ impl Messages {
             self.attach(step, first);
             if let Some(name) = info["error"].string("name") {
                 self.session.push(time, What::Stopped(info["error"]["data"].string("message").unwrap_or(name)));
+            } else if info.text("finish") == "length" {
+                self.session.run_out_of_tokens(time);
             }
         }
     }

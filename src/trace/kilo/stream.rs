@@ -41,7 +41,8 @@ impl Run {
         if parts.iter().all(|part| part["id"].is_string()) {
             parts.sort_by(|a, b| a.text("id").cmp(b.text("id")));
         }
-        self.messages.add(&json!({"role": "assistant", "time": {"created": self.time}}), parts);
+        let finish = parts.iter().find_map(|part| part.string("reason"));
+        self.messages.add(&json!({"role": "assistant", "time": {"created": self.time}, "finish": finish}), parts);
     }
 }
 
