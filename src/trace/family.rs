@@ -143,7 +143,8 @@ fn adopt(parent: &mut Session, depth: usize, pool: &mut Pool, subagents: &mut Ve
     parent.events = merge(events, merge_all(children.into_iter().map(|child| child.events).collect()));
 }
 
-/// What stands for a subagent whose own record is missing: a gap, and its report. `event` is its call.
+/// What stands for a subagent whose own record is missing: a gap, and its report. `event` is its call, which
+/// comes right after them. That call's prompt is empty where the record does not say what was asked.
 pub fn stand_ins(event: &Event) -> Vec<Event> {
     let Some(call) = event.call().filter(|call| call.status != Status::Refused) else { return Vec::new() };
     let report = (call.status == Status::Done).then(|| {
@@ -191,4 +192,81 @@ pub fn merge(parent: Vec<Event>, child: Vec<Event>) -> Vec<Event> {
     }
     merged.extend(child);
     merged
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::*;
+    use crate::trace::Loader;
+
+    const ASKED: &str = "Run the tests.";
+
+    fn lines(records: &[Value]) -> String {
+        records.iter().map(|record| format!("{record}\n")).collect()
+    }
+
+    fn kilo() -> [String; 3] {
+        let input = json!({"prompt": ASKED});
+        let state = json!({"status": "completed", "input": input, "output": "Done."});
+        let part = json!({"type": "tool", "tool": "task", "state": state});
+        let message = json!({"info": {"role": "assistant"}, "parts": [part]});
+        let call = format!("**Tool: task**\n\n**Input:**\n```json\n{input}\n```\n\n**Output:**\n```\nDone.\n```");
+        [
+            json!({"info": {"id": "ses_1", "directory": "/p"}, "messages": [message]}).to_string(),
+            lines(&[json!({"type": "tool_use", "timestamp": 1, "sessionID": "ses_1", "part": part})]),
+            format!("**Session ID:** ses_1\n\n---\n\n## Assistant\n\n{call}\n"),
+        ]
+    }
+
+    fn claude(tool: &str) -> String {
+        let record =
+            |kind, block| json!({"type": kind, "sessionId": "s", "uuid": kind, "message": {"content": [block]}});
+        lines(&[
+            record("assistant", json!({"type": "tool_use", "id": "t", "name": tool, "input": {"prompt": ASKED}})),
+            record("user", json!({"type": "tool_result", "tool_use_id": "t", "content": "Done."})),
+        ])
+    }
+
+    fn codex() -> [String; 3] {
+        let record = |kind, payload| json!({"type": kind, "timestamp": "2026-01-01T00:00:00Z", "payload": payload});
+        let rollout = |call| {
+            let output = json!({"type": "function_call_output", "call_id": "c", "output": "Done."});
+            let meta = record("session_meta", json!({"id": "s"}));
+            lines(&[meta, record("response_item", call), record("response_item", output)])
+        };
+        let arguments = json!({"message": ASKED}).to_string();
+        let script = format!("await tools.spawn_agent({arguments})");
+        let item = json!({"type": "collab_tool_call", "tool": "spawn_agent", "prompt": ASKED, "status": "completed"});
+        [
+            rollout(json!({"type": "function_call", "call_id": "c", "name": "spawn_agent", "arguments": arguments})),
+            rollout(json!({"type": "custom_tool_call", "call_id": "c", "name": "exec", "input": script})),
+            lines(&[
+                json!({"type": "thread.started", "thread_id": "s"}),
+                json!({"type": "item.completed", "item": item}),
+            ]),
+        ]
+    }
+
+    fn cline() -> String {
+        let call = format!("<new_task>\n<message>{ASKED}</message>\n</new_task>");
+        let result = "[new_task completed] Result: Done.";
+        format!("**User:**\n\nGo.\n\n---\n\n**Assistant:**\n\n{call}\n\n---\n\n**User:**\n\n{result}\n")
+    }
+
+    #[test]
+    fn a_missing_subagent_leaves_a_gap_then_its_report_then_the_call_with_its_prompt() {
+        for record in kilo().into_iter().chain(codex()).chain([claude("Task"), claude("Agent"), cline()]) {
+            let mut loader = Loader::new(None, |_| Ok(Vec::new()));
+            loader.text(&record, "record");
+            let sessions = loader.finish().sessions;
+            let events = sessions.iter().flat_map(|session| &session.events).map(|event| &event.what);
+            let events: Vec<&What> = events.skip_while(|what| !matches!(what, What::Gap(Gap::Subagent))).collect();
+            let [_, What::Reply { voice: Voice::Report, .. }, What::Call(call), ..] = events[..] else {
+                panic!("{record}\n{sessions:?}");
+            };
+            assert!(matches!(&call.action, Action::Delegate { prompt, .. } if prompt == ASKED), "{record}");
+        }
+    }
 }

@@ -197,7 +197,9 @@ impl Tools {
                     .scripted
                     .as_ref()
                     .map_or(Action::Consult, |process| Shell::resumed(process.command.clone(), exit)),
-                (tool, _) if tool.ends_with("spawn_agent") => Action::Delegate { child: None, prompt: String::new() },
+                (tool, _) if tool.ends_with("spawn_agent") => {
+                    Action::Delegate { child: None, prompt: invocation.literal("message").unwrap_or_default() }
+                }
                 _ => Action::External(source.clone()),
             };
             let cut = runs > 1 || holds_any(&printed, CUT);
