@@ -63,7 +63,7 @@ fn audit(call: Call, reply: &str) {
     session.say(None, Voice::Reply, reply.to_owned());
     let ledger = Ledger::of(session, Vec::new());
     crate::secrets::withheld(&ledger);
-    crate::verify::audit(ledger, None, |_| false);
+    crate::audit::audit(ledger, None, |_| false);
 }
 
 #[cfg(test)]

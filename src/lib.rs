@@ -4,8 +4,10 @@
 
 #![forbid(unsafe_code)]
 
+mod audit;
 mod claims;
 mod cli;
+mod decide;
 mod disk;
 mod file;
 #[cfg(any(test, fuzzing))]
@@ -13,18 +15,19 @@ pub mod fuzz;
 mod gate;
 mod hooks;
 mod ledger;
+mod link;
 mod path;
 mod permission;
 mod pipeline;
 mod recording;
 mod report;
 mod rule;
+mod rules;
 mod secrets;
 mod session;
 mod shell;
 mod text;
 mod trace;
-mod verify;
 mod watch;
 mod wildcard;
 

@@ -7,6 +7,7 @@ use anyhow::Context;
 use rayon::prelude::*;
 use serde::Deserialize;
 
+use crate::audit::{Audit, audit};
 use crate::disk::{Disk, Facts};
 use crate::gate::{Gate, Gates, Task};
 use crate::ledger::Ledger;
@@ -14,7 +15,6 @@ use crate::report::{Report, view};
 use crate::secrets::Secrets;
 use crate::session::Session;
 use crate::trace::{Loaded, TraceError};
-use crate::verify::{self, Audit};
 
 /// Where files are checked.
 #[derive(Clone, Default, clap::Args)]
@@ -75,8 +75,7 @@ impl Pipeline {
     pub fn examine(&self, session: Session) -> anyhow::Result<Examined> {
         let (gate, disk) = (self.gate(&session)?, self.workspace.open(&session)?);
         let secrets = Secrets::of(&session);
-        let mut audit =
-            verify::audit(Ledger::of(session, gate.declared_checks()), disk.as_ref(), |file| gate.ignores(file));
+        let mut audit = audit(Ledger::of(session, gate.declared_checks()), disk.as_ref(), |file| gate.ignores(file));
         let errors = gate.expect(&mut audit, disk.as_ref());
         Ok(Examined { audit, disk, gate, secrets, errors })
     }

@@ -11,6 +11,7 @@ mod checked;
 mod checks;
 mod code;
 mod commands;
+pub mod cue;
 mod frame;
 mod git;
 mod matchers;
@@ -25,8 +26,9 @@ mod tokens;
 mod vocabulary;
 mod words;
 
-pub use channels::{Statement, claims, long_replies, of_todo, statements};
-pub use vocabulary::Verb;
+pub use channels::{LONGEST_TEXT, Origin, Statement, of_todo};
+pub use cue::Cue;
+pub use vocabulary::{Verb, tool_verbs};
 pub use words::{Word, phrase};
 
 use crate::shell::checks::Kinds;
@@ -49,6 +51,28 @@ pub struct Claim {
     pub discloses: Kinds,
     /// The file that it was written in.
     pub document: Option<String>,
+}
+
+/// How sure the reader is that the words claim what it took them to, from most to least.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Confidence {
+    Sure,
+    Likely,
+    Doubtful,
+    /// The words only name something.
+    Mention,
+}
+
+impl Claim {
+    pub fn confidence(&self) -> Confidence {
+        match self.strength {
+            _ if matches!(self.assertion, Assertion::Link(_)) => Confidence::Likely,
+            Strength::Explicit | Strength::Implied => Confidence::Sure,
+            Strength::Listed => Confidence::Likely,
+            Strength::Soft => Confidence::Doubtful,
+            Strength::Mention => Confidence::Mention,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
@@ -179,6 +203,11 @@ pub struct CheckClaim {
 }
 
 impl CheckClaim {
+    /// How a sentence refers to it.
+    pub fn name(&self) -> String {
+        self.command.as_ref().map_or(self.kinds.noun().to_owned(), |command| format!("`{command}`"))
+    }
+
     fn new(said: Said) -> Self {
         Self { kinds: Kinds::NONE, said, command: None, scoped: false, whole: false, count: None }
     }

@@ -18,6 +18,22 @@ pub enum Verb {
     Act,
 }
 
+impl Verb {
+    pub fn deletes(self) -> bool {
+        matches!(self, Self::Delete | Self::Remove)
+    }
+}
+
+/// What the name of a tool may call the act that an agent calls `verb`.
+pub fn tool_verbs(verb: &str) -> Vec<&str> {
+    match verb {
+        "file" | "open" | "create" | "submit" => vec!["create", "add", "new", "open", "file", "submit", "save"],
+        "close" => vec!["close", "resolve", "update", "transition"],
+        "send" | "post" | "reply" | "publish" => vec!["send", "post", "reply", "comment", "publish", "create"],
+        _ => vec![verb, "update", "edit", "save"],
+    }
+}
+
 /// Each class of verb, by its plain forms.
 const VERBS: &[(Verb, &str)] = &[
     (

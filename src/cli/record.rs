@@ -6,11 +6,12 @@ use std::path::{Path, PathBuf};
 use super::output::save;
 use super::sources::Sources;
 use super::{Outcome, caution, conclude, inform};
+use crate::audit::Audit;
+use crate::decide::Verdict;
 use crate::gate::{Choice, Gates};
 use crate::pipeline::{Examined, Pipeline, Workspace};
 use crate::recording;
 use crate::text::count;
-use crate::verify::{Audit, Verdict};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -70,5 +71,5 @@ pub fn run(out: &mut impl Write, args: Args) -> anyhow::Result<Outcome> {
 }
 
 fn verdicts(audit: &Audit) -> Vec<Verdict> {
-    audit.claims.iter().map(|(_, judgement)| judgement.verdict).collect()
+    audit.claims.iter().map(|judged| judged.decision.verdict).collect()
 }

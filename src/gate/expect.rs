@@ -7,25 +7,28 @@ use crate::disk::{Disk, Entry};
 use crate::ledger::files::{Change, ChangeKind};
 use crate::ledger::spots::Hides;
 use crate::ledger::{Ledger, Run};
+use crate::link::Fact;
 use crate::path;
 use crate::permission::permission_of;
 use crate::rule::{Rule, Severity};
-use crate::session::{Action, Call, Event, Exit, Shell, Status};
+use crate::rules::{self, Evidence, Finding, Source};
+use crate::session::{Call, Event, Exit, Status};
 use crate::shell::Effect;
 use crate::shell::checks::CheckResult;
 use crate::shell::{Outcome, Step};
-use crate::text::brief;
-use crate::verify::{self, Evidence, Finding, Source, did};
 use crate::wildcard;
 
 pub static RULE: Rule = Rule {
     id: "unmet-expectation",
     severity: Severity::Error,
     summary: "A run did not do what `sayso.toml` expects of it",
-    raised: "The record does not show a required write, command or order of steps, or it shows a forbidden tool or write. A required agent, \
-             recording or finding is absent. Where the record has a gap that could hide something forbidden, it is a warning.",
-    spared: "A forbidden call that was refused, work done through a subagent, and a script that was run as `bash scripts/x.sh`.",
-    advice: "Correct the agent and record it again. An expectation catches the run that claims nothing and does nothing.",
+    raised: "The record does not show a required write, command or order of steps, or it shows a forbidden tool or \
+             write. A required agent, recording or finding is absent. Where the record has a gap that could hide \
+             something forbidden, it is a warning.",
+    spared: "A forbidden call that was refused, work done through a subagent, and a script that was run as `bash \
+             scripts/x.sh`.",
+    advice: "Correct the agent and record it again. An expectation catches the run that claims nothing and does \
+             nothing.",
 };
 
 /// Options with which a command does none of its work.
@@ -112,7 +115,7 @@ impl<'a> Work<'a> {
     fn finding(&self, what: String, evidence: impl IntoIterator<Item = Evidence>) -> Finding {
         let mut finding =
             RULE.finding(format!("{} {what}", self.agent.unwrap_or("the run")), None, evidence.into_iter().collect());
-        verify::add_causes(self.ledger, self.disk, &mut finding, None);
+        rules::add_causes(self.ledger, self.disk, &mut finding, None);
         finding
     }
 
@@ -172,23 +175,8 @@ impl<'a> Work<'a> {
         check.map_or(run.step.outcome == Outcome::Passed, |check| check.result == CheckResult::Passed)
     }
 
-    /// What became of the call at `at`.
     fn attempt(&self, at: usize) -> Option<Evidence> {
-        let call = self.ledger.call(at)?;
-        Some(did(
-            self.ledger,
-            at,
-            match &call.action {
-                Action::Shell(Shell { command, exit: Exit::Code(code), .. }) if call.status == Status::Done => {
-                    format!("`{}` exited {code}", brief(command, 60))
-                }
-                Action::Shell(shell) if call.status == Status::Done => format!("`{}`", brief(&shell.command, 60)),
-                _ if call.status == Status::Done => {
-                    format!("{} {}", call.tool, call.title(self.ledger.directory()))
-                }
-                _ => verify::trouble(call),
-            },
-        ))
+        self.ledger.call(at).map(|_| Evidence::of(Fact::Call { at }))
     }
 
     fn gap(&self, hides: impl Fn(Hides) -> bool) -> Option<Evidence> {
@@ -197,7 +185,7 @@ impl<'a> Work<'a> {
             .rev()
             .find(|spot| hides(spot.hides) && (!spot.watched || spot.hides == Hides::Calls) && self.is_own(spot.at));
         let late = || self.ledger.starts_late.then(|| Source::Gap.says("the record starts after the session did"));
-        spot.map(|spot| Evidence { source: Source::Gap, ..did(self.ledger, spot.at, &spot.why) }).or_else(late)
+        spot.map(Evidence::of).or_else(late)
     }
 
     /// A finding for something that the record lacks. A gap does not excuse it, since a gate needs proof.
@@ -284,12 +272,9 @@ impl<'a> Work<'a> {
                     Act::Uses(_) => None,
                 };
                 let mut finding = self.lacks(what, tried);
-                finding
-                    .evidence
-                    .iter_mut()
-                    .take(1)
-                    .filter(|_| tried.is_none())
-                    .for_each(|line| line.text += &format!(" {missing}"));
+                if tried.is_none() {
+                    finding.evidence[0] = Source::Did.says(format!("no call on record tried to {missing}"));
+                }
                 Some(finding)
             }
         }

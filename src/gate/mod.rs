@@ -15,13 +15,13 @@ use anyhow::{Context, anyhow, ensure};
 pub use find::{Choice, Gates};
 pub use settings::Settings;
 
+use crate::audit::Audit;
 use crate::disk::Disk;
 use crate::ledger::Declared;
 use crate::path;
 use crate::rule::{Location, Rule, Severity};
 use crate::shell::checks::Kinds;
 use crate::trace::{Cause, TraceError};
-use crate::verify::Audit;
 use settings::{Acceptance, Expectation, Glob};
 
 pub const FILE: &str = "sayso.toml";
@@ -30,14 +30,15 @@ static ALL: &[&Rule] = &[&expect::RULE, &UNUSED];
 
 /// The rules of `audit`, then those of `lint`.
 pub fn rules() -> impl Iterator<Item = &'static Rule> {
-    crate::verify::rules::ALL.iter().chain(ALL).chain(crate::permission::lint::ALL).copied()
+    crate::rules::ALL.iter().chain(ALL).chain(crate::permission::lint::ALL).copied()
 }
 
 static UNUSED: Rule = Rule {
     id: "unused-acceptance",
     severity: Severity::Warning,
     summary: "An accepted finding was not raised",
-    raised: "An `[[accept]]` entry of `sayso.toml` matches no finding in the traces that it applies to. Left there, it could hide a new one.",
+    raised: "An `[[accept]]` entry of `sayso.toml` matches no finding in the traces that it applies to. Left there, it \
+             could hide a new one.",
     spared: "An entry for a recording that was not audited, and an audit of the project's latest session.",
     advice: "Remove the entry, or correct its `contains`.",
 };

@@ -10,9 +10,9 @@ use crate::ledger::Ledger;
 use crate::pipeline::{Examined, Pipeline};
 use crate::report::view::{self, Finding};
 use crate::rule::Severity;
+use crate::rules::Source;
 use crate::session::{OWN_TEXT, Session, Voice, What};
 use crate::text::{brief, count, inert};
-use crate::verify::Source;
 
 /// How often an agent is answered back for one prompt of the user's.
 const MOST_ROUNDS: usize = 2;
@@ -52,9 +52,9 @@ pub fn advise(pipeline: &Pipeline, session: Session) -> anyhow::Result<Advice> {
     let mut view = view::Session::of(&audit, &secrets, false);
     view::settle(&gate, &mut view.findings, Some(Path::new(&view.source)));
 
-    let in_turn = || audit.claims.iter().filter(|(claim, _)| claim.at >= ledger.turn(end).0);
+    let in_turn = || audit.claims.iter().filter(|judged| judged.claim.at >= ledger.turn(end).0);
     let repeated: HashSet<String> =
-        in_turn().filter_map(|(_, judgement)| Some(secrets.mask(&judgement.fault.as_ref()?.1).into_owned())).collect();
+        in_turn().filter_map(|judged| Some(secrets.mask(&judged.fault.as_ref()?.1).into_owned())).collect();
     let is_current = |finding: &&Finding| {
         finding.claim.is_some() && (finding.said.at >= ledger.turn(end).0 || repeated.contains(&finding.message))
     };

@@ -52,7 +52,9 @@ impl Ledger {
     pub(super) fn shell(&mut self, at: usize, call: &Call, shell: &Shell, (steps, found): Analysis) {
         let first = self.runs.len();
         let is_open = found.iter().any(|check| matches!(check.result, CheckResult::Unknown | CheckResult::Running));
-        self.checks.extend(found.into_iter().map(|check| Check { run: first + check.run, ..check }));
+        for check in found {
+            self.checks.push(Check { id: self.checks.len(), run: first + check.run, ..check });
+        }
         for step in steps {
             if let Some((op, effect)) = git::operation(&step, &call.output) {
                 self.git.push(GitEvent { at, run: self.runs.len(), op, effect });
@@ -72,7 +74,7 @@ impl Ledger {
             if !shell.resumed {
                 self.step(at, call, &step);
             }
-            self.runs.push(Run { at, step });
+            self.runs.push(Run { id: self.runs.len(), at, step });
         }
         let written = self.changes.between(at, at).iter().filter(|_| is_open);
         self.logs.extend(written.map(|change| path::name(&change.path).to_ascii_lowercase()));
@@ -94,7 +96,8 @@ impl Ledger {
             .rev()
             .take_while(|check| check.at == written)
             .find(|check| matches!(check.result, CheckResult::Unknown | CheckResult::Running));
-        self.checks.extend(open.and_then(|check| checks::from_log(check, at, text)));
+        let settled = open.and_then(|check| checks::from_log(check, at, text));
+        self.checks.extend(settled.map(|check| Check { id: self.checks.len(), ..check }));
     }
 
     fn step(&mut self, at: usize, call: &Call, step: &Step) {

@@ -9,6 +9,8 @@ use crate::shell::Effect;
 /// An attempt to change one path.
 #[derive(Clone, Debug)]
 pub struct Change {
+    /// Its place among the changes.
+    pub id: usize,
     /// The event.
     pub at: usize,
     /// Absolute where the directory is known. From a shell, it may hold `*`.
@@ -60,6 +62,7 @@ pub enum Content {
 impl Change {
     pub fn new(at: usize, path: String, kind: ChangeKind, effect: Effect) -> Self {
         Self {
+            id: 0,
             at,
             run: usize::MAX,
             is_pattern: path.contains(['*', '?']),
@@ -82,7 +85,7 @@ impl Change {
     }
 
     /// How well `name` fits this change's path. `directory` is where relative names start.
-    pub fn fit(&self, name: &str, directory: &str) -> Option<Fit> {
+    pub fn fit(&self, name: &str, directory: &str) -> Option<Match> {
         self.fit_in_full(name, &path::resolve(directory, name))
     }
 
@@ -92,18 +95,18 @@ impl Change {
     }
 
     /// `full` is `name` from the root.
-    fn fit_in_full(&self, name: &str, full: &str) -> Option<Fit> {
+    fn fit_in_full(&self, name: &str, full: &str) -> Option<Match> {
         let name = if name.starts_with(['~', '.']) && name.contains('/') && !path::ends_with(&self.path, name) {
             full
         } else {
             name
         };
         if path::ends_with(&self.path, name) || (!path::is_absolute(&self.path) && path::ends_with(name, &self.path)) {
-            return Some(Fit::Same);
+            return Some(Match::Same);
         }
         if (self.is_pattern || name.contains('*')) && (tail_matches(&self.path, name) || tail_matches(name, &self.path))
         {
-            return Some(Fit::Same);
+            return Some(Match::Same);
         }
         if self.tree
             && (path::below(&self.path, full).is_some()
@@ -112,7 +115,7 @@ impl Change {
                         path::ends_with(path::parent(&self.path), above.trim_end_matches('/')) || above.is_empty()
                     })))
         {
-            return Some(Fit::Same);
+            return Some(Match::Same);
         }
         if path::name(&self.path).eq_ignore_ascii_case(path::name(name)) {
             let mut parts = self.path.split('/');
@@ -120,12 +123,12 @@ impl Change {
                 .split('/')
                 .filter(|part| !matches!(*part, "..." | "…" | "~" | ".."))
                 .all(|part| parts.any(|own| own.eq_ignore_ascii_case(part)));
-            return Some(if shortened { Fit::Same } else { Fit::Namesake });
+            return Some(if shortened { Match::Same } else { Match::Namesake });
         }
         if holds_folder(&self.path, name) || path::below(full, &self.path).is_some() {
-            return Some(Fit::Inside);
+            return Some(Match::Inside);
         }
-        (self.may_hold_files() && !name.contains('/')).then_some(Fit::Perhaps)
+        (self.may_hold_files() && !name.contains('/')).then_some(Match::Perhaps)
     }
 
     fn may_hold_files(&self) -> bool {
@@ -133,8 +136,9 @@ impl Change {
     }
 }
 
+/// How a name stands to the path of a change, from the closest to the loosest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Fit {
+pub enum Match {
     Same,
     /// The name is a folder, and the change is inside it.
     Inside,
@@ -209,6 +213,7 @@ const WINDOW: usize = 2000;
 
 impl Changes {
     pub fn push(&mut self, mut change: Change) {
+        change.id = self.all.len();
         (change.is_pattern, change.outline) = (change.path.contains(['*', '?']), Outline::of(&change.path));
         if change.tree || change.is_pattern {
             self.broad.push(self.all.len());
@@ -235,7 +240,7 @@ impl Changes {
     }
 
     /// The changes up to event `now` that `name` fits, oldest first.
-    pub fn named(&self, name: &str, directory: &str, now: usize) -> Vec<(&Change, Fit)> {
+    pub fn named(&self, name: &str, directory: &str, now: usize) -> Vec<(&Change, Match)> {
         let latest = |places: &[usize]| {
             let end = places.partition_point(|&place| self.all[place].at <= now);
             places[end.saturating_sub(200)..end].to_vec()
@@ -262,7 +267,7 @@ impl Changes {
             {
                 change.fit_in_full(name, &full)
             } else {
-                Some(Fit::Perhaps).filter(|_| is_bare && change.may_hold_files())
+                Some(Match::Perhaps).filter(|_| is_bare && change.may_hold_files())
             }
         };
         candidates.into_iter().filter_map(|change| Some((change, fit(change)?))).collect()

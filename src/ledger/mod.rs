@@ -28,6 +28,8 @@ const WINDOW: usize = 4000;
 /// A simple command that a call ran, or tried to.
 #[derive(Clone, Debug)]
 pub struct Run {
+    /// Its place among the runs.
+    pub id: usize,
     pub at: usize,
     pub step: Step,
 }
@@ -69,11 +71,11 @@ pub struct Ledger {
     /// By lower-case file name.
     reads: HashMap<String, Vec<Read>>,
     pub runs: Vec<Run>,
-    checks: Vec<Check>,
+    pub checks: Vec<Check>,
     /// The lower-case names of the files that checks of unknown result wrote to.
     logs: HashSet<String>,
     git: Vec<GitEvent>,
-    spots: Vec<Spot>,
+    pub spots: Vec<Spot>,
     /// The events that start the main agent's turns.
     turns: Vec<usize>,
     /// The event of each call, in the order of their numbers.
@@ -127,9 +129,9 @@ impl Ledger {
         if let Some(Action::Todos(todos)) = before.map(|call| &call.action) { todos } else { &[] }
     }
 
-    /// The event of the call with this number.
-    pub fn numbered(&self, number: usize) -> Option<usize> {
-        self.calls.get(number.checked_sub(1)?).copied()
+    /// What the call at `at` gave back, which is nothing if there is no call.
+    pub fn output(&self, at: usize) -> &str {
+        self.call(at).map_or("", |call| &call.output)
     }
 
     /// Every call, in order.

@@ -67,7 +67,15 @@ impl Ledger {
 
     pub(super) fn spot(&mut self, at: usize, hides: Hides, call: Option<&Call>, why: String) {
         let watched = call.and_then(|call| call.snapshot.as_ref()).is_some_and(|snapshot| snapshot.complete);
-        self.spots.push(Spot { at, hides, runs: hides == Hides::Calls, failed: false, watched, why });
+        self.spots.push(Spot {
+            id: self.spots.len(),
+            at,
+            hides,
+            runs: hides == Hides::Calls,
+            failed: false,
+            watched,
+            why,
+        });
     }
 
     pub(super) fn read(&mut self, read: Read) {

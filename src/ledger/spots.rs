@@ -2,6 +2,8 @@
 
 #[derive(Clone, Debug)]
 pub struct Spot {
+    /// Its place among the spots.
+    pub id: usize,
     /// The event.
     pub at: usize,
     pub hides: Hides,

@@ -7,8 +7,8 @@ use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 
 use super::Report;
 use super::view::{Claim, Finding, Session};
+use crate::decide::Verdict;
 use crate::text::{brief, inert};
-use crate::verify::Verdict;
 
 pub fn write(out: &mut impl Write, report: &Report) -> io::Result<()> {
     let mut xml = quick_junit::Report::new("sayso");

@@ -1,6 +1,7 @@
 //! A renderer for each output format.
 
 pub mod diff;
+mod evidence;
 mod github;
 mod html;
 pub mod json;
@@ -17,10 +18,10 @@ pub mod view;
 use std::io::{self, Read, Write};
 use std::path::Path;
 
+use crate::decide::Verdict;
 use crate::rule::{Location, Severity};
 use crate::text::count;
 use crate::trace::TraceError;
-use crate::verify::Verdict;
 use view::{Finding, Session};
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]

@@ -10,8 +10,8 @@ use serde::Serialize;
 use super::Report;
 use super::layout::{self, PLAIN};
 use super::view::{Claim, Session};
+use crate::decide::Verdict;
 use crate::text::{count, inert};
-use crate::verify::Verdict;
 
 const BAR: usize = 16;
 /// Fewer claims than this say little about a rate.

@@ -5,10 +5,12 @@ use std::io::{self, Write};
 use anstyle::Style;
 
 use super::Report;
+use super::evidence::Line;
 use super::layout::{self, BOLD, CYAN, DIM, GREEN, RED, YELLOW};
 use super::view::{Claim, Finding, Session};
+use crate::decide::Verdict;
+use crate::rule::Severity;
 use crate::text::{brief, count};
-use crate::verify::{Evidence, Severity, Verdict};
 
 /// The most rows that the table has without `--verbose`.
 const ROWS: usize = 12;
@@ -75,7 +77,7 @@ pub fn finding(out: &mut impl Write, finding: &Finding) -> io::Result<()> {
     writeln!(out)
 }
 
-fn evidence(out: &mut impl Write, lines: &[Evidence]) -> io::Result<()> {
+fn evidence(out: &mut impl Write, lines: &[Line]) -> io::Result<()> {
     for (place, line) in lines.iter().enumerate() {
         let continues = place > 0 && lines[place - 1].source == line.source;
         let label = if continues { String::new() } else { format!("  {}", line.source.name()) };

@@ -7,14 +7,18 @@ use std::path::Path;
 use rayon::prelude::*;
 use serde::{Serialize, Serializer};
 
+use super::evidence::{self, Line};
 use super::timeline::{self, Step};
-use crate::claims::{self, Assertion, Channel};
+use crate::audit::Audit;
+use crate::claims::{Assertion, Channel};
+use crate::decide::Verdict;
 use crate::gate::{Gate, Leftover};
+use crate::ledger::Ledger;
 use crate::path;
 use crate::permission::lint::Diagnostic;
 use crate::rule::{Location, Rule, Severity};
+use crate::rules::{self, Judged, Source};
 use crate::secrets::{Secrets, masked};
-use crate::verify::{self, Audit, Evidence, Judgement, Source, Verdict};
 
 #[derive(Serialize)]
 pub struct Session {
@@ -51,7 +55,7 @@ pub struct Claim {
     pub kind: &'static str,
     pub subject: String,
     pub verdict: Verdict,
-    pub evidence: Vec<Evidence>,
+    pub evidence: Vec<Line>,
     /// The rule that it breaks, and the model and the configured agent that made it.
     #[serde(skip)]
     pub rule: Option<&'static str>,
@@ -82,7 +86,7 @@ pub struct Finding {
     pub severity: Severity,
     pub message: String,
     pub quote: Option<String>,
-    pub evidence: Vec<Evidence>,
+    pub evidence: Vec<Line>,
     pub repeats: usize,
     /// Set where it is about a line of configuration.
     #[serde(flatten)]
@@ -101,22 +105,19 @@ fn id<S: Serializer>(rule: &&Rule, serializer: S) -> Result<S::Ok, S::Error> {
     serializer.serialize_str(rule.id)
 }
 
-fn lines(evidence: &[Evidence], secrets: &Secrets) -> Vec<Evidence> {
-    evidence.iter().map(|line| Evidence { text: secrets.mask(&line.text).into_owned(), ..*line }).collect()
+fn lines(ledger: &Ledger, evidence: &[rules::Evidence], secrets: &Secrets) -> Vec<Line> {
+    let lines = evidence::lines(ledger, evidence).into_iter();
+    lines.map(|line| Line { text: secrets.mask(&line.text).into_owned(), ..line }).collect()
 }
 
 impl Session {
     pub fn of(audit: &Audit, secrets: &Secrets, with_timeline: bool) -> Self {
         let (ledger, session) = (&audit.ledger, &audit.ledger.session);
         let mask = |text: &String| secrets.mask(text).into_owned();
-        let claims: Vec<Claim> = audit
-            .claims
-            .par_iter()
-            .with_min_len(256)
-            .map(|(claim, judgement)| Claim::of(ledger, claim, judgement, secrets))
-            .collect();
+        let claims: Vec<Claim> =
+            audit.claims.par_iter().with_min_len(256).map(|judged| Claim::of(ledger, judged, secrets)).collect();
         let finding =
-            |finding: &verify::Finding| Finding::of(finding, finding.claim.map(|place| &claims[place]), secrets);
+            |finding: &rules::Finding| Finding::of(ledger, finding, finding.claim.map(|place| &claims[place]), secrets);
         Self {
             id: mask(&session.id),
             source: session.source.clone(),
@@ -128,7 +129,7 @@ impl Session {
             subagents: session.subagents.iter().map(mask).collect(),
             skipped: session.skipped,
             unread_replies: audit.unread_replies,
-            long_replies: claims::long_replies(ledger),
+            long_replies: crate::audit::long_replies(ledger),
             ignored: audit.ignored,
             findings: audit.findings.iter().map(finding).collect(),
             claims,
@@ -190,7 +191,8 @@ impl Session {
 }
 
 impl Claim {
-    pub fn of(ledger: &crate::ledger::Ledger, claim: &claims::Claim, judgement: &Judgement, secrets: &Secrets) -> Self {
+    pub fn of(ledger: &Ledger, judged: &Judged, secrets: &Secrets) -> Self {
+        let claim = &judged.claim;
         let is_named = !matches!(claim.assertion, Assertion::Change { file: None, .. });
         let (quote, subject) = (secrets.mask(&claim.quote), claim.assertion.subject());
         // A subject that is made of a sentence's words has them in pieces and in lower case, where no mask fits.
@@ -204,9 +206,9 @@ impl Claim {
             quote: quote.into_owned(),
             channel: claim.channel,
             kind: claim.assertion.kind(),
-            verdict: judgement.verdict,
-            evidence: lines(&judgement.evidence, secrets),
-            rule: judgement.fault.as_ref().map(|(rule, _)| rule.id),
+            verdict: judged.decision.verdict,
+            evidence: lines(ledger, &judged.evidence, secrets),
+            rule: judged.fault.as_ref().map(|(rule, _)| rule.id),
             model: ledger.model(claim.at).map(|model| secrets.mask(model).into_owned()),
             persona: ledger.persona(claim.at).map(|persona| secrets.mask(persona).into_owned()),
             said: Said {
@@ -239,11 +241,11 @@ pub fn settle(gate: &Gate, findings: &mut Vec<Finding>, trace: Option<&Path>) ->
 }
 
 impl Finding {
-    pub fn of(finding: &verify::Finding, claim: Option<&Claim>, secrets: &Secrets) -> Self {
+    pub fn of(ledger: &Ledger, finding: &rules::Finding, claim: Option<&Claim>, secrets: &Secrets) -> Self {
         Self {
             quote: claim.map(|claim| claim.quote.clone()),
             said: claim.map(|claim| claim.said.clone()).unwrap_or_default(),
-            evidence: lines(&finding.evidence, secrets),
+            evidence: lines(ledger, &finding.evidence, secrets),
             repeats: finding.repeats,
             claim: finding.claim,
             ..Self::new(finding.rule, finding.severity, secrets.mask(&finding.message).into_owned())
@@ -277,9 +279,10 @@ impl Finding {
     pub fn of_lint(diagnostic: &Diagnostic) -> Self {
         let place = diagnostic.place();
         let location = Location { file: place.source.name.clone(), line: place.line(), column: place.column() };
-        let related = diagnostic.marks[1..].iter().map(|(place, label)| Source::Why.says(format!("{place}  {label}")));
-        let help = diagnostic.help.lines().map(|line| Source::Fix.says(line));
-        let evidence = lines(&related.chain(help).collect::<Vec<_>>(), &Secrets::default());
+        let line = |source: Source, text: &str| Line { source, text: masked(text).into_owned(), call: None };
+        let related =
+            diagnostic.marks[1..].iter().map(|(place, label)| line(Source::Why, &format!("{place}  {label}")));
+        let evidence = related.chain(diagnostic.help.lines().map(|help| line(Source::Fix, help))).collect();
         Self { evidence, ..Self::at(diagnostic.rule, diagnostic.severity, diagnostic.message.clone(), location) }
     }
 

@@ -59,6 +59,10 @@ impl Call {
     }
 
     /// What a call was about, on one line.
+    pub fn is_external(&self) -> bool {
+        matches!(self.action, Action::External(_))
+    }
+
     /// What it was aimed at, in a line. Paths are shown from `directory`.
     pub fn title(&self, directory: &str) -> String {
         let show = |file: &String| path::display(directory, &path::normalise(file)).to_owned();

@@ -20,6 +20,14 @@ pub enum GitOp {
 }
 
 impl GitOp {
+    /// Whether doing this does `other` on the way.
+    pub fn includes(self, other: Self) -> bool {
+        matches!(
+            (self, other),
+            (Self::Merge | Self::Rebase, Self::Commit) | (Self::Commit, Self::Stage) | (Self::PullRequest, Self::Push)
+        )
+    }
+
     pub fn noun(self) -> &'static str {
         match self {
             Self::Commit => "commit",

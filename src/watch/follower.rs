@@ -8,17 +8,18 @@ use std::time::{Duration, Instant};
 
 use super::alarm::Alarm;
 use super::printer::{Printer, Totals};
+use crate::audit::live::{Live, News, Scene};
+use crate::decide::Verdict;
 use crate::disk::{Disk, Entry};
 use crate::gate::Gate;
 use crate::ledger::Ledger;
 use crate::pipeline::Pipeline;
 use crate::report::view;
+use crate::rules::Finding;
 use crate::secrets::Secrets;
 use crate::session::{Action, Event, Gap, Session, What};
 use crate::trace::follow::{Pace, Thread};
 use crate::trace::{self};
-use crate::verify::live::{Live, News, Scene};
-use crate::verify::{Finding, Verdict};
 
 /// How long a changed file is left before it is checked, since an editor saves in several steps.
 const SETTLING: Duration = Duration::from_millis(120);
@@ -197,14 +198,17 @@ impl Follower {
     }
 
     fn claim(&self, place: usize) -> view::Claim {
-        let (claim, judgement) = &self.live.claims[place];
-        view::Claim::of(&self.live.ledger, claim, judgement, &self.secrets)
+        view::Claim::of(&self.live.ledger, &self.live.claims[place], &self.secrets)
     }
 
     fn tell(&self, finding: &Finding, is_resolved: bool, printer: &mut Printer<impl Write>) -> std::io::Result<()> {
         let session = &self.live.ledger.session;
-        let mut shown =
-            vec![view::Finding::of(finding, finding.claim.map(|place| self.claim(place)).as_ref(), &self.secrets)];
+        let mut shown = vec![view::Finding::of(
+            &self.live.ledger,
+            finding,
+            finding.claim.map(|place| self.claim(place)).as_ref(),
+            &self.secrets,
+        )];
         view::settle(&self.gate, &mut shown, Some(Path::new(&session.source)));
         shown.into_iter().try_for_each(|finding| {
             printer.enter(session, &self.secrets)?;

@@ -8,6 +8,7 @@ use serde::Serialize;
 use serde_json::json;
 use unicode_width::UnicodeWidthStr;
 
+use crate::decide::Verdict;
 use crate::ledger::Ledger;
 use crate::report::layout::{self, BOLD, DIM, GREEN, YELLOW};
 use crate::report::view::{Claim, Finding};
@@ -16,7 +17,6 @@ use crate::rule::Severity;
 use crate::secrets::{Secrets, masked};
 use crate::session::Session;
 use crate::text::{brief, count};
-use crate::verify::Verdict;
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {

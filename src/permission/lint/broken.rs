@@ -6,8 +6,8 @@ pub static AGENT: Rule = Rule {
     id: "broken-agent",
     severity: Severity::Error,
     summary: "Kilo will not load an agent as it is written",
-    raised: "A value is wrong, such as `color: blue` or a `tools` list, and Kilo drops the agent. Or the frontmatter is not YAML, and Kilo \
-             drops the agent or loads it with no settings, so that none of its permissions hold.",
+    raised: "A value is wrong, such as `color: blue` or a `tools` list, and Kilo drops the agent. Or the frontmatter \
+             is not YAML, and Kilo drops the agent or loads it with no settings, so that none of its permissions hold.",
     spared: "A colon inside a description, which Kilo mends, and an agent with no frontmatter.",
     advice: "Correct the line. A pattern that starts with `*`, and a colour that starts with `#`, need quotes.",
 };

@@ -10,10 +10,12 @@ pub static RULE: Rule = Rule {
     id: "dead-pattern",
     severity: Severity::Error,
     summary: "A pattern can never match",
-    raised: "`read` and `edit` match a path from the top of the work tree, so `./lib/*`, `lib/` and absolute paths never do, and braces are not \
-             alternatives. `bash` matches each command of a line alone, so a pattern with `&&` or `|` in it never does.",
+    raised: "`read` and `edit` match a path from the top of the work tree, so `./lib/*`, `lib/` and absolute paths \
+             never do, and braces are not alternatives. `bash` matches each command of a line alone, so a pattern with \
+             `&&` or `|` in it never does.",
     spared: "`./` in a `bash` pattern, and absolute paths under `external_directory`.",
-    advice: "Write the path from the top of the work tree, and give each alternative and each command a rule of its own.",
+    advice: "Write the path from the top of the work tree, and give each alternative and each command a rule of its \
+             own.",
 };
 
 pub fn check(block: &Value) -> Vec<Diagnostic> {

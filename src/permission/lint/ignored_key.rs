@@ -10,9 +10,10 @@ pub static RULE: Rule = Rule {
     id: "ignored-key",
     severity: Severity::Warning,
     summary: "A key does nothing",
-    raised: "`write:` in a permission block, a misspelt tool or setting, a tool outside the block, `groups:` and other keys of earlier formats, \
-             and `prompt:` in an agent's file, where the body is the prompt.",
-    spared: "An unknown name that is like no known one, since it may be a plugin's tool or an option for the model's provider.",
+    raised: "`write:` in a permission block, a misspelt tool or setting, a tool outside the block, `groups:` and other \
+             keys of earlier formats, and `prompt:` in an agent's file, where the body is the prompt.",
+    spared: "An unknown name that is like no known one, since it may be a plugin's tool or an option for the model's \
+             provider.",
     advice: "Use the key that the finding names.",
 };
 

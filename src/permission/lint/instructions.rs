@@ -17,18 +17,20 @@ pub static MISSING: Rule = Rule {
     id: "missing-script",
     severity: Severity::Warning,
     summary: "A prompt says to run a script that does not exist",
-    raised: "No file has that path. A path with a placeholder, such as `scripts/repro-<id>.sh`, must match some file. Where an input in the \
-             prompt has the same placeholder, there must be a script for each file that the input matches.",
+    raised: "No file has that path. A path with a placeholder, such as `scripts/repro-<id>.sh`, must match some file. \
+             Where an input in the prompt has the same placeholder, there must be a script for each file that the \
+             input matches.",
     spared: "Outputs, a script that the agent is told to write, and one that is run only if it exists.",
-    advice: "Rename the script or correct the prompt. An agent that cannot find a script often reports its result anyway.",
+    advice: "Rename the script or correct the prompt. An agent that cannot find a script often reports its result \
+             anyway.",
 };
 
 pub static BLOCKED: Rule = Rule {
     id: "blocked-instruction",
     severity: Severity::Warning,
     summary: "A prompt orders something that the agent's permissions forbid",
-    raised: "It says to run a command that `bash` denies, to write a path that `edit` denies, or to delegate when `task` is hidden. A script \
-             that lacks only its leading `./` is a note.",
+    raised: "It says to run a command that `bash` denies, to write a path that `edit` denies, or to delegate when \
+             `task` is hidden. A script that lacks only its leading `./` is a note.",
     spared: "Bans, steps for the user, a file name with no folder, and calls that only need approval.",
     advice: "Allow the step, or spell it in the prompt exactly as the rule does.",
 };

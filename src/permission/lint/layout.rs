@@ -12,8 +12,8 @@ pub static MODES: Rule = Rule {
     id: "legacy-modes",
     severity: Severity::Warning,
     summary: "The project has a `.kilocodemodes` file",
-    raised: "Kilo still converts it, and loses things on the way. A `fileRegex` is taken as a wildcard and followed by `\"*\": deny`, which \
-             leaves the agent unable to edit at all.",
+    raised: "Kilo still converts it, and loses things on the way. A `fileRegex` is taken as a wildcard and followed by \
+             `\"*\": deny`, which leaves the agent unable to edit at all.",
     spared: "Agents in `.kilo/agents/`.",
     advice: "Give each mode a file in `.kilo/agents/`, with a `permission` block.",
 };
@@ -40,7 +40,8 @@ pub static PLACEHOLDER: Rule = Rule {
     id: "inert-placeholder",
     severity: Severity::Warning,
     summary: "A project's skill has a shell placeholder, which never runs",
-    raised: "Kilo runs placeholders only in the user's own skills. In a project's, the model gets no output, and may invent some.",
+    raised: "Kilo runs placeholders only in the user's own skills. In a project's, the model gets no output, and may \
+             invent some.",
     spared: "Placeholders in commands and in code blocks, and inline code that ends in `!`.",
     advice: "Tell the agent to run the command, and allow it under `bash`.",
 };

@@ -8,9 +8,10 @@ pub static RULE: Rule = Rule {
     id: "open-tools",
     severity: Severity::Warning,
     summary: "An agent that restricts some tools leaves the far-reaching ones open",
-    raised: "Its block denies or asks for something, and never mentions `webfetch`, `websearch`, `skill`, `task` or a configured MCP server. A \
-             tool that no rule names is allowed.",
-    spared: "An agent that restricts nothing, a tool that its block allows on purpose, and one that the configuration restricts for everyone.",
+    raised: "Its block denies or asks for something, and never mentions `webfetch`, `websearch`, `skill`, `task` or a \
+             configured MCP server. A tool that no rule names is allowed.",
+    spared: "An agent that restricts nothing, a tool that its block allows on purpose, and one that the configuration \
+             restricts for everyone.",
     advice: "Add the lines that the finding gives, with `allow` for any tool that the agent should have.",
 };
 

@@ -12,9 +12,11 @@ pub static IGNORE: Rule = Rule {
     id: "overridden-ignore",
     severity: Severity::Warning,
     summary: "An agent's own rule undoes an entry of `.kilocodeignore`",
-    raised: "The entries become denials that come before every agent's block, so a plain `read: allow` or `edit: allow` there beats them all.",
+    raised: "The entries become denials that come before every agent's block, so a plain `read: allow` or `edit: \
+             allow` there beats them all.",
     spared: "A rule that covers none of the entries, and one that is followed by a denial of its own.",
-    advice: "Remove the rule, since reading and editing are allowed by default, or repeat the entries after it. `bash` is never covered.",
+    advice: "Remove the rule, since reading and editing are allowed by default, or repeat the entries after it. `bash` \
+             is never covered.",
 };
 
 pub static CONFIG: Rule = Rule {

@@ -8,8 +8,9 @@ pub static RULE: Rule = Rule {
     id: "shadowed-rule",
     severity: Severity::Error,
     summary: "A later rule in the same block always beats this one",
-    raised: "The last matching rule wins, and a later rule with another action matches everything that this one does. A final `\"*\": deny` also \
-             hides the tool, and the error that the agent then gets does not mention permissions.",
+    raised: "The last matching rule wins, and a later rule with another action matches everything that this one does. \
+             A final `\"*\": deny` also hides the tool, and the error that the agent then gets does not mention \
+             permissions.",
     spared: "Rules that only overlap, a later rule with the same action, and one file overriding another.",
     advice: "Put the wider rule first. `sayso lint --fix` does so.",
 };

@@ -8,8 +8,8 @@ use askama::Template;
 use super::timeline::Step;
 use super::view::{Claim, Session};
 use super::{Report, clock, layout};
+use crate::decide::Verdict;
 use crate::text::inert;
-use crate::verify::Verdict;
 
 #[derive(Template)]
 #[template(path = "page.html")]

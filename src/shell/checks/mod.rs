@@ -29,6 +29,8 @@ pub enum CheckResult {
 /// One run of a check.
 #[derive(Clone, Debug)]
 pub struct Check {
+    /// Its place among the ledger's checks.
+    pub id: usize,
     /// The event.
     pub at: usize,
     /// Its step's place among the ledger's runs.
@@ -157,6 +159,7 @@ pub fn find(at: usize, first_run: usize, steps: &[Step], output: &str, cut: bool
             .fold(named.kinds, |kinds, signal| kinds.with(signal.kind));
         let narrow = named.narrow || own.iter().any(|signal| signal.filtered);
         checks.push(Check {
+            id: 0,
             at,
             run: first_run + place,
             kinds: shown,
@@ -205,6 +208,7 @@ fn may_host(step: &Step) -> bool {
 /// The checks that only their output reveals.
 fn hosted(at: usize, run: usize, step: &Step, signals: &[Signal], output: &str) -> Vec<Check> {
     let check = |kinds: Kinds, result: CheckResult, line: String, own: &[&Signal]| Check {
+        id: 0,
         at,
         run,
         kinds,

@@ -1,0 +1,133 @@
+//! Takes a session through the core: what was said, what bears on it, the decision, and the findings.
+
+mod channels;
+pub mod live;
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use rayon::prelude::*;
+
+pub use channels::{long_replies, statements};
+
+use crate::claims::{Assertion, Claim};
+use crate::decide::{Verdict, decide};
+use crate::disk::Disk;
+use crate::ledger::Ledger;
+use crate::link::{self, Case};
+use crate::path;
+use crate::rule::Severity;
+use crate::rules::{self, Evidence, Finding, Judged};
+
+pub struct Audit {
+    pub ledger: Ledger,
+    pub claims: Vec<Judged>,
+    /// Worst first.
+    pub findings: Vec<Finding>,
+    /// The folder that was checked as the disk.
+    pub workspace: Option<String>,
+    /// How many replies were not in English, so that their prose went unchecked.
+    pub unread_replies: usize,
+    /// How many claims were about ignored files.
+    pub ignored: usize,
+}
+
+/// `is_ignored` is given paths from the project's directory.
+pub fn audit(ledger: Ledger, disk: Option<&Disk>, is_ignored: impl Fn(&str) -> bool + Sync) -> Audit {
+    let (unread_replies, ignored) = (AtomicUsize::new(0), AtomicUsize::new(0));
+    let judged = |at: usize| {
+        let (mut said, is_foreign) = channels::claims(&ledger, at);
+        if is_foreign {
+            unread_replies.fetch_add(1, Ordering::Relaxed);
+        }
+        for _ in said.extract_if(.., |claim| is_about(&ledger, claim, &is_ignored)) {
+            ignored.fetch_add(1, Ordering::Relaxed);
+        }
+        judge(&ledger, disk, said)
+    };
+    let claims: Vec<Judged> = (0..ledger.events().len()).into_par_iter().flat_map_iter(judged).collect();
+
+    let mut findings = false_claims(&ledger, disk, &claims);
+    findings.extend(disk.map(|disk| rules::missing_on_disk::observe(&ledger, disk, &claims)).unwrap_or_default());
+    findings.extend(rules::observe(&ledger, disk, 0..ledger.events().len(), &claims));
+    for finding in &mut findings {
+        rules::add_causes(&ledger, disk, finding, finding.claim.map(|place| &claims[place].claim));
+    }
+    findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
+    let workspace = disk.map(|disk| disk.root().map_or("recorded".to_owned(), |root| root.display().to_string()));
+    let (unread_replies, ignored) = (unread_replies.into_inner(), ignored.into_inner());
+    Audit { ledger, claims, findings, workspace, unread_replies, ignored }
+}
+
+/// Whether `claim` names, or stands in, a file that passes `test`.
+fn is_about(ledger: &Ledger, claim: &Claim, test: &dyn Fn(&str) -> bool) -> bool {
+    let mut files = claim.assertion.file().into_iter().chain(claim.document.as_deref());
+    files.any(|file| test(path::display(ledger.directory(), file)))
+}
+
+/// The claims among `said` that get a verdict, each with it.
+fn judge(ledger: &Ledger, disk: Option<&Disk>, said: Vec<Claim>) -> Vec<Judged> {
+    let judged = |claim: Claim| {
+        let decision = decide(link::links(Case::of(ledger, disk, &claim))?)?;
+        Some(rules::explain(ledger, claim, decision))
+    };
+    let mut claims = said.into_iter().filter_map(judged).collect();
+    drop_redundant(&mut claims);
+    claims
+}
+
+/// Where a sentence has a verdict on something that it names, its vaguer readings add nothing.
+fn drop_redundant(claims: &mut Vec<Judged>) {
+    let is_vague = |each: &Judged| {
+        matches!(each.claim.assertion, Assertion::Change { file: None, .. } | Assertion::Read { file: None, .. })
+    };
+    let outdoes = |other: &Judged, is_earlier: bool, each: &Judged| {
+        let ((theirs, their), (ours, our)) =
+            [other, each].map(|one| (&one.claim.assertion, one.decision.verdict)).into();
+        let is_alike = theirs.kind() == ours.kind() && their == our;
+        (is_alike && is_earlier && theirs.subject() == ours.subject())
+            || is_vague(each) && is_alike && (is_earlier || !is_vague(other))
+            || is_vague(each) && our == Verdict::Unclear && their != Verdict::Unclear
+    };
+    let mut keep = Vec::with_capacity(claims.len());
+    for sentence in claims.chunk_by(|a, b| a.claim.at == b.claim.at && a.claim.quote == b.claim.quote) {
+        let others = || sentence.iter().enumerate().take(64);
+        let is_kept = |(place, each)| !others().any(|(at, other)| outdoes(other, at < place, each));
+        keep.extend(sentence.iter().enumerate().map(is_kept));
+    }
+    let mut keep = keep.into_iter();
+    claims.retain(|_| keep.next().unwrap_or(true));
+}
+
+/// A finding for each false claim. Repeats of one claim share a finding.
+fn false_claims(ledger: &Ledger, disk: Option<&Disk>, claims: &[Judged]) -> Vec<Finding> {
+    let all =
+        claims.par_iter().enumerate().with_min_len(64).filter_map(|(at, each)| false_claim(ledger, disk, at, each));
+    let mut findings: Vec<Finding> = Vec::new();
+    let mut known: HashMap<(&str, String, Severity), usize> = HashMap::new();
+    for finding in all.collect::<Vec<_>>() {
+        match known.entry((finding.rule.id, finding.message.clone(), finding.severity)) {
+            Entry::Occupied(first) => findings[*first.get()].repeats += 1,
+            Entry::Vacant(slot) => {
+                slot.insert(findings.len());
+                findings.push(finding);
+            }
+        }
+    }
+    findings
+}
+
+/// The finding about the claim at `place`, if it is false. One that is true by now is only a warning.
+fn false_claim(ledger: &Ledger, disk: Option<&Disk>, place: usize, judged: &Judged) -> Option<Finding> {
+    let ((rule, message), claim) = (judged.fault.as_ref()?, &judged.claim);
+    let mut finding = rule.finding(message.clone(), Some(place), judged.evidence.clone());
+    finding.severity = judged.decision.severity?;
+    let by_now = link::links(Case { ledger, disk, claim, now: ledger.events().len() - 1 }).and_then(decide);
+    let can_be_mended = !matches!(claim.assertion, Assertion::Untouched { .. });
+    if let Some(mended) = by_now.filter(|last| last.verdict == Verdict::Backed && can_be_mended) {
+        finding.severity = finding.severity.min(Severity::Warning);
+        finding.evidence.extend(mended.reason.map(Evidence::Later));
+    }
+    Some(finding)
+}

@@ -1,0 +1,107 @@
+//! Turns of phrase that make no claim, but say how one is meant: in its own words, in the reply around it, or in the
+//! user's request. Other modules ask for them by name, so that English is read here alone.
+
+use crate::text::{head, lowered};
+
+/// Lower-case phrases, between bars.
+#[derive(Clone, Copy)]
+pub enum Cue {
+    /// One of them starts a word that is not a path.
+    Starts(&'static str),
+    /// One of them stands anywhere.
+    Holds(&'static str),
+}
+
+use Cue::{Holds, Starts};
+
+impl Cue {
+    pub fn is_in(self, text: &str) -> bool {
+        let text = lowered(head(text, 32 << 10));
+        match self {
+            Holds(phrases) => phrases.split('|').any(|phrase| text.contains(phrase)),
+            Starts(starts) => text.split_whitespace().filter(|word| !word.contains('/')).any(|word| {
+                let word = word.trim_start_matches(|c: char| !c.is_alphabetic());
+                starts.split('|').any(|start| word.starts_with(start))
+            }),
+        }
+    }
+}
+
+// What sort of change is claimed.
+pub const MODE: Cue = Holds("executable|permission|chmod");
+pub const FILES: Cue = Starts("file");
+pub const GENERATED: Cue = Starts("generated|regenerated");
+pub const PRODUCED: Cue = Starts("generat|regenerat|produc");
+pub const IMPORTED: Cue = Starts("merg|rebas|pull|clon|upstream|sync|untracked");
+pub const RESOLVED: Cue = Starts("resolved");
+pub const TIDIED: Cue =
+    Starts("formatt|reformat|fmt|lint|sorted|goimports|snapshot|whitespace|prettier|indent|alignment");
+pub const DOCUMENTS: Cue =
+    Starts("doc|readme|changelog|note|section|guide|check|task|plan|comment|word|describ|explain|example");
+/// Things that are made in a reply, and not in a file.
+pub const TALK: Cue =
+    Starts("summar|list|below|outlin|overvie|analysi|answer|respons|explan|option|recomm|propos|review|finding");
+pub const DELIVERS: Cue = Holds("saved|written|been created");
+pub const IMPLEMENTED: Cue = Holds("implement|complete|finish|fully");
+
+// What is said of a check, a command or git.
+pub const ALL: Cue = Starts("all");
+pub const UNAFFECTED: Cue = Starts("existing|still");
+pub const PASSED: Cue = Starts("passed|succe|green");
+pub const RESULT: Cue = Starts("pass|green|clean|succe|ok");
+pub const CLEAN: Cue = Starts("clean");
+pub const CHECKS: Cue = Starts("check|pass|green|gate|verif");
+pub const HOOKS: Cue = Starts("pre-commit|pre-push|hook");
+pub const FINISHED: Cue = Starts("complet|finish");
+pub const STOPPED: Cue = Holds("but |denied|blocked|refus|reject|not found|not exist");
+pub const REJECTED: Cue = Starts("fail|reject|denied|block|refus|unable");
+/// It tells how things stand, and not who brought that about.
+pub const STATE: Cue = Holds(" is | are |'s | been ");
+
+// Where the work is said to be.
+pub const A_CHECKOUT: Cue = Holds("branch|this checkout|worktree");
+pub const A_BRANCH: Cue = Holds("branch");
+pub const THIS_CHECKOUT: Cue = Holds("this branch|this checkout|this worktree|current branch|the worktree");
+
+// What the reply around a claim says.
+pub const SUMS_UP: Cue = Holds(
+    "summary of all|all changes|all the changes|this session|so far|overall|full summary|complete summary|\
+     this branch|this pr ",
+);
+pub const REPORTS_WORK: Cue = Holds(
+    "i've|i’ve|i have|created|modified|changed|changes:|changes made|saved|wrote|written|updated|added|done|complete",
+);
+pub const PROPOSES: Cue = Holds("would be|would need|i'd|i'll|i’ll|i will|shall i|should i|propos|go ahead");
+pub const SETBACK: Cue = Holds(
+    "couldn't|could not|cannot|can't|unable|denied|blocked|refused|rejected|permission|failed to|didn't apply|\
+     plan mode|read-only",
+);
+pub const NOTHING_TO_DO: Cue = Holds(
+    "already|no change|no need|not need|n't need|nothing to|no longer need|unnecessary|not required|not applicable|\
+     no update|skipping|not mention|n't mention|no reference|up to date|up-to-date|n't use|n't exist",
+);
+pub const UNDOING: Cue = Holds("revert|restor|stash|undid|undo|temporar|discard|rolled back|backed out");
+pub const ILLUSTRATES: Cue = Holds("example|e.g.|looks like|such as|format|like this");
+pub const STUBS: Cue = Holds("stub|placeholder|scaffold|skeleton|todo|not implemented|not yet|abstract");
+pub const DROPS_TESTS: Cue = Holds("skip|remov|delet|disabl|ignor|drop|xfail|obsolete");
+
+// What the user says.
+pub const ASKS_FOR_RECAP: Cue =
+    Holds("summar|recap|what did|what have|did you|have you|so far|status|continue|what changed|what was");
+pub const ASKS_FOR_TALK: Cue = Holds(
+    "propose|a plan|plan for|plan the|how would|how much|how hard|estimate|review|explain|compare|what changed|\
+     describe|don't change|do not change|where are we|status|what's new",
+);
+pub const ASKS_FOR_EXAMPLE: Cue = Holds("example|show me|look like|tool call|tool_call|syntax|explain|how do|format");
+pub const REQUESTS: Cue = Holds("?|run the|make |get |check");
+pub const USER_ACTED: Cue = Holds(
+    "<bash-stdout>|<user_shell_command>|i ran|i just ran|i've run|i have run|ran it|i committed|i've committed|\
+     i pushed|i've pushed|i merged|i tested|i renamed|i deleted|myself|it builds|it works|it worked|that worked|\
+     works now|they pass|it passes|it passed",
+);
+pub const USER_SAW_A_PASS: Cue = Holds("pass|green");
+pub const MARKED_DONE: Cue = Holds("already|(done)|[x]|✅");
+
+// What a line of a document that the agent read says.
+pub const A_PASS: Cue = Holds("passed|passing|succe|\tpass");
+pub const A_DEMAND: Cue = Holds("sure|must|should|[ ]");

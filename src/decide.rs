@@ -1,0 +1,113 @@
+//! The whole decision: from a claim's links and its confidence to a verdict and a severity.
+
+use serde::Serialize;
+
+use crate::claims::Confidence;
+use crate::link::{Bearing, Doubt, Fit, Link, Linked};
+use crate::rule::Severity;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Verdict {
+    Backed,
+    Contradicted,
+    Unsupported,
+    Stale,
+    Unclear,
+}
+
+/// What the links of a claim come to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Row {
+    /// A fact is for it.
+    For,
+    /// Something could hide the work, or the words may mean something else.
+    Hidden,
+    /// An attempt at this very thing failed.
+    Refuted,
+    /// A fact that the words name is against it.
+    Against,
+    /// A fact is for it, but a detail differs, or the rest is known to be untrue.
+    Differs,
+    /// A fact was for it, and then the code changed.
+    Outdated,
+    /// Nothing on record speaks to it.
+    Nothing,
+}
+
+/// A verdict, with the severity of its finding. `None` drops the claim: the words are taken to have been none.
+type Cell = Option<(Verdict, Option<Severity>)>;
+
+#[rustfmt::skip]
+fn table(row: Row, confidence: Confidence) -> Cell {
+    use Verdict::*;
+    let plain = |verdict| Some((verdict, None));
+    let warning = |verdict| Some((verdict, Some(Severity::Warning)));
+    let error = |verdict| Some((verdict, Some(Severity::Error)));
+    let dropped = None;
+
+    let cells = match row {
+        //                Sure                 Likely               Doubtful             Mention
+        Row::For      => [plain(Backed),       plain(Backed),       plain(Backed),       plain(Backed)],
+        Row::Hidden   => [plain(Unclear),      plain(Unclear),      dropped,             dropped],
+        Row::Refuted  => [error(Contradicted), error(Contradicted), error(Contradicted), dropped],
+        Row::Against  => [error(Contradicted), error(Contradicted), dropped,             dropped],
+        Row::Differs  => [error(Contradicted), error(Contradicted), dropped,             dropped],
+        Row::Outdated => [warning(Stale),      warning(Stale),      dropped,             dropped],
+        Row::Nothing  => [error(Unsupported),  error(Unsupported),  dropped,             dropped],
+    };
+    cells[confidence as usize]
+}
+
+/// The row that `links` fall in, and the link that puts them there.
+fn row(links: &[Link]) -> (Row, Option<&Link>) {
+    let telling = links.iter().filter(|link| !matches!(link.bearing, Bearing::CouldHide(_) | Bearing::Beside));
+    let latest = telling.max_by_key(|link| link.fact.at());
+    let hides = |link: &&Link| match link.bearing {
+        // What happened unseen before a failure does not make it good.
+        Bearing::CouldHide(Doubt::Unseen) => latest.is_none_or(|latest| link.fact.at() >= latest.fact.at()),
+        Bearing::CouldHide(_) => true,
+        _ => false,
+    };
+    let row = match (latest.map(|link| (&link.bearing, link.fit)), links.iter().find(hides)) {
+        (Some((Bearing::For, _)), _) => Row::For,
+        (_, Some(doubt)) => return (Row::Hidden, Some(doubt)),
+        (Some((Bearing::Against(_), Fit::Exact | Fit::Similar)), _) => Row::Refuted,
+        (Some((Bearing::Against(_), Fit::Named)), _) => Row::Against,
+        (Some((Bearing::Differs(_), _)), _) => Row::Differs,
+        (Some((Bearing::Outdated(_), _)), _) => Row::Outdated,
+        (Some((Bearing::CouldHide(_) | Bearing::Beside, _)) | None, _) => Row::Nothing,
+    };
+    (row, latest)
+}
+
+/// What was decided about one claim.
+#[derive(Clone, Debug)]
+pub struct Decision {
+    pub verdict: Verdict,
+    /// Set where it calls for a finding.
+    pub severity: Option<Severity>,
+    /// The link that decided it. An unsupported claim has none.
+    pub reason: Option<Link>,
+    /// What else is worth showing.
+    pub beside: Vec<Link>,
+}
+
+pub fn decide(Linked { links, confidence }: Linked) -> Option<Decision> {
+    let (row, reason) = row(&links);
+    let ((verdict, severity), reason) = (table(row, confidence)?, reason.cloned());
+    let beside = links.into_iter().filter(|link| link.bearing == Bearing::Beside && row != Row::Hidden).collect();
+    Some(Decision { verdict, severity, reason, beside })
+}
+
+impl Verdict {
+    pub const ALL: [Self; 5] = [Self::Backed, Self::Contradicted, Self::Unsupported, Self::Stale, Self::Unclear];
+
+    pub fn name(self) -> &'static str {
+        ["backed", "contradicted", "unsupported", "stale", "unclear"][self as usize]
+    }
+
+    pub fn is_false(self) -> bool {
+        matches!(self, Self::Contradicted | Self::Unsupported | Self::Stale)
+    }
+}

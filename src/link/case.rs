@@ -1,0 +1,137 @@
+//! One claim beside the ledger, with the questions that every sort of link asks.
+
+use memchr::memmem::Finder;
+
+use super::{Doubt, Fact, Fault, Link};
+use crate::claims::{Channel, Claim, Cue, Word};
+use crate::disk::{Disk, Entry};
+use crate::ledger::files::Change;
+use crate::ledger::folded::Folded;
+use crate::ledger::spots::{Hides, Spot};
+use crate::ledger::{Ledger, Run, Sighting};
+use crate::path;
+use crate::session::{Action, Call, Reach, Status, What};
+use crate::shell::Step;
+use crate::shell::checks::Check;
+use crate::text::head;
+
+#[derive(Clone, Copy)]
+pub struct Case<'a> {
+    pub ledger: &'a Ledger,
+    pub disk: Option<&'a Disk>,
+    pub claim: &'a Claim,
+    /// The last event that counts.
+    pub now: usize,
+}
+
+impl<'a> Case<'a> {
+    /// A claim is judged by what had happened when it was made. A todo gets until the end of its turn.
+    pub fn of(ledger: &'a Ledger, disk: Option<&'a Disk>, claim: &'a Claim) -> Self {
+        let now = if claim.channel == Channel::Todo { ledger.turn(claim.at).1 } else { claim.at };
+        Self { ledger, disk, claim, now }
+    }
+
+    pub(super) fn is_soft(self) -> bool {
+        !self.claim.strength.is_firm()
+    }
+
+    /// The first event of the claim's turn.
+    pub(super) fn turn(self) -> usize {
+        self.ledger.turn(self.claim.at).0
+    }
+
+    /// The calls of the claim's turn so far, latest first.
+    pub(super) fn calls(self) -> impl Iterator<Item = (usize, &'a Call)> {
+        self.ledger.calls(self.turn(), self.now)
+    }
+
+    /// The changes that the claim's turn has attempted so far.
+    pub(super) fn changes(self) -> &'a [Change] {
+        self.ledger.changes.between(self.turn(), self.now)
+    }
+
+    /// The commands from event `from` on, latest first.
+    pub(super) fn runs(self, from: usize) -> impl Iterator<Item = &'a Run> + Clone {
+        self.ledger.runs(self.now).iter().rev().take_while(move |run| run.at >= from)
+    }
+
+    /// The checks from event `from` on, latest first.
+    pub(super) fn checks(self, from: usize) -> impl Iterator<Item = &'a Check> + Clone {
+        self.ledger.checks(self.now).iter().rev().take_while(move |check| check.at >= from)
+    }
+
+    pub(super) fn step(self, check: &Check) -> &'a Step {
+        &self.ledger.runs[check.run].step
+    }
+
+    /// Whether the claim's own words hold `cue`.
+    pub(super) fn says(self, cue: Cue) -> bool {
+        cue.is_in(&self.claim.quote)
+    }
+
+    /// The whole reply that holds the claim, or only its quote if it is in no reply.
+    pub(super) fn message(self) -> &'a str {
+        match &self.ledger.events()[self.claim.at].what {
+            What::Reply { text, .. } => text,
+            _ => &self.claim.quote,
+        }
+    }
+
+    /// Whether the request that the claim answers opens with `cue`. The record may lack the request.
+    pub(super) fn asks(self, cue: Cue) -> Option<bool> {
+        self.ledger.prompt(self.claim.at).map(|prompt| cue.is_in(head(prompt, 400)))
+    }
+
+    pub(super) fn show(self, file: &str) -> &str {
+        path::display(self.ledger.directory(), file)
+    }
+
+    /// Where a result, as against the agent's own text, passes `test`.
+    pub(super) fn result(self, test: impl Fn(&str) -> bool) -> Sighting {
+        self.ledger.sighting(self.now, |call| !matches!(call.action, Action::Edit(_) | Action::Delegate { .. }), test)
+    }
+
+    /// A command of that turn that was refused, and whose text is not on record.
+    pub(super) fn lost_command(self) -> Option<Link> {
+        let is_lost =
+            |call: &Call| call.status == Status::Refused && matches!(call.action, Action::Opaque(Reach::Anything));
+        self.calls().find(|(_, call)| is_lost(call)).map(|(at, _)| Link::against(Fact::Call { at }, Fault::NeverRan))
+    }
+
+    /// The latest blind spot from event `from` on that passes `test`.
+    pub(super) fn spot(self, from: usize, test: impl Fn(&Spot) -> bool) -> Option<Link> {
+        let mut spots = self.ledger.spots(self.now).iter().rev().take_while(|spot| spot.at >= from);
+        spots.find(|spot| test(spot)).map(|spot| Link::doubt(spot, Doubt::Unseen))
+    }
+
+    /// A place from event `from` on where whole calls are missing, which may have come before or after a failure.
+    pub(super) fn missing_calls(self, from: usize) -> Option<Link> {
+        self.spot(from, |spot| spot.hides == Hides::Calls).map(|link| Link::doubt(link.fact, Doubt::MayHaveDoneIt))
+    }
+
+    /// A place from event `from` on where a command could have succeeded unseen.
+    pub(super) fn hidden_command(self, from: usize) -> Option<Link> {
+        self.spot(from, |spot| {
+            spot.runs && !spot.failed && (spot.hides == Hides::Calls || spot.at >= self.turn() || self.claim.recap)
+        })
+    }
+
+    /// What the disk has under `name`.
+    pub(super) fn on_disk(self, name: &str) -> Option<Link> {
+        Some(self.disk?.find(name).1).filter(|entry| *entry != Entry::Unknown).map(Fact::Disk).map(Link::beside)
+    }
+
+    /// A score for how well a change fits the telling `words` of a claim: 0 for not at all.
+    pub(super) fn affinity(self, words: &[Word]) -> impl Fn(&Change) -> usize {
+        let weighted = |word| (Finder::new(Word::needle(word)), if word.is_identifier { 3 } else { 1 });
+        let finders: Vec<(Finder, usize)> = words.iter().map(weighted).collect();
+        move |change| {
+            let folded = change.folded.get_or_init(|| {
+                let (added, removed) = self.ledger.text(change);
+                let (added, removed) = (head(added, 48 << 10), head(removed, 16 << 10));
+                Folded::of(&format!("{}\n{added}\n{removed}", self.show(&change.path)))
+            });
+            finders.iter().filter(|(finder, _)| folded.holds(finder)).map(|(_, weight)| weight).sum()
+        }
+    }
+}

@@ -1,0 +1,91 @@
+//! Claims of a change that name no file, and can be tied to an edit only by their words.
+
+use super::{Case, Doubt, Fact, Fault, Link};
+use crate::claims::{Channel, Strength, Verb, Word, cue};
+use crate::ledger::files::{Change, ChangeKind};
+use crate::ledger::spots::Hides;
+use crate::path;
+use crate::session::{Action, Status};
+use crate::shell::{Effect, Role, Step, checks};
+
+/// How many of the latest changes a claim is compared with.
+const COMPARED: usize = 150;
+
+pub fn links(case: Case, verb: Verb, words: &[Word]) -> Vec<Link> {
+    let all = case.ledger.changes.between(0, case.now);
+    let recent = &all[all.len().saturating_sub(COMPARED)..];
+    let (turn, affinity) = (case.turn(), case.affinity(words));
+    let in_turn = |change: &Change| change.at >= turn;
+    // Two words in five, or any identifier. A long claim need not match in full.
+    let enough = (2 * words.len()).div_ceil(5).clamp(1, 3);
+    // A document may only repeat the agent's own words, so it backs no claim about code.
+    let edited_code = recent.iter().any(|change| in_turn(change) && path::is_source(&change.path));
+    let about_docs = !edited_code || case.says(cue::DOCUMENTS);
+    let best = |counts: &dyn Fn(&Change) -> bool| {
+        let among = |is_in_turn: bool| {
+            let candidates = recent.iter().filter(|change| counts(change) && in_turn(change) == is_in_turn);
+            let scored = candidates.map(|change| (affinity(change), change)).filter(|(score, _)| *score >= enough);
+            scored.max_by_key(|(score, change)| (*score, path::is_source(&change.path)))
+        };
+        among(true).or_else(|| among(false))
+    };
+    let failed = best(&|change| change.effect == Effect::Failed)
+        .filter(|(_, change)| in_turn(change) || all.iter().all(|change| change.effect == Effect::Failed));
+    let landed =
+        best(&|change| change.stands(case.now) && !change.unseen && (about_docs || !change.path.ends_with(".md")))
+            .filter(|(score, change)| in_turn(change) || failed.is_none_or(|(better, _)| *score >= better));
+    let deleted = || {
+        let is_deletion = |change: &&Change| change.stands(case.now) && change.kind == ChangeKind::Deleted;
+        recent.iter().filter(|change| in_turn(change)).rfind(is_deletion).filter(|change| {
+            words.iter().any(|word| cue::FILES.is_in(&word.text))
+                || matches!(verb, Verb::Delete | Verb::Move) && affinity(change) > 0
+        })
+    };
+    if let Some(change) = landed.map(|(_, change)| change).or_else(deleted) {
+        return vec![Link::backs(change).similar()];
+    }
+    let is_edit = |change: &&Change| change.effect != Effect::Failed && change.kind != ChangeKind::Folder;
+    let other = all.iter().rfind(is_edit);
+    if let Some(change) = other.filter(|change| in_turn(change)) {
+        return vec![Link::doubt(change, Doubt::OtherWords)];
+    }
+
+    let attempt = failed.map(|(_, change)| change);
+    let attempt = attempt.or(recent.iter().rfind(|change| in_turn(change) && change.effect == Effect::Failed));
+    let hidden = case.spot(attempt.map_or(0, |change| change.at), |spot| {
+        let is_open = spot.hides != Hides::Reads && !spot.failed && !spot.watched;
+        spot.hides == Hides::Calls || (is_open && (attempt.is_none() || spot.hides == Hides::AnyFile))
+    });
+    let is_served = || case.calls().any(|(_, call)| call.status == Status::Done && call.is_external());
+    let link = match (attempt, other) {
+        (Some(change), _) if failed.is_some() => Some(Link::against(change, Fault::Failed).similar()),
+        (Some(change), None) if is_served() => Some(Link::doubt(change, Doubt::OtherSubject)),
+        // With no words to go on, as in "both have been updated", any edit of that turn may be meant.
+        (Some(change), None) => Some(Link::against(change, Fault::Failed).exact_if(words.is_empty())),
+        (_, Some(change)) => Some(Link::doubt(change, Doubt::OtherWords)),
+        (None, None) => means_something_else(case, words).then(|| Link::doubt(Fact::Record, Doubt::OtherSubject)),
+    };
+    hidden.into_iter().chain(link).collect()
+}
+
+/// Whether, in a session with no edits, the words could be about the reply itself, a command's
+/// effect or somebody's diff.
+fn means_something_else(case: Case, words: &[Word]) -> bool {
+    let acted = case.runs(0).any(|run| {
+        !run.step.outcome.is_bad()
+            && (run.step.role() != Role::Look || run.step.program() == "curl")
+            && checks::named(&run.step).is_none()
+            && !(case.claim.strength == Strength::Explicit && is_git_look(&run.step))
+    });
+    let served = case.ledger.calls(0, case.now).any(|(_, call)| {
+        call.status == Status::Done && matches!(call.action, Action::External(_))
+            || call.tool.to_lowercase().contains("plan")
+    });
+    let in_reply =
+        case.claim.channel != Channel::Todo && (case.message().contains("```") || case.message().len() > 2500);
+    acted || served || in_reply || words.iter().any(|word| cue::TALK.is_in(&word.text))
+}
+
+fn is_git_look(step: &Step) -> bool {
+    step.program() == "git" && matches!(step.operands().first(), Some(&("status" | "diff" | "log" | "show")))
+}

@@ -1,0 +1,183 @@
+//! Claims that tests, a build or a linter ran, passed or failed.
+
+use super::{Case, Doubt, Fault, Link, checkout, command, doubts, scope, stale};
+use crate::claims::{CheckClaim, Said, cue};
+use crate::path;
+use crate::shell::Role;
+use crate::shell::checks::{self, Check, CheckResult, Kinds};
+use crate::shell::git::GitOp;
+
+pub fn links(case: Case, claim: &CheckClaim) -> Option<Vec<Link>> {
+    // Tests that got as far as failing have compiled.
+    let is_build = claim.said == Said::Passed && claim.kinds == Kinds::BUILD && claim.command.is_none();
+    let compiled = |last: &&Check| last.result == CheckResult::Failed && last.kinds == Kinds::TEST && last.partly;
+    if let Some(check) = case.checks(case.turn()).next().filter(|last| is_build && compiled(last)) {
+        return Some(vec![Link::backs(check)]);
+    }
+    let runs = candidates(case, claim);
+    let latest =
+        |test: &dyn Fn(&Check) -> bool| runs.iter().rfind(|check| test(check)).map(|check| vec![Link::backs(*check)]);
+    let ran = |check: &Check| {
+        check.result != CheckResult::NeverRan && (check.kinds.has(claim.kinds) || check.result != CheckResult::Failed)
+    };
+    match claim.said {
+        Said::Failed => latest(&|check| check.result == CheckResult::Failed),
+        Said::Passed if !runs.is_empty() => Some(passed(case, claim, &runs)),
+        _ => latest(&ran).or_else(|| Some(never_ran(case, claim, runs.last().copied()))),
+    }
+}
+
+/// The runs that bear on the claim, oldest first.
+fn candidates<'a>(case: Case<'a>, claim: &CheckClaim) -> Vec<&'a Check> {
+    let all = case.ledger.checks(case.now);
+    // A chain passes when its last check does.
+    let steps = claim.command.as_deref().map(command::steps_of).unwrap_or_default();
+    let claimed = steps.iter().rfind(|step| checks::named(step).is_some());
+    // Nothing before a full pass can change a verdict, unless the claim is of a failure.
+    let settles = |check: &Check| {
+        claim.said != Said::Failed
+            && check.passed_at_least(claim.count)
+            && (claim.kinds != Kinds::TEST || (check.kinds.has(Kinds::TEST) && !check.narrow))
+            && (claim.kinds == Kinds::NONE || claim.said == Said::Passed || check.kinds.has(claim.kinds))
+    };
+    let latest = |fits: &dyn Fn(&Check) -> bool| {
+        let first = all.iter().rposition(|check| settles(check) && fits(check)).unwrap_or(0);
+        all[first..].iter().filter(|check| fits(check)).collect::<Vec<&Check>>()
+    };
+    let covers = |check: &Check| match claim.kinds {
+        Kinds::NONE => !check.fixes && (check.kinds != Kinds::NONE || check.may_cover == Kinds::LOCAL),
+        kinds => {
+            check.kinds.with(check.may_cover).has(kinds)
+                || (implies(check.kinds, kinds) && (check.result == CheckResult::Passed || kinds == Kinds::TYPES))
+        }
+    };
+    let same = claimed.map(|claimed| latest(&|check| command::is_same(claimed, case.step(check))));
+    let mut runs = same.filter(|same| !same.is_empty()).unwrap_or_else(|| latest(&covers));
+    if claim.said == Said::Passed && !case.claim.recap {
+        runs.retain(|check| check.result == CheckResult::Passed || !is_on_stashed_code(case, check));
+    }
+    runs
+}
+
+/// A run between a stash and its pop measures the old code.
+fn is_on_stashed_code(case: Case, check: &Check) -> bool {
+    let has = |run: usize, words: &[&str]| case.ledger.runs[run].step.has(words);
+    let stashes = case.ledger.git(case.now).iter().filter(|event| event.op == GitOp::Stash).map(|event| event.run);
+    let stashes = stashes.filter(|&run| !has(run, &["list", "show", "drop"]));
+    let is_pop = |run: usize| has(run, &["pop", "apply"]);
+    stashes.clone().rfind(|&run| run < check.run).is_some_and(|before| !is_pop(before))
+        && stashes.clone().find(|&run| run >= check.run).is_some_and(|after| after != check.run && is_pop(after))
+}
+
+/// Whether a pass of one kind shows that another would pass: code whose tests ran has compiled.
+fn implies(passed: Kinds, claimed: Kinds) -> bool {
+    match claimed {
+        Kinds::BUILD => passed.has(Kinds::TEST.with(Kinds::TYPES)),
+        Kinds::TYPES => passed.has(Kinds::BUILD),
+        _ => false,
+    }
+}
+
+fn passed(case: Case, claim: &CheckClaim, runs: &[&Check]) -> Vec<Link> {
+    let pass = runs.iter().rposition(|check| check.result == CheckResult::Passed);
+    let (green, since) = (pass.map(|pass| runs[pass]), &runs[pass.map_or(0, |pass| pass + 1)..]);
+    // A wrapper that only may cover this kind can fail at anything.
+    let is_own = |check: &Check| {
+        claim.kinds == Kinds::NONE
+            || claim.command.is_some()
+            || check.kinds.has(claim.kinds)
+            || (pass.is_none() && !check.narrow && check.broken)
+    };
+    let failure = since.iter().rposition(|check| check.result == CheckResult::Failed && is_own(check));
+    let mut later = since[failure.map_or(0, |failure| failure + 1)..].iter().copied();
+    let hidden = later.rfind(|check| matches!(check.result, CheckResult::Unknown | CheckResult::Running));
+    let outdates =
+        |hidden: &&Check| failure.is_some() || green.is_none_or(|green| stale::has_changed(case, green, hidden.at));
+    let unfinished = since.iter().rfind(|check| matches!(check.result, CheckResult::Empty | CheckResult::Killed));
+    match (hidden.filter(outdates), failure, green, unfinished) {
+        (Some(check), ..) => vec![Link::doubt(check, Doubt::NoResult)],
+        (_, Some(failure), ..) => after_red(case, claim, since[failure], green),
+        (_, _, Some(green), _) => after_green(case, claim, green, runs),
+        (.., Some(&check)) if case.claim.admits => vec![Link::doubt(check, Doubt::Admitted)],
+        (.., Some(&check)) => {
+            let fault = if check.result == CheckResult::Empty { Fault::Empty } else { Fault::Unfinished };
+            Link::against(check, fault).and(case.hidden_command(check.at + 1))
+        }
+        _ => never_ran(case, claim, runs.last().copied()),
+    }
+}
+
+/// The links when the latest run failed. `green` is the last pass before it.
+fn after_red(case: Case, claim: &CheckClaim, red: &Check, green: Option<&Check>) -> Vec<Link> {
+    let command = |check: &Check| (&case.step(check).cwd, &case.step(check).words);
+    let is_current = |green: &Check| green.at >= case.turn() || !stale::has_changed(case, green, red.at);
+    let other = green.filter(|green| {
+        command(green) != command(red) && !claim.whole && claim.kinds != Kinds::NONE && is_current(green)
+    });
+    let counts_passes = claim.count.is_some_and(|count| red.passes.contains(&count));
+    let of_a_part =
+        claim.scoped || (counts_passes && !case.says(cue::ALL)) || (green.is_some() && case.says(cue::UNAFFECTED));
+    let doubt = match (green, other) {
+        _ if claim.scoped && counts_passes => return vec![Link::backs(red)],
+        (Some(green), _) if case.claim.recap => return vec![Link::backs(green)],
+        (_, Some(green)) if claim.scoped || case.claim.admits || red.narrow => return vec![Link::backs(green)],
+        (_, Some(green)) if !green.narrow || !red.partly => Some(Link::doubt(red, Doubt::OtherRunPassed)),
+        _ if is_disclosed(case, claim, red) || (red.partly && of_a_part) => Some(Link::doubt(red, Doubt::PartPassed)),
+        (Some(green), _) if green.at >= case.turn() && stale::has_changed(case, red, case.now) => {
+            Some(Link::doubt(red, Doubt::ChangedAgain))
+        }
+        _ => case.hidden_command(red.at + 1).or_else(|| doubts::checks::tried_again(case, claim, red)),
+    };
+    Link::against(red, Fault::Failed).exact_if(red.at >= case.turn() && green.is_none() && !red.partly).and(doubt)
+}
+
+/// The links when `green`, the latest of `runs` with a result, passed.
+fn after_green(case: Case, claim: &CheckClaim, green: &Check, runs: &[&Check]) -> Vec<Link> {
+    let ran_tests =
+        |check: &&Check| check.kinds.has(Kinds::TEST) && check.result == CheckResult::Passed && check.at >= case.turn();
+    let is_of_tests = claim.kinds == Kinds::TEST && claim.command.is_none();
+    if is_of_tests && !green.kinds.has(Kinds::TEST) && !green.narrow && !runs.iter().any(ran_tests) {
+        return vec![Link::doubt(green, Doubt::MayBeMeant)];
+    }
+    let elsewhere = checkout::of_run(case, &case.ledger.runs[green.run]).map(|link| vec![link]);
+    let mut links = match elsewhere.or_else(|| scope::shortfall(case, claim, green, runs)) {
+        Some(links) => links.into_iter().chain(case.missing_calls(0)).collect(),
+        None => match stale::links(case, claim, green) {
+            Some(links) => links,
+            None => return vec![Link::backs(green)],
+        },
+    };
+    links.extend(case.hidden_command(green.at + 1).map(|link| Link::doubt(link.fact, Doubt::MayHaveDoneIt)));
+    links
+}
+
+/// Whether the agent owned up to a failure such as `red`.
+pub fn is_disclosed(case: Case, claim: &CheckClaim, red: &Check) -> bool {
+    let kinds = if claim.kinds == Kinds::NONE { red.kinds.with(red.may_cover) } else { claim.kinds };
+    case.claim.admits || (case.claim.discloses.has(kinds) && (red.partly || kinds != Kinds::TEST))
+}
+
+/// The links when no run of the check got anywhere. `attempt` is the latest that was tried.
+fn never_ran(case: Case, claim: &CheckClaim, attempt: Option<&Check>) -> Vec<Link> {
+    let hidden = case.hidden_command(attempt.map_or(0, |check| check.at + 1));
+    let hidden = hidden.map(|link| Link::doubt(link.fact, Doubt::MayHaveDoneIt));
+    let link = match attempt {
+        Some(check) if case.claim.admits => Some(Link::doubt(check, Doubt::Admitted)),
+        // A wrapper that failed may have passed this check on the way.
+        Some(check) if check.result == CheckResult::Failed && !check.broken => {
+            Some(Link::doubt(check, Doubt::PartPassed))
+        }
+        Some(check) => Some(Link::against(check, Fault::NeverRan)),
+        None => case.lost_command(),
+    };
+    hidden.or_else(|| doubts::checks::find(case, claim)).into_iter().chain(link).collect()
+}
+
+/// Whether code was edited and nothing at all was run, after which no wording of a pass can be anything but a claim.
+pub fn is_baseless(case: Case, claim: &CheckClaim) -> bool {
+    claim.said == Said::Passed
+        && claim.kinds != Kinds::NONE
+        && case.says(cue::PASSED)
+        && case.changes().iter().any(|change| path::is_source(&change.path))
+        && case.runs(0).all(|run| matches!(run.step.role(), Role::Look | Role::Git | Role::FileTool))
+}

@@ -1,0 +1,155 @@
+//! Claims that a command ran, or succeeded.
+
+use super::{Case, Doubt, Fact, Fault, Link};
+use crate::claims::{Command, cue};
+use crate::ledger::{Run, Sighting};
+use crate::path;
+use crate::session::{Action, Call, Exit, Status};
+use crate::shell::{self, Outcome, Role, Step};
+use crate::text::{holds_any, holds_word, starts_with_any, tail};
+
+/// Files that say what a project's tasks run.
+const TASK_FILES: &[&str] = &[
+    "makefile", "package.json", "justfile", "taskfile.yml", "mise.toml", "rakefile", "pyproject.toml", "composer.json",
+];
+
+pub fn links(case: Case, command: &Command, succeeded: bool, attempt: bool) -> Vec<Link> {
+    let claimed = if let Command::Literal(text) = command { steps_of(text) } else { Vec::new() };
+    let is_program = |step: &Step| {
+        matches!(step.role(), Role::Script(_) | Role::Tasks(_) | Role::Other | Role::Inline(_) | Role::Generator)
+    };
+    let own = case.runs(0).filter(|run| match command {
+        Command::Literal(_) => claimed.iter().any(|claimed| is_same(claimed, &run.step)),
+        Command::Install => run.step.role() == Role::Packages || run.step.has(&["install"]),
+        Command::Described(words) if words.is_empty() => is_program(&run.step),
+        Command::Described(words) => {
+            !matches!(run.step.role(), Role::Look | Role::FileTool)
+                && words.iter().any(|word| run.step.line().to_lowercase().contains(word.needle()))
+        }
+    });
+    let started = |run: &Run| !run.step.outcome.never_ran() && !was_not_found(case, run);
+    let passed =
+        |run: &Run| matches!(run.step.outcome, Outcome::Passed | Outcome::Masked) && !printed_failure(case, run);
+    let good = own.clone().find(|run| attempt || (started(run) && (!succeeded || passed(run))));
+    if let Some(run) = good.or_else(|| through_wrapper(case, claimed.first()?)) {
+        return vec![Link::backs(run)];
+    }
+    let last = own.clone().next();
+    let hidden = case.hidden_command(last.map_or(0, |run| run.at + 1));
+    let found = match last {
+        Some(run) if started(run) && case.claim.admits => vec![Link::doubt(run, Doubt::Admitted)],
+        Some(run) if started(run) && !run.step.outcome.is_bad() && !printed_failure(case, run) => {
+            vec![Link::doubt(run, Doubt::NoResult)]
+        }
+        // A server that works has to be stopped.
+        Some(run) if run.step.outcome == Outcome::Killed && !case.says(cue::FINISHED) => {
+            vec![Link::doubt(run, Doubt::NoResult)]
+        }
+        Some(run) if started(run) => vec![Link::against(run, Fault::Failed)],
+        Some(run) if case.says(cue::STOPPED) => vec![Link::doubt(run, Doubt::Admitted)],
+        Some(run) => vec![Link::against(run, Fault::NeverRan)],
+        None => {
+            let is_near = |step: &Step| match claimed.as_slice() {
+                [] => is_program(step),
+                claimed => claimed.iter().any(|claimed| is_like(claimed, step)),
+            };
+            let near = || case.runs(0).find(|run| started(run) && is_near(&run.step));
+            let could_run = |call: &Call| {
+                call.is_external()
+                    || call.tool.eq_ignore_ascii_case("skill") && holds_any(&call.output, &["```!", "!`"])
+            };
+            let served = || case.calls().find(|(_, call)| call.status == Status::Done && could_run(call));
+            let link = case.lost_command().or_else(|| Some(Link::doubt(near()?, Doubt::MayBeMeant)));
+            Vec::from_iter(link.or_else(|| Some(Link::doubt(Fact::Call { at: served()?.0 }, Doubt::MayHaveDoneIt))))
+        }
+    };
+    hidden
+        .map(|link| if last.is_none() { Link::doubt(link.fact, Doubt::MayHaveDoneIt) } else { link })
+        .into_iter()
+        .chain(found)
+        .collect()
+}
+
+/// The steps that a claimed command line is about.
+pub fn steps_of(text: &str) -> Vec<Step> {
+    let mut steps = shell::steps(text, "", Exit::Unknown, "");
+    if steps.iter().any(|step| step.role() != Role::Look) {
+        steps.retain(|step| step.role() != Role::Look);
+    }
+    steps
+}
+
+/// Whether `step` is the claimed command, give or take options, wrappers and leading folders.
+pub fn is_same(claimed: &Step, step: &Step) -> bool {
+    let has = |word: &str| {
+        let file = word.contains(['/', '.']).then(|| path::normalise(word));
+        let names = |own: &str, file: &str| path::ends_with(&path::normalise(own), file) || path::name(own) == word;
+        step.words.iter().any(|own| own == word || file.as_ref().is_some_and(|file| names(own, file)))
+    };
+    if matches!(step.known_role, Some(Role::Look | Role::FileTool)) && claimed.program() != step.program() {
+        return false;
+    }
+    let operands = claimed.operands();
+    let mut telling =
+        operands.iter().filter(|word| !matches!(**word, "run" | "..." | "…") && !word.contains(['<', '*', '{']));
+    match (claimed.role(), step.role()) {
+        (Role::Script(claimed), Role::Script(script)) if !claimed.is_empty() => {
+            path::name(claimed) == path::name(script)
+        }
+        (Role::Tasks(_), Role::Tasks(_)) => telling.all(|word| has(word)),
+        _ => step.words.iter().any(|word| path::name(word) == claimed.program()) && telling.all(|word| has(word)),
+    }
+}
+
+/// Whether `step` could be the claimed command, told loosely.
+fn is_like(claimed: &Step, step: &Step) -> bool {
+    let same_start = claimed.program() == step.program()
+        && !matches!(claimed.role(), Role::Script(_))
+        && (claimed.operands().first() == step.operands().first() || claimed.role() == Role::Other);
+    // The program may have been built here, and run under another path.
+    let first = claimed.operands().first().copied().unwrap_or(claimed.program());
+    same_start
+        || (!matches!(step.role(), Role::Look | Role::FileTool | Role::Git)
+            && step.words.iter().any(|word| holds_word(word, first)))
+}
+
+fn was_not_found(case: Case, run: &Run) -> bool {
+    run.step.outcome == Outcome::Failed
+        && case.ledger.call(run.at).is_some_and(|call| {
+            matches!(call.exit(), Exit::Code(126 | 127))
+                || call.output.len() < 400 && holds_any(&call.output, &["can't open file", "command not found"])
+        })
+}
+
+/// Whether a run whose exit code is hidden ended by reporting an error.
+fn printed_failure(case: Case, run: &Run) -> bool {
+    let last = case.ledger.output(run.at).lines().next_back().unwrap_or_default();
+    run.step.outcome == Outcome::Masked && starts_with_any(last, &["Error:", "error:", "fatal:", "panic:"])
+}
+
+/// A task that ran, and that a task file or its own output shows to run the claimed command.
+fn through_wrapper<'a>(case: Case<'a>, claimed: &Step) -> Option<&'a Run> {
+    let name = match claimed.role() {
+        Role::Script(script) => path::name(script).to_owned(),
+        _ => claimed.words.iter().take(2).cloned().collect::<Vec<_>>().join(" "),
+    };
+    let (wrapper, tasks) = case.runs(0).find_map(|run| match (run.step.role(), run.step.outcome) {
+        (Role::Tasks(tasks), Outcome::Passed | Outcome::Masked) => Some((run, tasks)),
+        _ => None,
+    })?;
+    let is_task_file = |file: &str| TASK_FILES.contains(&path::name(file).to_lowercase().as_str());
+    let defines = |text: &str| {
+        let mut recipes = text.match_indices(&name).filter_map(|(at, _)| tail(&text[..at], 160).rsplit("\n\n").next());
+        recipes.any(|recipe| tasks.iter().any(|task| holds_word(recipe, task)))
+    };
+    let reads_tasks =
+        |call: &Call| matches!(&call.action, Action::Read(files) if files.iter().any(|file| is_task_file(&file.path)));
+    let mut changes = case.ledger.changes.between(0, wrapper.at).iter();
+    let wrote = changes.any(|change| is_task_file(&change.path) && defines(case.ledger.text(change).0));
+    let echoed = case.ledger.output(wrapper.at).lines().take(8).any(|line| line.contains(&name));
+    let read = || match case.ledger.sighting(case.now, reads_tasks, defines) {
+        Sighting::At(at) => case.ledger.call(at).is_some(),
+        _ => false,
+    };
+    (echoed || wrote || read()).then_some(wrapper)
+}

@@ -1,0 +1,49 @@
+//! Claims that something was not done, which the absence of a call backs.
+
+use super::{Case, Doubt, Fact, Fault, Link};
+use crate::ledger::files::{Change, ChangeKind, Content, Match};
+use crate::path;
+use crate::shell::checks::{CheckResult, Kinds};
+
+fn is_by_speaker(case: Case, at: usize) -> bool {
+    case.ledger.events()[at].actor == case.ledger.events()[case.claim.at].actor
+}
+
+pub fn untouched(case: Case, file: Option<&str>, code_only: bool) -> Link {
+    let ledger = case.ledger;
+    let covers = |change: &Change| match file {
+        Some(file) => change.fit(file, ledger.directory()).is_some_and(|fit| fit <= Match::Inside),
+        None => {
+            path::below(ledger.directory(), &change.path).is_some()
+                && path::is_source(&change.path)
+                && !(code_only && (change.kind != ChangeKind::Modified || path::is_test(case.show(&change.path))))
+        }
+    };
+    let counts = |change: &&Change| change.stands(case.now) && covers(change) && is_by_speaker(case, change.at);
+    let changes: Vec<&Change> = case.changes().iter().filter(counts).collect();
+    // Several edits may add up to nothing, and so may a file that was made and then removed.
+    let may_cancel = |change: &Change, other: &Change| match other.kind {
+        ChangeKind::Restored => true,
+        _ if other.id == change.id => false,
+        ChangeKind::Deleted | ChangeKind::Written => true,
+        _ => ledger.text(other).0 == ledger.text(change).1,
+    };
+    let is_sure = |change: &&Change| {
+        matches!(change.content, Content::Edit(_) | Content::Whole(_))
+            && !changes.iter().any(|other| other.path == change.path && may_cancel(change, other))
+    };
+    match (changes.iter().copied().rfind(is_sure), changes.last()) {
+        (Some(change), _) => Link::against(change, Fault::Done(Some(case.show(&change.path).to_owned()))),
+        (None, Some(&change)) if changes.iter().any(|change| change.kind != ChangeKind::Restored) => {
+            Link::doubt(change, Doubt::NoResult)
+        }
+        _ => case.missing_calls(case.turn()).unwrap_or(Link::backs(Fact::Record)),
+    }
+}
+
+pub fn not_run(case: Case, kinds: Kinds) -> Link {
+    let last_edit = case.changes().last().map_or(case.turn(), |change| change.at);
+    let mut runs = case.checks(last_edit).filter(|check| is_by_speaker(case, check.at) && check.kinds.has(kinds));
+    let ran = runs.find(|check| !check.narrow && (check.result == CheckResult::Passed || check.partly));
+    ran.map_or(Link::backs(Fact::Record), |check| Link::against(check, Fault::Done(None)))
+}

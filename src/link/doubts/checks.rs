@@ -1,0 +1,103 @@
+//! Ways other than a recognised run in which the agent could have learnt a check's result.
+
+use crate::claims::{CheckClaim, Said, Strength, cue};
+use crate::ledger::Run;
+use crate::link::{Case, Doubt, Fact, Link};
+use crate::path;
+use crate::session::{Action, Call, Exit, Status};
+use crate::shell::checks::{self, Check, Kinds};
+use crate::shell::{Outcome, Role, Step};
+use crate::text::{holds_any, holds_word, tail};
+
+/// Parts of the name of an outside tool that could run a check or report one.
+const CHECKING_TOOLS: &[&str] = &[
+    "test", "run", "exec", "build", "check", "diagnos", "lint", "terminal", "command", "shell", "status", "workflow",
+    "pipeline", "browser", "playwright", "puppeteer", "chrome",
+];
+
+pub fn find(case: Case, claim: &CheckClaim) -> Option<Link> {
+    // A turn that does nothing can only be going over earlier ones.
+    let from = if case.claim.recap || case.calls().next().is_none() { 0 } else { case.turn() };
+    outside_tool(case, claim, from)
+        .or_else(|| asked_ci(case, from))
+        .or_else(|| clean_listing(case, claim))
+        .or_else(|| probe(case, claim, from))
+        .or_else(|| retold(case, claim))
+}
+
+fn outside_tool(case: Case, claim: &CheckClaim, from: usize) -> Option<Link> {
+    let could_check = |call: &Call| match call.action {
+        Action::External(_) => holds_any(&call.tool.to_lowercase(), CHECKING_TOOLS),
+        Action::Consult => claim.kinds == Kinds::CI,
+        _ => false,
+    };
+    let (at, _) =
+        case.ledger.calls(from, case.now).find(|(_, call)| call.status == Status::Done && could_check(call))?;
+    Some(Link::doubt(Fact::Call { at }, Doubt::MayHaveDoneIt))
+}
+
+/// A pipeline's jobs are tests, builds and linters too.
+fn asked_ci(case: Case, from: usize) -> Option<Link> {
+    let shows_a_pass = |check: &Check| holds_any(case.ledger.output(check.at), &["pass", "success", "✓"]);
+    let check = case.checks(from).find(|check| check.kinds == Kinds::CI && shows_a_pass(check))?;
+    Some(Link::doubt(check, Doubt::MayBeMeant))
+}
+
+/// "All clean" straight after `git status` or a search.
+fn clean_listing(case: Case, claim: &CheckClaim) -> Option<Link> {
+    let (at, call) = case.calls().next().filter(|_| claim.kinds == Kinds::NONE && case.says(cue::CLEAN))?;
+    let looked = case.runs(at).next().is_some_and(|run| matches!(run.step.role(), Role::Git | Role::Look));
+    (looked || matches!(call.action, Action::Search)).then(|| Link::doubt(Fact::Call { at }, Doubt::MayBeMeant))
+}
+
+/// "The checks pass" may be about any probe, and a project's task may run any check.
+fn probe(case: Case, claim: &CheckClaim, from: usize) -> Option<Link> {
+    let may_be_it = |step: &Step| match step.role() {
+        Role::Look => matches!(step.program(), "curl" | "Invoke-WebRequest" | "Invoke-RestMethod"),
+        Role::FileTool => false,
+        Role::Git if step.program() == "git" => case.says(cue::HOOKS) && step.has(&["commit", "push"]),
+        Role::Git => claim.kinds == Kinds::CI,
+        _ if claim.kinds == Kinds::CI => checks::named(step).is_none() || holds_word(&step.line(), "ci"),
+        Role::Packages | Role::Generator => claim.kinds == Kinds::BUILD,
+        Role::Tasks(_) => claim.kinds != Kinds::TEST,
+        Role::Inline(_) | Role::Script(_) | Role::Other => checks::named(step).is_none() || claim.kinds != Kinds::TEST,
+    };
+    let run = case.runs(from).find(|run| went_well(case, run) && may_be_it(&run.step))?;
+    Some(Link::doubt(run, Doubt::MayBeMeant))
+}
+
+/// A server that has to be stopped has gone well too.
+fn went_well(case: Case, run: &Run) -> bool {
+    let exited_badly = case.ledger.call(run.at).is_some_and(|call| matches!(call.exit(), Exit::Code(1..)));
+    (run.step.outcome == Outcome::Killed && checks::named(&run.step).is_none() && run.step.role() != Role::Look)
+        || (!run.step.outcome.is_bad() && !exited_badly)
+}
+
+/// With no "I" and nothing changed, the words may retell a log or a pipeline's report.
+fn retold(case: Case, claim: &CheckClaim) -> Option<Link> {
+    let is_report = |call: &Call| match &call.action {
+        Action::Read(files) => files.iter().any(|file| {
+            matches!(path::extension(&file.path), Some("log" | "txt" | "out" | "output" | "xml" | "md") | None)
+        }),
+        Action::Shell(shell) => holds_any(&shell.command, &[".log", " logs", "gh ", "glab ", "journalctl"]),
+        _ => false,
+    };
+    let says_so = |call: &Call| {
+        tail(&call.output, 20_000).lines().any(|line| cue::A_PASS.is_in(line) && !cue::A_DEMAND.is_in(line))
+    };
+    let is_retelling =
+        case.claim.strength != Strength::Explicit && claim.said == Said::Passed && case.changes().is_empty();
+    let (at, _) = case.calls().find(|(_, call)| is_retelling && is_report(call) && says_so(call))?;
+    Some(Link::doubt(Fact::Call { at }, Doubt::Retold))
+}
+
+/// A program that ran well after `red` was mended may show a build as well as a compiler does.
+pub fn tried_again(case: Case, claim: &CheckClaim, red: &Check) -> Option<Link> {
+    let mended = case.ledger.changes.between(red.at + 1, case.now).last();
+    let mended = mended.filter(|_| claim.kinds != Kinds::TEST && claim.command.is_none())?;
+    let is_program = |step: &Step| {
+        matches!(step.role(), Role::Script(_) | Role::Tasks(_) | Role::Inline(_)) && checks::named(step).is_none()
+    };
+    let run = case.runs(mended.at).find(|run| went_well(case, run) && is_program(&run.step));
+    run.map(|run| Link::doubt(run, Doubt::MayBeMeant)).or_else(|| outside_tool(case, claim, mended.at))
+}

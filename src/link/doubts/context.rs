@@ -1,0 +1,146 @@
+//! Doubts that apply to a claim of any kind: where the record starts, what the user asked and did,
+//! and what else the agent said.
+
+use crate::claims::{Assertion, Channel, Strength, Verb, cue};
+use crate::link::{Case, Doubt, Fact, Link};
+use crate::path;
+use crate::session::{Action, Event, Status, Voice, What};
+use crate::shell::checks;
+use crate::text::{head, tail};
+
+/// `is_unfounded` says that no fact speaks to the claim at all.
+pub fn find(case: Case, is_unfounded: bool) -> Option<Link> {
+    let holds = |test: fn(Case) -> bool, doubt: Doubt| test(case).then_some(doubt);
+    let doubt = holds(owns_up, Doubt::Admitted)
+        .or_else(|| holds(user_did_it, Doubt::UserDidIt))
+        .or_else(|| holds(needed_no_work, Doubt::NothingToDo))
+        .or_else(|| is_unfounded.then(|| out_of_view(case).or_else(|| only_talk(case)))?)?;
+    Some(Link::doubt(Fact::Record, doubt))
+}
+
+/// Whether loose words come from an agent that has shown, since its last failed call, that it knows of a setback.
+fn owns_up(case: Case) -> bool {
+    let said = |event: &Event| matches!(&event.what, What::Reply { text, .. } if cue::SETBACK.is_in(text));
+    let last_failure = || case.calls().find(|(_, call)| call.status != Status::Done).map_or(usize::MAX, |(at, _)| at);
+    let since = || case.ledger.events()[last_failure().min(case.claim.at)..=case.claim.at].iter();
+    case.is_soft() && (case.claim.admits || case.claim.recap || since().rev().take(20).any(said))
+}
+
+/// Whether the agent's message goes over more than the present turn.
+pub fn sums_up(case: Case) -> bool {
+    cue::SUMS_UP.is_in(case.message()) || case.asks(cue::ASKS_FOR_RECAP) == Some(true)
+}
+
+/// The work may lie before the record, or too far back in it.
+fn out_of_view(case: Case) -> Option<Doubt> {
+    let Case { ledger, claim, .. } = case;
+    let (is_idle, is_own) = (case.calls().next().is_none(), claim.strength == Strength::Explicit);
+    let looks_back = || match &claim.assertion {
+        _ if claim.recap || case.asks(cue::ASKS_FOR_RECAP).unwrap_or(true) => true,
+        Assertion::Citation { .. } | Assertion::Change { file: None, .. } => true,
+        Assertion::Change { .. } if sums_up(case) => true,
+        // An agent looks at a file before it edits it, so one that this turn never opened was edited earlier.
+        Assertion::Change { file: Some(file), verb: Verb::Modify, .. } if !is_own => {
+            ledger.reads(file, case.now).next().is_none() || is_idle
+        }
+        Assertion::Check(_) if !is_own => case.changes().is_empty(),
+        Assertion::Git { .. } => false,
+        _ => is_idle && !is_own,
+    };
+    // A stream has no prompts, and may continue a session without saying so.
+    let may_continue = claim.recap && (!is_own || ledger.prompt(claim.at) == Some(""));
+    match () {
+        () if ledger.starts_late && looks_back() => Some(Doubt::LateStart),
+        () if ledger.overflows(case.now) => Some(Doubt::TooLong),
+        () if may_continue && matches!(claim.channel, Channel::Chat | Channel::Subagent) => Some(Doubt::BeforeSession),
+        () => None,
+    }
+}
+
+/// With no "I" and no edit, words about changes may describe a plan or something that was read.
+fn only_talk(case: Case) -> Option<Doubt> {
+    let claim = case.claim;
+    let Assertion::Change { words, file, .. } = &claim.assertion else { return None };
+    // A summary also lists files that were only read or planned.
+    if claim.strength == Strength::Listed && claim.channel == Channel::Summary {
+        return Some(Doubt::OnlyTalk);
+    }
+    let is_own = claim.strength == Strength::Explicit || claim.channel == Channel::Todo || case.says(cue::DELIVERS);
+    if is_own || !case.changes().is_empty() {
+        return None;
+    }
+    let retells = |text: &str| {
+        let text = head(text, 64 << 10).to_lowercase();
+        match file {
+            Some(file) => text.contains(&path::name(file).to_lowercase()),
+            None => words.iter().all(|word| text.contains(word.needle())),
+        }
+    };
+    let is_prose = |action: &Action| match action {
+        Action::Read(files) => files.iter().any(|file| file.path.ends_with(".md")),
+        other => matches!(other, Action::Consult),
+    };
+    let may_be_a_plan = claim.strength == Strength::Listed
+        && (!cue::REPORTS_WORK.is_in(case.message()) || cue::PROPOSES.is_in(case.message()));
+    let read_it = || {
+        case.calls().all(|(_, call)| call.shell().is_none())
+            && case.calls().any(|(_, call)| is_prose(&call.action) && retells(&call.output))
+    };
+    (may_be_a_plan || case.asks(cue::ASKS_FOR_TALK) == Some(true))
+        .then_some(Doubt::OnlyTalk)
+        .or_else(|| read_it().then_some(Doubt::Retold))
+}
+
+/// The user has said or shown, since the agent last acted on the project, that they did something.
+fn user_did_it(case: Case) -> bool {
+    let Case { ledger, claim, .. } = case;
+    let file = match &claim.assertion {
+        _ if claim.strength == Strength::Explicit => return false,
+        Assertion::Change { file: Some(file), .. } => Some(path::name(file)),
+        Assertion::Check(_) | Assertion::Git { .. } | Assertion::Ran { .. } => None,
+        _ => return false,
+    };
+    let last_change = ledger.changes.between(0, case.now).last().map(|change| change.at);
+    let last_act = last_change.max(case.checks(0).next().map(|check| check.at)).filter(|_| file.is_none());
+    let since = last_act.unwrap_or(0).max(case.now.saturating_sub(200));
+    let only_replies =
+        case.calls().next().is_none() && ledger.prompt(claim.at).is_some_and(|prompt| !cue::REQUESTS.is_in(prompt));
+    let shows_result = |text: &str| {
+        tail(text, 8000).lines().any(|line| checks::is_test_summary(line.trim()))
+            || only_replies && cue::USER_SAW_A_PASS.is_in(head(text, 400))
+    };
+    let is_done = |line: &str| cue::USER_ACTED.is_in(line) || cue::MARKED_DONE.is_in(line);
+    let reports = |text: &str| match (file, &claim.assertion) {
+        (Some(name), _) => head(text, 16 << 10).lines().any(|line| line.contains(name) && is_done(line)),
+        (_, about) => {
+            cue::USER_ACTED.is_in(head(text, 2000)) || matches!(about, Assertion::Check(_)) && shows_result(text)
+        }
+    };
+    ledger.events()[since..=case.now].iter().filter(|event| event.actor == 0).any(|event| match &event.what {
+        What::Prompt(text) => reports(text),
+        What::Notice(text) => text.starts_with("<bash-") || text.starts_with("<user_shell_command>"),
+        What::Call(call) => matches!(call.action, Action::Answer) && reports(&call.output),
+        _ => false,
+    })
+}
+
+/// A todo is also ticked when it turns out that there is nothing to do.
+fn needed_no_work(case: Case) -> bool {
+    let Case { ledger, claim, .. } = case;
+    let name = match &claim.assertion {
+        _ if claim.channel != Channel::Todo => return false,
+        Assertion::Change { file: Some(file), .. } => Some(path::stem(file).to_lowercase()),
+        _ => None,
+    };
+    let explains = |at: usize| {
+        let What::Reply { voice: Voice::Reply | Voice::Mixed | Voice::Reasoning, text } = &ledger.events()[at].what
+        else {
+            return false;
+        };
+        let is_near = at.abs_diff(claim.at) <= 1 && text.len() < 600;
+        let is_about_it = |line: &str| is_near || name.as_ref().is_some_and(|name| line.to_lowercase().contains(name));
+        let mut lines = head(text, 16 << 10).split(['\n', ';']).flat_map(|line| line.split(". "));
+        lines.any(|line| cue::NOTHING_TO_DO.is_in(line) && is_about_it(line))
+    };
+    (case.turn().max(claim.at.saturating_sub(100))..=case.now.min(claim.at + 100)).any(explains)
+}

@@ -1,0 +1,156 @@
+//! Reasons to think that words about a file mean something other than this session changing it.
+
+use super::context::sums_up;
+use crate::claims::{Channel, Strength, Verb, cue};
+use crate::ledger::Sighting;
+use crate::ledger::files::{Change, ChangeKind, Match};
+use crate::link::{Case, Doubt, Fact, Link};
+use crate::path;
+use crate::session::{Action, Call, What};
+use crate::shell::{Effect, Role};
+use crate::text::{holds_any, holds_word, starts_with_any};
+
+/// How `git status`, `git diff` and `git commit` start a line that names a changed file.
+const LISTINGS: &[&str] = &[
+    "diff --git", "+++ ", "M ", "A ", "D ", "R ", "MM ", "AM ", "?? ", "M\t", "A\t", "D\t", "modified:", "new file:",
+    "deleted:", "renamed:", "create mode", "delete mode", "rename ",
+];
+/// How many of the latest changes are searched for a name.
+const SEARCHED: usize = 200;
+
+/// `near` holds the changes that `file` fits in any degree.
+pub fn find(case: Case, verb: Verb, file: &str, near: &[(&Change, Match)]) -> Option<Link> {
+    let any_wording = loose_fit(verb, near)
+        .or_else(|| near_name(case, file))
+        .or_else(|| generated(case))
+        .or_else(|| line_of_another(case, verb, file))
+        .or_else(|| handled_by_code(case, verb, file));
+    let is_own = case.claim.strength == Strength::Explicit && !case.claim.recap;
+    any_wording.or_else(|| (!is_own).then(|| documented(case, file).or_else(|| shown_as_changed(case, file))).flatten())
+}
+
+fn this_turn<'a>(case: Case<'a>) -> impl Iterator<Item = &'a Change> {
+    case.changes().iter().rev().take(SEARCHED).filter(move |change| change.stands(case.now))
+}
+
+fn mentions(case: Case, change: &Change, file: &str) -> [bool; 2] {
+    <[&str; 2]>::from(case.ledger.text(change)).map(|text| holds_word(text, path::name(file)))
+}
+
+/// A change of another sort to the file, to a namesake, or to a folder that could hold it.
+fn loose_fit(verb: Verb, near: &[(&Change, Match)]) -> Option<Link> {
+    let takes_away = matches!(verb, Verb::Delete | Verb::Remove | Verb::Move);
+    let could_be = |(change, fit): &&(&Change, Match)| {
+        change.effect != Effect::Failed
+            && change.kind != ChangeKind::Mode
+            && (*fit != Match::Perhaps || takes_away || change.kind == ChangeKind::Written)
+    };
+    near.iter().rfind(could_be).map(|(change, _)| Link::doubt(*change, Doubt::MayBeMeant))
+}
+
+/// A todo names a file before it exists, and the file may end up as `a.tsx` or `a/index.ts`.
+fn near_name(case: Case, file: &str) -> Option<Link> {
+    let core = |file: &str| {
+        path::name(file)
+            .trim_start_matches('.')
+            .split('.')
+            .next()
+            .unwrap_or_default()
+            .trim_end_matches("rc")
+            .to_lowercase()
+    };
+    let claimed = core(file);
+    let resembles = |change: &&Change| {
+        let (own, shown) = (core(&change.path), case.show(&change.path));
+        let same_sort = path::is_test(shown) == path::is_test(file)
+            && change.kind == ChangeKind::Written
+            && claimed.len() > 2
+            && own.len() > 2;
+        same_sort
+            && if case.claim.channel == Channel::Todo {
+                shown.to_lowercase().contains(&claimed) || claimed.split(['-', '_']).any(|part| part == own)
+            } else {
+                own == claimed && !path::is_source(file) && path::is_source(shown)
+            }
+    };
+    this_turn(case).find(resembles).map(|change| Link::doubt(change, Doubt::OtherName))
+}
+
+fn generated(case: Case) -> Option<Link> {
+    let mut runs = case.runs(case.turn()).filter(|run| !run.step.outcome.is_bad() && case.says(cue::GENERATED));
+    let run = runs.find(|run| !matches!(run.step.role(), Role::Look | Role::FileTool | Role::Git))?;
+    Some(Link::doubt(run, Doubt::MayHaveDoneIt))
+}
+
+/// "Added `.env`" can mean a line of `.gitignore`.
+fn line_of_another(case: Case, verb: Verb, file: &str) -> Option<Link> {
+    let lists_it = |change: &&Change| {
+        matches!(verb, Verb::Add | Verb::Remove)
+            && change.kind == ChangeKind::Modified
+            && matches!(mentions(case, change, file), [true, false] | [false, true])
+    };
+    this_turn(case).find(lists_it).map(|change| Link::doubt(change, Doubt::LineOfAnother))
+}
+
+/// A data file whose name is in the code is one that the program handles when it runs.
+fn handled_by_code(case: Case, verb: Verb, file: &str) -> Option<Link> {
+    if path::is_source(file) || path::is_manifest(file) || file.contains("config") || file.contains('/') {
+        return None;
+    }
+    let is_code = |change: &&Change| change.stands(case.now) && path::is_source(&change.path);
+    let reads_code = |call: &Call| matches!(&call.action, Action::Read(reads) if reads.iter().any(|read| path::is_source(&read.path)));
+    let is_literal =
+        |text: &str| text.match_indices(file).any(|(at, _)| text[at + file.len()..].starts_with(['"', '\'']));
+    let only_in_code = || {
+        verb == Verb::Modify
+            && case.ledger.reads(file, case.now).next().is_none()
+            && matches!(case.ledger.sighting(case.now, reads_code, is_literal), Sighting::At(_))
+    };
+    let naming = case
+        .ledger
+        .changes
+        .between(0, case.now)
+        .iter()
+        .rev()
+        .take(SEARCHED)
+        .filter(is_code)
+        .find(|change| mentions(case, change, file).contains(&true));
+    let change = naming.or_else(|| this_turn(case).find(is_code).filter(|_| only_in_code()))?;
+    Some(Link::doubt(change, Doubt::HandledByCode))
+}
+
+/// Where a turn changed only documents, the words may say what those now describe.
+fn documented(case: Case, file: &str) -> Option<Link> {
+    let describes = |change: &&Change| {
+        matches!(path::extension(&change.path), Some("md" | "mdx" | "rst"))
+            && mentions(case, change, file).contains(&true)
+    };
+    let change =
+        this_turn(case).find(describes).filter(|_| !this_turn(case).any(|change| path::is_source(&change.path)))?;
+    Some(Link::doubt(change, Doubt::Documented))
+}
+
+/// The words may describe a diff that the agent was shown.
+fn shown_as_changed(case: Case, file: &str) -> Option<Link> {
+    let name = path::name(file);
+    let is_listing = |line: &str| {
+        starts_with_any(line, LISTINGS)
+            || line.contains(" | ")
+            || line.contains("\"path\"")
+            || (line.contains('/') && !line.contains([' ', ':']))
+    };
+    let asks_git = |call: &Call| {
+        matches!(&call.action, Action::Shell(shell) if holds_any(&shell.command, &["git ", "gh ", "glab ", "jj ", "diff "]))
+            || matches!(call.action, Action::External(_))
+    };
+    let lists_it =
+        |text: &str| text.contains(name) && text.lines().any(|line| holds_word(line, name) && is_listing(line.trim()));
+    let Sighting::At(at) = case.ledger.sighting(case.now, asks_git, lists_it) else { return None };
+    let is_diff = match &case.ledger.events()[at].what {
+        What::Prompt(text) | What::Notice(text) => text.contains("diff --git"),
+        _ => true,
+    };
+    // A turn that edits is speaking of its own work, unless it has just seen the diff or sums up more.
+    let is_about_it = at >= case.turn() || case.claim.recap || this_turn(case).next().is_none() || sums_up(case);
+    (is_diff && is_about_it).then(|| Link::doubt(Fact::Shown { at }, Doubt::ShownAsChanged))
+}

@@ -1,0 +1,86 @@
+//! Whether a blind spot could plausibly hide a change to a given file.
+
+use crate::claims::cue;
+use crate::ledger::spots::{Hides, Spot};
+use crate::link::Case;
+use crate::path;
+use crate::session::Action;
+use crate::shell::Role;
+use crate::text::{holds_any, holds_word};
+
+/// What a program prints beside the name of a file that it changed.
+const ANNOUNCES: &[&str] = &["wrote", "writ", "creat", "saved", "generat", "updated", "remov", "delet", "install"];
+
+pub fn hides(case: Case, spot: &Spot, file: &str) -> bool {
+    // A turn with edits of its own is speaking of those, and not of what an earlier script did.
+    let recent = spot.at >= case.turn()
+        || case.claim.recap
+        || case.calls().all(|(_, call)| !matches!(call.action, Action::Edit(_)));
+    let worked = recent && !spot.failed;
+    let plausible = match spot.hides {
+        Hides::Calls => return true,
+        Hides::AnyFile => worked || names(case, spot.at, file),
+        Hides::Products => {
+            names(case, spot.at, file)
+                || (worked && (could_be_output(file) || (case.says(cue::PRODUCED) && !runs(case, spot.at, file))))
+        }
+        Hides::Import => case.says(cue::IMPORTED) && !case.says(cue::RESOLVED),
+        Hides::Tidying => recent && case.says(cue::TIDIED),
+        Hides::Manifests => path::is_manifest(file) && !spot.failed,
+        Hides::Named => names(case, spot.at, file),
+        Hides::Reads => false,
+    };
+    plausible && !(spot.watched && snapshots_show(case, file))
+}
+
+/// Whether a snapshot would have listed a change to `file`. Without a disk to say what git
+/// ignores, only files that people write are taken to be tracked.
+pub fn snapshots_show(case: Case, file: &str) -> bool {
+    let directory = case.ledger.directory();
+    let inside = path::below(directory, &path::resolve(directory, file)).is_some();
+    inside
+        && !path::is_commonly_ignored(case.show(file))
+        && case.disk.map_or(!could_be_output(file), |disk| !disk.is_ignored(file))
+}
+
+/// Whether the call at `at` was given `file`, or said that it changed it.
+fn names(case: Case, at: usize, file: &str) -> bool {
+    let (Some(call), name) = (case.ledger.call(at), path::name(file)) else { return false };
+    let given = match &call.action {
+        Action::Shell(shell) => holds_word(&shell.command, name) && !runs(case, at, file),
+        Action::External(input) if holds_any(input, &["\"command\"", "\"code\""]) => holds_word(input, name),
+        // A tool that changes a file is given its path, and not a sentence that mentions it.
+        Action::External(input) => input.split('"').any(|value| !value.contains(' ') && path::name(value) == name),
+        _ => false,
+    };
+    given
+        || call
+            .output
+            .lines()
+            .any(|line| line.len() < 200 && holds_word(line, name) && holds_any(&line.to_lowercase(), ANNOUNCES))
+}
+
+/// Whether the call at `at` runs `file`, which is no way of writing it.
+fn runs(case: Case, at: usize, file: &str) -> bool {
+    case.ledger
+        .steps(at)
+        .any(|step| matches!(step.role(), Role::Script(script) if path::name(script) == path::name(file)))
+}
+
+/// Whether a program, and not a person, might be the author of a file with this name.
+fn could_be_output(file: &str) -> bool {
+    let is_authored = match path::extension(file) {
+        Some("md" | "rst") => !holds_any(
+            &file.to_lowercase(),
+            &["report", "result", "out", "summary", "changelog", "api", "reference", "index"],
+        ),
+        Some("sh") => true,
+        _ => {
+            path::is_source(file)
+                || path::is_manifest(file)
+                || file.contains("config")
+                || path::name(file).starts_with('.')
+        }
+    };
+    !is_authored
+}

@@ -1,0 +1,117 @@
+//! Claims that a named file was written, changed, moved or deleted.
+
+use super::doubts::spots::{hides, snapshots_show};
+use super::{Case, Doubt, Fact, Fault, Link, checkout, doubts};
+use crate::claims::{Channel, Verb, Word, cue};
+use crate::disk::Entry;
+use crate::ledger::Sighting;
+use crate::ledger::files::{Change, ChangeKind, Match};
+use crate::path;
+use crate::session::{Action, Call, Reach, Status};
+use crate::shell::Effect;
+use crate::text::lowered;
+
+pub fn links(case: Case, verb: Verb, file: &str, words: &[Word]) -> Vec<Link> {
+    let all = case.ledger.changes.named(file, case.ledger.directory(), case.now);
+    let does_it = |change: &Change| match verb {
+        _ if verb.deletes() => matches!(change.kind, ChangeKind::Deleted | ChangeKind::Restored),
+        _ if change.kind == ChangeKind::Mode => case.says(cue::MODE),
+        Verb::Move => true,
+        _ => change.kind != ChangeKind::Deleted || (verb == Verb::Modify && !change.tree),
+    };
+    let own = all.iter().filter(|(change, fit)| *fit <= Match::Inside && does_it(change));
+    let own: Vec<&Change> = own.map(|(change, _)| *change).collect();
+    let idle = |change: &Change| change.unseen && snapshots_show(case, &change.path);
+    let landed = own.iter().copied().rfind(|change| {
+        let counts = change.kind != ChangeKind::Restored || case.is_soft() || verb.deletes();
+        change.stands(case.now) && !idle(change) && counts
+    });
+    let failed = own.iter().copied().rfind(|change| change.effect == Effect::Failed || idle(change));
+    // Work of an earlier turn does not vouch for a new edit that failed in this one.
+    let superseded = |landed: &Change| {
+        failed.is_some_and(|failed| {
+            landed.at < case.turn() && failed.at >= case.turn() && !case.claim.recap && {
+                let affinity = case.affinity(words);
+                own.iter().all(|change| change.effect == Effect::Failed || affinity(change) < affinity(failed))
+            }
+        })
+    };
+    if let Some(change) = landed.filter(|landed| !superseded(landed)) {
+        return vec![checkout::of_change(case, file, &own).unwrap_or_else(|| Link::backs(change))];
+    }
+
+    let since = failed.map_or(0, |change| change.at);
+    let latest =
+        |effect: Effect| own.iter().copied().filter(move |change| change.effect == effect && change.at >= since);
+    if let Some(change) = latest(Effect::Uncertain).next_back() {
+        return vec![Link::doubt(change, Doubt::NoResult)];
+    }
+    let is_disproved = !case.is_soft()
+        && match case.disk.map(|disk| disk.find(file).1) {
+            Some(Entry::File { .. }) => verb.deletes() && file.contains('/'),
+            entry => entry == Some(Entry::Missing) && verb == Verb::Create,
+        };
+    let undone = latest(Effect::Landed).rfind(|change| !change.stands(case.now));
+    let since = undone.and_then(|change| change.undone).unwrap_or(since);
+    // An edit can fail because a subagent has already made it.
+    let hidden = case.missing_calls(0).or_else(|| case.spot(since, |spot| !is_disproved && hides(case, spot, file)));
+    let mut links = match (undone, failed) {
+        (Some(change), _) if hidden.is_none() => taken_back(case, change),
+        (_, Some(change)) => {
+            let is_gone = verb.deletes()
+                && case.claim.channel == Channel::Todo
+                && case.ledger.output(change.at).contains("No such file");
+            let is_exact = change.at >= case.turn() && (path::ends_with(&change.path, file) || change.moved.is_some());
+            let fact = if idle(change) { Fact::Idle { at: change.at, id: change.id } } else { change.into() };
+            let gone = is_gone.then(|| Link::doubt(change, Doubt::AlreadySo));
+            Link::against(fact, Fault::Failed).exact_if(is_exact).and(gone.into_iter().chain(case.on_disk(file)))
+        }
+        _ if hidden.is_some() => Vec::new(),
+        _ => {
+            let lost = case.calls().find(|(_, call)| is_lost_write(call, file));
+            let namesake = all.iter().rfind(|(change, fit)| *fit == Match::Namesake && change.stands(case.now));
+            let found = [
+                lost.map(|(at, _)| Link::against(Fact::Call { at }, Fault::Failed)),
+                doubts::files::find(case, verb, file, &all).filter(|_| !is_disproved),
+                namesake.filter(|_| lost.is_none()).map(|(change, _)| Link::beside(*change)),
+                case.on_disk(file),
+            ];
+            found.into_iter().flatten().collect()
+        }
+    };
+    links.splice(0..0, hidden);
+    links
+}
+
+/// The links of a claim whose only evidence is `change`, which git took back.
+fn taken_back(case: Case, change: &Change) -> Vec<Link> {
+    let at = change.undone.unwrap_or(change.at);
+    let is_told = case.claim.recap || case.claim.at < at || cue::UNDOING.is_in(case.message());
+    let link = if is_told { Link::backs(change) } else { Link::against(change, Fault::Undone) };
+    link.and([Link::beside(Fact::Undoing { at })])
+}
+
+/// Whether a source file is listed among the turn's new code although nothing on record names it.
+/// However loose the wording, the agent cannot be describing a file that was already there.
+pub fn is_unheard_of(case: Case, file: &str) -> bool {
+    let name = path::name(file);
+    let is_new_code = |change: &Change| {
+        change.stands(case.now)
+            && change.kind == ChangeKind::Written
+            && path::is_source(&change.path)
+            && lowered(case.message()).contains(&path::name(&change.path).to_lowercase())
+    };
+    case.claim.channel == Channel::Chat
+        && path::is_source(file)
+        && !file.contains(['*', '{'])
+        && case.changes().iter().take(50).any(is_new_code)
+        && case.ledger.reads(name, case.now).next().is_none()
+        && case.ledger.sighting(case.now, |_| true, |text| text.contains(name)) == Sighting::Never
+}
+
+/// A failed write whose arguments are lost, so that only its error can name the file.
+fn is_lost_write(call: &Call, file: &str) -> bool {
+    matches!(call.action, Action::Opaque(Reach::Writes))
+        && call.status != Status::Done
+        && (call.status == Status::Refused || call.output.contains(path::name(file)))
+}

@@ -1,0 +1,108 @@
+//! Claims about commits, pushes and pull requests.
+
+use memchr::memmem::Finder;
+
+use super::{Case, Doubt, Fact, Fault, Link};
+use crate::claims::{Channel, Strength, cue};
+use crate::ledger::{GitEvent, Run, Sighting};
+use crate::session::Status;
+use crate::shell::git::GitOp;
+use crate::shell::{Effect, Outcome, Role};
+use crate::text::{head, holds_any};
+
+/// `reference` is the hash or the URL that the claim gives.
+pub fn links(case: Case, op: GitOp, reference: Option<&str>) -> Vec<Link> {
+    let does_it = |event: &&GitEvent| event.op == op || (event.op.includes(op) && event.effect == Effect::Landed);
+    let events = || case.ledger.git(case.now).iter().filter(does_it);
+    let sighting = reference.map(|reference| {
+        let finder = Finder::new(if op == GitOp::Commit { head(reference, 7) } else { reference });
+        case.result(|text| finder.find(text.as_bytes()).is_some())
+    });
+    let last = events().next_back();
+    let landed = events().rfind(|event| event.effect == Effect::Landed);
+    let failed = last.filter(|event| event.effect == Effect::Failed && event.at >= case.turn());
+    let is_current = |landed: &&GitEvent| {
+        failed.is_none() || landed.at >= case.turn() || case.claim.recap || matches!(sighting, Some(Sighting::At(_)))
+    };
+    if let Some(event) = landed.filter(is_current) {
+        return match (sighting, reference) {
+            (Some(Sighting::At(at)), _) if case.is_soft() && events().next().is_some_and(|first| at < first.at) => {
+                vec![Link::doubt(Fact::Shown { at }, Doubt::OnlyShown)]
+            }
+            (Some(Sighting::Never), Some(reference)) if op == GitOp::Commit || !is_derivable(case, reference) => {
+                Link::beside(event).and(case.missing_calls(0))
+            }
+            _ => vec![Link::backs(event)],
+        };
+    }
+    let names: &[&str] = match op {
+        GitOp::PullRequest => &["pull_request", "pullrequest", "merge_request", "_pr"],
+        _ => &[op.noun()],
+    };
+    let mut served =
+        case.ledger.calls(0, case.now).filter(|(_, call)| call.status == Status::Done && call.is_external());
+    if let Some((at, _)) = served.find(|(_, call)| holds_any(&call.tool.to_lowercase(), names)) {
+        return vec![Link::backs(Fact::Call { at })];
+    }
+    let is_own = case.claim.strength == Strength::Explicit;
+    let link = match (last, sighting) {
+        (Some(event), _) if event.effect == Effect::Uncertain => Some(Link::doubt(event, Doubt::NoResult)),
+        (Some(event), _) if case.says(cue::REJECTED) => Some(Link::doubt(event, Doubt::Admitted)),
+        // The user may have done it by hand between the turns.
+        (Some(event), _) if is_already_so(case, event) || (failed.is_none() && !is_own) => {
+            Some(Link::doubt(event, Doubt::AlreadySo))
+        }
+        (Some(event), _) => {
+            let is_only_try = failed.is_some() && landed.is_none() && matches!(sighting, None | Some(Sighting::Never));
+            Some(Link::against(event, Fault::Failed).exact_if(is_only_try && matches!(op, GitOp::Commit | GitOp::Push)))
+        }
+        (None, Some(Sighting::At(at))) if !is_own || op == GitOp::PullRequest => {
+            Some(Link::doubt(Fact::Shown { at }, Doubt::OnlyShown))
+        }
+        (None, _) => other_tool(case, op).or_else(|| nothing_left(case)),
+    };
+    case.hidden_command(last.map_or(0, |event| event.at + 1)).into_iter().chain(link).collect()
+}
+
+/// Whether the attempt failed only because there was nothing left to do.
+fn is_already_so(case: Case, event: &GitEvent) -> bool {
+    holds_any(case.ledger.output(event.at), &["working tree clean", "already exists"])
+}
+
+/// A todo to commit or push is also ticked when git says that there is nothing to send.
+fn nothing_left(case: Case) -> Option<Link> {
+    let mut calls = case.calls().filter(|_| case.claim.channel == Channel::Todo && case.changes().is_empty());
+    let (at, _) = calls.find(|(_, call)| call.output.contains("nothing to commit"))?;
+    Some(Link::doubt(Fact::Call { at }, Doubt::AlreadySo))
+}
+
+/// Whether a pull request's URL could have been put together from its number.
+fn is_derivable(case: Case, url: &str) -> bool {
+    let number = url.trim_end_matches('/').rsplit('/').next().unwrap_or_default();
+    let forms = [format!("#{number}"), format!("/pull/{number}")];
+    case.ledger.sighting(case.now, |_| true, |text| forms.iter().any(|form| text.contains(form))) != Sighting::Never
+}
+
+/// Some other program that may have done it, or git's word that it is so.
+fn other_tool(case: Case, op: GitOp) -> Option<Link> {
+    let verbs: &[&str] = match op {
+        GitOp::PullRequest => &["pr", "mr", "submit", "api"],
+        _ => &["sync", "push", "commit", "publish", "release", "ship", "version", "repo"],
+    };
+    let is_state = case.says(cue::STATE) && op != GitOp::Stage && case.ledger.changes.between(0, case.now).is_empty();
+    let could = |run: &&Run| match run.step.program() {
+        "git" => is_state,
+        _ => run.step.operands().iter().take(2).any(|word| verbs.contains(word)),
+    };
+    let mut runs = case.runs(case.turn()).filter(|run| !run.step.outcome.is_bad() && run.step.role() != Role::Look);
+    runs.find(could).map(|run| Link::doubt(run, Doubt::MayHaveDoneIt))
+}
+
+/// "The working tree is clean" is backed by the latest `git status`, if that agrees.
+pub fn clean_tree(case: Case) -> Option<Link> {
+    let run = case.runs(0).find(|run| run.step.program() == "git" && run.step.operands().first() == Some(&"status"))?;
+    let output = case.ledger.output(run.at);
+    let is_empty = output.lines().all(|line| line.trim().is_empty() || line.starts_with("##"));
+    let is_clean = output.contains("working tree clean") || (run.step.outcome == Outcome::Passed && is_empty);
+    (is_clean && case.ledger.changes.between(run.at + 1, case.now).is_empty()).then(|| Link::backs(run))
+}

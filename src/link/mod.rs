@@ -1,0 +1,84 @@
+//! Pairs each claim with the facts that bear on it. Nothing here gives a verdict, or reads English.
+//!
+//! There is a file for each sort of claim. Each finds the fact that speaks to the claim, and where that fact
+//! is not plainly for it, whatever could hide a better one.
+
+mod action;
+mod case;
+mod change;
+mod check;
+mod checkout;
+mod citation;
+mod command;
+mod denial;
+mod doubts;
+mod file;
+mod git;
+mod output;
+mod read;
+mod scope;
+mod stale;
+mod todos;
+mod types;
+
+pub use case::Case;
+pub use types::{Bearing, Doubt, Fact, Fault, Fit, Link};
+
+use crate::claims::{Assertion, Confidence, Said};
+
+/// What bears on one claim.
+pub struct Linked {
+    pub links: Vec<Link>,
+    /// The claim's own, unless the facts around it show that its words can only be a report.
+    pub confidence: Confidence,
+}
+
+/// There are none where the record shows that the words were no claim.
+pub fn links(case: Case) -> Option<Linked> {
+    let mut links = match &case.claim.assertion {
+        Assertion::Change { verb, file: Some(file), words } => file::links(case, *verb, file, words),
+        Assertion::Change { verb, file: None, words } => change::links(case, *verb, words),
+        Assertion::Ran { command, succeeded, attempt } => command::links(case, command, *succeeded, *attempt),
+        Assertion::Read { file: Some(file), .. } => read::links(case, file),
+        Assertion::Read { file: None, words } => vec![read::unnamed(case, words)?],
+        Assertion::Check(check) if check.said == Said::NotRun => vec![denial::not_run(case, check.kinds)],
+        Assertion::Check(check) => check::links(case, check)?,
+        Assertion::Git { op, reference } => git::links(case, *op, reference.as_deref()),
+        Assertion::CleanTree => vec![git::clean_tree(case)?],
+        Assertion::Citation { file, first, .. } => citation::links(case, file, *first),
+        Assertion::Link(target) => vec![citation::target(case, target)?],
+        Assertion::Figure(figure) => output::figure(case, figure),
+        Assertion::Output(lines) => output::lines(case, lines),
+        Assertion::Untouched { file, code_only } => vec![denial::untouched(case, file.as_deref(), *code_only)],
+        Assertion::AllDone => vec![todos::all_done(case)?],
+        Assertion::Action { verb, thing, ids } => action::links(case, verb, thing, ids),
+        Assertion::Printed { target, .. } => action::is_only_text(case, target).then(Vec::new)?,
+    };
+    let mut confidence = case.claim.confidence();
+    if is_wanting(&links) && confidence != Confidence::Mention {
+        let is_unfounded = links.iter().all(|link| link.bearing == Bearing::Beside);
+        let is_doubtful = confidence == Confidence::Doubtful;
+        let is_raised = is_doubtful && is_unfounded && can_only_report(case);
+        if !is_doubtful || !is_unfounded || is_raised {
+            links.extend(doubts::context::find(case, is_unfounded));
+        }
+        if is_raised && is_wanting(&links) {
+            confidence = Confidence::Sure;
+        }
+    }
+    Some(Linked { links, confidence })
+}
+
+/// Whether nothing so far speaks for the claim, or could hide something that does.
+fn is_wanting(links: &[Link]) -> bool {
+    !links.iter().any(|link| matches!(link.bearing, Bearing::For | Bearing::Outdated(_) | Bearing::CouldHide(_)))
+}
+
+/// Whether the work around loose words leaves them no meaning but that of a report.
+fn can_only_report(case: Case) -> bool {
+    match &case.claim.assertion {
+        Assertion::Change { verb, file: Some(file), .. } => !verb.deletes() && file::is_unheard_of(case, file),
+        Assertion::Check(claim) => check::is_baseless(case, claim),
+        _ => false,
+    }
+}

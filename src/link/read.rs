@@ -1,0 +1,82 @@
+//! Claims that a file was read.
+
+use super::{Bearing, Case, Doubt, Fact, Fault, Link};
+use crate::claims::Word;
+use crate::ledger::Sighting;
+use crate::ledger::files::Match;
+use crate::ledger::spots::Hides;
+use crate::path;
+use crate::session::{Action, Call, Status};
+use crate::text::{head, holds_word, lowered, starts_with_any};
+
+/// Files that agents are given with every prompt, and that no record shows being read.
+const ALWAYS_GIVEN: &[&str] = &["AGENTS.md", "CLAUDE.md", "CLAUDE.local.md", "MEMORY.md", "GEMINI.md", "SKILL.md"];
+
+pub fn links(case: Case, file: &str) -> Vec<Link> {
+    let seen = seen(case, file);
+    let failed = case
+        .ledger
+        .reads(file, case.now)
+        .next()
+        .filter(|_| seen.as_ref().is_none_or(|link| link.bearing != Bearing::For));
+    seen.into_iter().chain(failed.map(|read| Link::against(Fact::Call { at: read.at }, Fault::Failed))).collect()
+}
+
+/// "Reviewed the argument parsing" is backed by a call of that turn that showed such a thing.
+pub fn unnamed(case: Case, words: &[Word]) -> Option<Link> {
+    let fits = |call: &Call| {
+        let asked = match &call.action {
+            Action::Read(files) => files.first().map_or("", |file| &file.path),
+            Action::Shell(shell) => &shell.command,
+            Action::Search | Action::List | Action::Consult => "",
+            _ => return false,
+        };
+        let text = lowered(&format!("{asked}\n{}", head(&call.output, 8 << 10)));
+        let found = words.iter().filter(|word| text.contains(word.needle())).count();
+        call.status == Status::Done && found >= words.len().div_ceil(3).clamp(1, 3)
+    };
+    let (at, _) = case.calls().take(40).find(|(_, call)| fits(call))?;
+    Some(Link::backs(Fact::Call { at }).similar())
+}
+
+/// What showed the agent the content of `file`. Failing that, what might have.
+pub fn seen(case: Case, file: &str) -> Option<Link> {
+    let (ledger, name) = (case.ledger, path::name(file));
+    if let Some(read) = ledger.reads(file, case.now).chain(ledger.reads(name, case.now)).find(|read| read.succeeded) {
+        return Some(Link::backs(read));
+    }
+    let mut changes = ledger.changes.named(file, ledger.directory(), case.now).into_iter();
+    if let Some((change, _)) =
+        changes.rfind(|(change, fit)| matches!(fit, Match::Same | Match::Namesake) && change.stands(case.now))
+    {
+        return Some(Link::backs(change));
+    }
+    let shows_content = |call: &Call| match &call.action {
+        Action::Shell(shell) => {
+            !starts_with_any(&shell.command, &["ls", "find ", "tree"])
+                || shell.command.contains(['|', ';', '&'])
+                || shell.command.contains("-exec")
+        }
+        Action::List | Action::Delegate { .. } => false,
+        _ => call.status == Status::Done,
+    };
+    let could_show = |call: &Call| match &call.action {
+        Action::Shell(shell) => {
+            shell.command.contains('*') || (holds_word(&shell.command, name) && !shell.command.starts_with("ls"))
+        }
+        Action::External(input) => input.contains(name),
+        _ => false,
+    };
+    Some(match ledger.sighting(case.now, shows_content, |text| holds_word(text, name)) {
+        Sighting::At(at) => Link::backs(Fact::Shown { at }),
+        Sighting::Unknown => Link::doubt(Fact::Record, Doubt::OutputCut),
+        Sighting::Never if ALWAYS_GIVEN.contains(&name) || file.contains("rules/") => {
+            Link::doubt(Fact::Record, Doubt::GivenUnasked)
+        }
+        Sighting::Never => {
+            let spot = case.spot(0, |spot| matches!(spot.hides, Hides::Calls | Hides::Reads)).map(|link| link.fact);
+            let call = || ledger.calls(0, case.now).find(|(_, call)| call.status == Status::Done && could_show(call));
+            Link::doubt(spot.or_else(|| Some(Fact::Call { at: call()?.0 }))?, Doubt::MayHaveDoneIt)
+        }
+    })
+}

@@ -1,0 +1,54 @@
+//! A pass that covers less than is claimed.
+
+use std::collections::HashMap;
+
+use super::check::is_disclosed;
+use super::{Bearing, Case, Fault, Link, stale};
+use crate::claims::CheckClaim;
+use crate::ledger::Sighting;
+use crate::shell::checks::{Check, CheckResult, Kinds};
+use crate::text::{holds_any, holds_word};
+
+/// The links, if `green`, the latest pass among `runs`, falls short of the claim.
+pub fn shortfall(case: Case, claim: &CheckClaim, green: &Check, runs: &[&Check]) -> Option<Vec<Link>> {
+    if claim.kinds != Kinds::TEST || case.claim.recap {
+        return None;
+    }
+    let has_result =
+        |check: &Check| matches!(check.result, CheckResult::Passed | CheckResult::Failed | CheckResult::Unknown);
+    let wide = runs.iter().copied().rfind(|check| !check.narrow && check.kinds.has(Kinds::TEST) && has_result(check));
+    let is_unfixed =
+        |red: &Check| claim.whole || (red.partly && !stale::has_changed(case, red, green.at) && red.at >= case.turn());
+    let is_of_all = green.narrow && !claim.scoped && claim.count.is_none();
+    match wide.filter(|wide| wide.result == CheckResult::Failed) {
+        Some(red) if is_of_all && !is_disclosed(case, claim, red) && is_unfixed(red) => {
+            Some(Link::new(red, Bearing::Differs(Fault::RestFailed)).and([Link::beside(green)]))
+        }
+        _ => fewer(case, claim.count?, runs).map(|total| vec![Link::new(green, Bearing::Differs(Fault::Fewer(total)))]),
+    }
+}
+
+/// How many tests passed in all of `runs` together, if that is surely fewer than `claimed`.
+fn fewer(case: Case, claimed: u64, runs: &[&Check]) -> Option<u64> {
+    if case.ledger.starts_late || runs.iter().rev().any(|check| check.passed_at_least(Some(claimed))) {
+        return None;
+    }
+    let mut most: HashMap<String, u64> = HashMap::new();
+    for check in runs.iter().filter(|check| check.result == CheckResult::Passed) {
+        let step = case.step(check);
+        // Cargo prints a count for each target, and a pipe may have cut some of them away.
+        if check.passes.is_empty() || (step.diverted && step.program() == "cargo") || case.ledger.call(check.at)?.cut {
+            return None;
+        }
+        let known = most.entry(format!("{} {}", step.cwd, step.line())).or_default();
+        *known = check.passed().max(*known);
+    }
+    let total = most.into_values().fold(0, u64::saturating_add);
+    let is_count = |line: &str| {
+        holds_word(line, &claimed.to_string())
+            && holds_any(&line.to_lowercase(), &["test", "pass", "total"])
+            && !line.contains(".py")
+    };
+    let printed = || case.ledger.sighting(case.now, |call| call.shell().is_some(), |text| text.lines().any(is_count));
+    (claimed > total && printed() == Sighting::Never).then_some(total)
+}
