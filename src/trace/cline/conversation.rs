@@ -149,6 +149,10 @@ impl Conversation {
     }
 
     pub fn finish(mut self) -> Session {
+        // A task that has given its closing words was not cut off: it is only the results that are not on record.
+        if !self.held.is_empty() {
+            self.settle();
+        }
         while !self.waiting.is_empty() {
             self.answer(0, None);
         }
