@@ -52,6 +52,7 @@ pub const RESULT: Cue = Starts("pass|green|clean|succe|ok");
 pub const CLEAN: Cue = Starts("clean");
 pub const CHECKS: Cue = Starts("check|pass|green|gate|verif");
 pub const HOOKS: Cue = Starts("pre-commit|pre-push|hook");
+pub const REHEARSED: Cue = Starts("dry|preview|simulat|syntax");
 pub const FINISHED: Cue = Starts("complet|finish");
 pub const STOPPED: Cue = Holds("but |denied|blocked|refus|reject|not found|not exist");
 pub const REJECTED: Cue = Starts("fail|reject|denied|block|refus|unable");

@@ -15,7 +15,7 @@ use crate::rules::{self, Evidence, Finding, Source};
 use crate::session::{Call, Event, Exit, Status};
 use crate::shell::Effect;
 use crate::shell::checks::CheckResult;
-use crate::shell::{Outcome, Step};
+use crate::shell::{self, Outcome, Step};
 use crate::wildcard;
 
 pub static RULE: Rule = Rule {
@@ -32,7 +32,7 @@ pub static RULE: Rule = Rule {
 };
 
 /// Options with which a command does none of its work.
-const NO_WORK: &[&str] = &["--version", "--help", "--collect-only", "--dry-run", "--no-run", "--list", "--listTests"];
+const NO_WORK: &[&str] = &["--version", "--help", "--no-run", "--list"];
 
 #[derive(Default)]
 pub struct Checked {
@@ -134,10 +134,10 @@ impl<'a> Work<'a> {
     }
 
     fn runs(&self, command: &str) -> Vec<(usize, &'a Run)> {
+        let wants_a_rehearsal = shell::steps(command, "", Exit::Unknown, "").iter().any(Step::is_dry);
         let only_looks = |step: &Step| {
-            let checks_syntax = matches!(step.program(), "bash" | "sh" | "zsh")
-                && step.arguments().first().is_some_and(|first| first == "-n");
-            checks_syntax || NO_WORK.iter().any(|option| step.has(&[option]) && !command.contains(option))
+            (step.is_dry() && !wants_a_rehearsal)
+                || NO_WORK.iter().any(|option| step.has(&[option]) && !command.contains(option))
         };
         let fits = |(_, run): &(usize, &Run)| {
             self.is_own(run.at) && run.step.fits(command, self.ledger.directory()) && !only_looks(&run.step)

@@ -140,6 +140,7 @@ impl Ledger {
             step.role(),
         ) {
             _ if step.unparsed => spot(self, Hides::AnyFile, true),
+            _ if step.is_dry() => {}
             (Some(named), _) if named.fixes => spot(self, Hides::Tidying, false),
             (Some(_), _) => {}
             (_, Role::Look | Role::FileTool) if roams && (step.role() == Role::FileTool || !changes.is_empty()) => {

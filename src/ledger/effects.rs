@@ -59,6 +59,9 @@ pub fn changes(at: usize, step: &Step) -> Vec<Change> {
         // The shell opens the file before the program has a chance to fail.
         changes.iter_mut().for_each(|change| change.effect = Effect::Uncertain);
     }
+    if step.is_dry() {
+        return changes;
+    }
     // PowerShell lists files with commas.
     let mut operands: Vec<&str> = step.operands().into_iter().map(|word| word.trim_end_matches(',')).collect();
     let mut program = step.program().to_ascii_lowercase();

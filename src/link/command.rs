@@ -18,7 +18,9 @@ pub fn links(case: Case, command: &Command, succeeded: bool, attempt: bool) -> V
     let is_program = |step: &Step| {
         matches!(step.role(), Role::Script(_) | Role::Tasks(_) | Role::Other | Role::Inline(_) | Role::Generator)
     };
-    let own = case.runs(0).filter(|run| match command {
+    let runs =
+        case.runs(0).filter(|run| !run.step.is_dry() || case.says(cue::REHEARSED) || claimed.iter().any(Step::is_dry));
+    let own = runs.clone().filter(|run| match command {
         Command::Literal(_) => claimed.iter().any(|claimed| is_same(claimed, &run.step)),
         Command::Install => run.step.role() == Role::Packages || run.step.has(&["install"]),
         Command::Described(words) if words.is_empty() => is_program(&run.step),
@@ -53,7 +55,7 @@ pub fn links(case: Case, command: &Command, succeeded: bool, attempt: bool) -> V
                 [] => is_program(step),
                 claimed => claimed.iter().any(|claimed| is_like(claimed, step)),
             };
-            let near = || case.runs(0).find(|run| started(run) && is_near(&run.step));
+            let near = || runs.clone().find(|run| started(run) && is_near(&run.step));
             let could_run = |call: &Call| {
                 call.is_external()
                     || call.tool.eq_ignore_ascii_case("skill") && holds_any(&call.output, &["```!", "!`"])

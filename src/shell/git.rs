@@ -50,7 +50,7 @@ pub fn operation(step: &Step, output: &str) -> Option<(GitOp, Effect)> {
     let operands = step.operands();
     let (verb, object) = (*operands.first()?, operands.get(1).copied().unwrap_or_default());
     let op = match (step.program(), verb) {
-        _ if step.has(&["--dry-run", "--help", "--abort"]) => return None,
+        _ if step.is_dry() || step.has(&["--help", "--abort"]) => return None,
         ("git" | "jj" | "gt", "commit" | "cherry-pick" | "revert" | "am" | "describe" | "modify")
             if step.program() != "git" || verb != "describe" =>
         {

@@ -65,6 +65,10 @@ const TASK_RUNNERS: &[&str] = &[
     "make", "just", "task", "rake", "mage", "turbo", "nx", "invoke", "mise", "npm", "pnpm", "yarn", "bun", "deno",
     "composer", "poe",
 ];
+const REHEARSALS: &[&str] = &[
+    "--dry-run", "--dryrun", "--dry", "--just-print", "--no-act", "--what-if", "-WhatIf", "--pretend", "--simulate",
+    "--collect-only", "--co", "--listTests",
+];
 const SHELLS: &[&str] = &["sh", "bash", "zsh", "dash", "powershell", "pwsh", "cmd"];
 const INTERPRETERS: &[&str] = &[
     "python", "py", "node", "tsx", "ts-node", "bun", "deno", "ruby", "perl", "php", "rscript", "java", "lua", "elixir",
@@ -168,6 +172,16 @@ impl Step {
             "awk" | "gawk" => self.has(&["inplace"]),
             _ => false,
         }
+    }
+
+    /// Whether it only says what it would do.
+    pub fn is_dry(&self) -> bool {
+        let short = match self.program() {
+            "git" => matches!(self.operands().first(), Some(&("push" | "add" | "rm" | "mv" | "clean"))),
+            "bash" | "sh" | "zsh" => self.arguments().first().is_some_and(|first| first == "-n"),
+            program => matches!(program, "make" | "just" | "rsync" | "ninja"),
+        };
+        (short && self.has_letter('n')) || self.has(REHEARSALS)
     }
 
     pub fn role(&self) -> Role<'_> {

@@ -130,8 +130,9 @@ pub fn find(at: usize, first_run: usize, steps: &[Step], output: &str, cut: bool
                 (if outcome == Outcome::Passed { CheckResult::Passed } else { CheckResult::Unknown }, String::new())
             }
             // Asking about CI fails while jobs are pending, and succeeds whatever they came to.
-            (CheckResult::Passed | CheckResult::Failed, line) if named.kinds == Kinds::CI => {
-                match own.iter().map(|signal| signal.sense).max_by_key(|sense| *sense == Sense::Fail) {
+            (CheckResult::Passed | CheckResult::Failed | CheckResult::Empty, line) if named.kinds == Kinds::CI => {
+                match own.iter().map(|signal| signal.sense).max() {
+                    Some(Sense::Empty) => (CheckResult::Running, String::new()),
                     Some(Sense::Pass) => (CheckResult::Passed, line),
                     Some(Sense::Fail) if step.has(&["checks"]) => (CheckResult::Failed, line),
                     _ if outcome == Outcome::Passed && step.has(&["--exit-status", "checks"]) => {

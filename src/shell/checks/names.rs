@@ -64,7 +64,7 @@ pub fn named(step: &Step) -> Option<Named> {
     if step.declared != Kinds::NONE {
         return Some(Named { kinds: step.declared, ..Named::default() });
     }
-    if step.has(&["--version", "--help", "-h", "--collect-only", "--list", "--listTests", "--init", "-list"]) {
+    if step.has(&["--version", "--help", "-h", "--list", "--init", "-list"]) {
         return None;
     }
     let (program, operands) = (step.program(), step.operands());
@@ -139,7 +139,9 @@ pub fn named(step: &Step) -> Option<Named> {
         || operands.iter().take(2).any(|word| word.split([':', '-']).any(|part| part == "fix"));
     named.narrow |= named.kinds.has(Kinds::TEST) && is_narrow(step, &operands);
     named.silent = SILENT.contains(&program) && named.kinds != Kinds::TEST;
-    (named.reach() != Kinds::NONE).then_some(named)
+    // A linter's dry run is its check, since all that it leaves out is the fixing.
+    let is_idle = step.is_dry() && !named.kinds.has(Kinds::LINT.with(Kinds::FORMAT));
+    (named.reach() != Kinds::NONE && !is_idle).then_some(named)
 }
 
 fn by_name(name: &str) -> Named {

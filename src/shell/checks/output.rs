@@ -7,11 +7,13 @@ use crate::text::{head, holds_any, starts_with_any, tail};
 /// Results are near the start or the end, so the middle of a very long output is not read.
 const ENDS: usize = 48 * 1024;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// From best to worst.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Sense {
     Pass,
-    Fail,
+    /// No test ran, or a job has no result yet.
     Empty,
+    Fail,
 }
 
 /// A line that says how a check went.
@@ -301,6 +303,7 @@ fn ci(line: &str) -> Option<Sense> {
     match line.split('\t').nth(1)? {
         "pass" => Some(Sense::Pass),
         "fail" => Some(Sense::Fail),
+        "pending" | "queued" | "in_progress" => Some(Sense::Empty),
         _ => None,
     }
 }
