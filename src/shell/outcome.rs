@@ -1,7 +1,7 @@
 //! Shares a line's one exit code among its steps.
 
 use super::parse::Node;
-use super::{Step, programs};
+use super::{Role, Step, programs};
 use crate::session::Exit;
 use crate::text::{head, holds_any, tail};
 
@@ -57,7 +57,14 @@ impl Outcome {
 pub fn assign(steps: &mut [Step], tree: &Node, exit: Exit, output: &str) {
     let ends = if output.len() > 4000 { [head(output, 4000), tail(output, 4000)] } else { [output, ""] };
     let complaints: Vec<&str> = ends.into_iter().flat_map(str::lines).filter(|line| is_complaint(line)).collect();
-    let blamed = steps.iter().map(|step| complaints.iter().any(|line| blames(line, step))).collect();
+    let tasks: Vec<&str> = ends[usize::from(output.len() > 4000)].lines().filter_map(failed_task).collect();
+    let runs_task = |step: &Step| {
+        !tasks.is_empty() && matches!(step.role(), Role::Tasks(own) if own.iter().any(|own| tasks.contains(own)))
+    };
+    // Where two steps run the same task, its name does not tell which of them failed.
+    let is_telling = steps.iter().filter(|step| runs_task(step)).count() == 1;
+    let is_blamed = |step: &Step| (is_telling && runs_task(step)) || complaints.iter().any(|line| blames(line, step));
+    let blamed = steps.iter().map(is_blamed).collect();
     let outcome = match exit {
         Exit::Code(0) => Outcome::Passed,
         // PowerShell counts anything on a redirected standard error as a failure.
@@ -70,6 +77,18 @@ pub fn assign(steps: &mut [Step], tree: &Node, exit: Exit, output: &str) {
         Exit::Unknown => Outcome::Masked,
     };
     Sharing { steps, blamed }.give(tree, outcome);
+}
+
+/// The task that a runner's last words say has failed.
+fn failed_task(line: &str) -> Option<&str> {
+    let forms = [
+        ("make: *** [", "]"),
+        ("npm error Lifecycle script `", "`"),
+        ("error: script \"", "\""),
+        ("error: Recipe `", "`"),
+    ];
+    let named = forms.iter().find_map(|(open, close)| line.strip_prefix(open)?.split_once(close))?.0;
+    named.rsplit(": ").next()
 }
 
 fn is_complaint(line: &str) -> bool {

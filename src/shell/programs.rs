@@ -98,18 +98,28 @@ pub fn unwrap(step: &mut Step) {
             ("command", "-v" | "-V") => return,
             (
                 "env" | "sudo" | "time" | "nice" | "nohup" | "exec" | "command" | "timeout" | "gtimeout" | "stdbuf"
-                | "npx" | "bunx" | "pnpx" | "uvx" | "cross-env" | "xvfb-run" | "rtk" | "setsid" | "xargs",
+                | "npx" | "bunx" | "pnpx" | "uvx" | "cross-env" | "xvfb-run" | "rtk" | "setsid" | "xargs" | "doas"
+                | "ionice" | "chronic" | "caffeinate" | "unbuffer",
                 _,
             ) => Some(1),
-            ("uv" | "poetry" | "pipenv" | "pdm" | "hatch" | "pipx" | "conda" | "coverage", "run")
-            | ("bundle" | "npm" | "yarn", "exec")
+            (
+                "uv" | "poetry" | "pipenv" | "pdm" | "hatch" | "pipx" | "conda" | "coverage" | "pixi" | "rye" | "volta",
+                "run",
+            )
+            | ("bundle" | "npm" | "yarn" | "asdf" | "rbenv" | "pyenv", "exec")
             | ("pnpm" | "yarn", "dlx")
             | ("bun", "x")
             | ("go", "tool") => Some(2),
+            // These take a folder, a toolchain or a lock file before the command.
+            ("direnv", "exec") | ("rustup", "run") => Some(3),
+            ("flock" | "taskset", _) if !step.has(&["-c"]) => {
+                let is_option =
+                    |word: &&str| word.starts_with('-') || word.parse::<f64>().is_ok() && program == "flock";
+                words.iter().skip(1).position(|word| !is_option(word)).map(|operand| operand + 2)
+            }
+            ("nix", "develop" | "shell") => after(&["-c", "--command"]),
             ("pnpm", _) => after(&["exec"]),
-            ("mise" | "direnv" | "nix" | "dotenv" | "op" | "doppler" | "devbox", _)
-                if second != "run" || program != "mise" =>
-            {
+            ("mise" | "nix" | "dotenv" | "op" | "doppler" | "devbox", _) if second != "run" || program != "mise" => {
                 after(&["--", "--command"])
             }
             ("find", _) => after(&["-exec", "-execdir"]),
@@ -152,6 +162,9 @@ pub fn inner_line(step: &Step) -> Option<String> {
     let program = step.program().to_ascii_lowercase();
     if program == "eval" {
         return Some(step.arguments().join(" "));
+    }
+    if matches!(program.as_str(), "flock" | "nix-shell") {
+        return step.values(&["-c", "--run", "--command"]).next().map(str::to_owned);
     }
     SHELLS.contains(&program.as_str()).then_some(())?;
     let gives_line = |word: &String| {
