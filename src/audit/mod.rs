@@ -68,7 +68,8 @@ fn is_about(ledger: &Ledger, claim: &Claim, test: &dyn Fn(&str) -> bool) -> bool
 
 /// The claims among `said` that get a verdict, each with it.
 fn judge(ledger: &Ledger, disk: Option<&Disk>, said: Vec<Claim>) -> Vec<Judged> {
-    let judged = |claim: Claim| {
+    let judged = |mut claim: Claim| {
+        claim.assertion.file_mut().into_iter().for_each(|file| *file = ledger.spelling(file));
         let decision = decide(link::links(Case::of(ledger, disk, &claim))?)?;
         Some(rules::explain(ledger, claim, decision))
     };

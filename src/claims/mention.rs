@@ -56,15 +56,18 @@ pub fn file(token: &Token) -> Option<FileName> {
     if !has_folder && !text.contains('.') && !BARE_NAMES.contains(&text) && !DOCUMENTS.contains(&text) {
         return None;
     }
-    // A command starts in lower case and has a space before its first slash.
+    // A command starts with a program: a word in lower case, a script, or something in a `bin` folder.
+    let first = text.split(' ').next().unwrap_or(text);
+    let is_program = match first.contains('/') {
+        true => path::extension(first).is_some() || first.starts_with("./") || first.contains("bin/"),
+        false => !first.starts_with(char::is_uppercase) || !first.contains(char::is_lowercase) || name.contains(' '),
+    };
     let spaced_path = has_folder
         && token.kind == Kind::Code
-        && !text.contains(" -")
-        && !text.contains(" /")
-        && (text.starts_with(char::is_uppercase) || text.starts_with('/'))
-        && !name.contains(' ')
+        && !is_program
         && name.contains('.')
-        && text.split(' ').next().is_some_and(|first| first.contains(char::is_lowercase));
+        && !text.contains(" -")
+        && !text.contains(" /");
     let odd = |c: char| {
         (c.is_whitespace() && !spaced_path) || "=,;\"'`|&!?".contains(c) || (!has_folder && "()[]".contains(c))
     };

@@ -244,6 +244,14 @@ impl Assertion {
         }
     }
 
+    pub fn file_mut(&mut self) -> Option<&mut String> {
+        match self {
+            Self::Change { file, .. } | Self::Read { file, .. } | Self::Untouched { file, .. } => file.as_mut(),
+            Self::Citation { file, .. } | Self::Link(file) => Some(file),
+            _ => None,
+        }
+    }
+
     /// What it is about.
     pub fn subject(&self) -> String {
         match self {

@@ -139,7 +139,9 @@ fn quoted(text: &str, open: char) -> Option<(&str, usize)> {
 
 /// The length of the word or path that `text` starts with.
 fn word_length(text: &str) -> usize {
-    let letter = |c: char| c.is_alphanumeric() && !('\u{2e80}'..='\u{ffef}').contains(&c) || c == '_';
+    let letter = |c: char| {
+        c.is_alphanumeric() && !('\u{2e80}'..='\u{ffef}').contains(&c) || matches!(c, '_' | '\u{300}'..='\u{36f}')
+    };
     let start = text.bytes().take_while(u8::is_ascii_alphabetic).count();
     let (mut end, mut joiners) = (start, 0);
     for (at, c) in text[start..].char_indices().map(|(at, c)| (start + at, c)) {
@@ -152,7 +154,7 @@ fn word_length(text: &str) -> usize {
             (end, joiners) = (at + c.len_utf8(), 0);
         } else if joiners < 3
             && (matches!(c, '.' | '/' | '~' | '#' | '@' | '\\')
-                || (end > 0 && (matches!(c, '-' | '\'' | '’' | ':') || (c == ',' && digits_around()))))
+                || (end > 0 && (matches!(c, '-' | '\u{2011}' | '\'' | '’' | ':') || (c == ',' && digits_around()))))
         {
             joiners += 1;
         } else {

@@ -151,8 +151,9 @@ impl Disk {
     pub fn find(&self, name: &str) -> (String, Entry) {
         let entry = self.entry(name);
         let search = |folder: &Folder, _: &str| {
+            let (plain, files) = (path::plain(name), folder.listing().iter());
             let found: Vec<String> =
-                folder.listing().iter().filter(|file| path::ends_with(file, name)).take(2).cloned().collect();
+                files.filter(|file| path::ends_with(&path::plain(file), &plain)).take(2).cloned().collect();
             (!found.is_empty() || folder.is_listed_whole()).then_some(found)
         };
         if entry != Entry::Missing {

@@ -10,7 +10,7 @@ mod record;
 mod rewind;
 pub mod spots;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use crate::path;
 use crate::session::{Action, Call, Event, Session, Todo, What};
@@ -70,6 +70,8 @@ pub struct Ledger {
     pub changes: Changes,
     /// By lower-case file name.
     reads: HashMap<String, Vec<Read>>,
+    /// The paths on record that are not in their plain spelling, by that spelling.
+    spellings: BTreeMap<String, String>,
     pub runs: Vec<Run>,
     pub checks: Vec<Check>,
     /// The lower-case names of the files that checks of unknown result wrote to.
@@ -226,6 +228,15 @@ impl Ledger {
             .iter()
             .rev()
             .filter(move |read| path::ends_with(&read.path, name) || path::ends_with(name, &read.path))
+    }
+
+    /// `name` as the record spells it, or else in its plain spelling.
+    pub fn spelling(&self, name: &str) -> String {
+        let name = path::plain(name);
+        let own = self.spellings.iter().take(WINDOW).find(|(plain, _)| path::ends_with(plain, &name));
+        let start =
+            |own: &str| own.rmatch_indices('/').nth(name.matches('/').count()).map_or(0, |(slash, _)| slash + 1);
+        own.map_or(name.to_string(), |(_, own)| own[start(own)..].to_owned())
     }
 
     /// The text that `change` added, and the text that it removed.

@@ -59,6 +59,8 @@ impl Ledger {
                     self.todo_lists.entry(event.actor).or_default().push(at);
                 }
                 self.record(at, call, analysis);
+                let changes = self.changes.between(at, at).iter();
+                self.spellings.extend(changes.filter_map(|change| odd_spelling(&change.path)));
             }
             _ => {}
         }
@@ -79,6 +81,7 @@ impl Ledger {
     }
 
     pub(super) fn read(&mut self, read: Read) {
+        self.spellings.extend(odd_spelling(&read.path));
         self.reads.entry(path::name(&read.path).to_ascii_lowercase()).or_default().push(read);
     }
 
@@ -172,4 +175,9 @@ impl Ledger {
             }
         }
     }
+}
+
+/// The plain spelling of `file` and its own, if they differ.
+fn odd_spelling(file: &str) -> Option<(String, String)> {
+    Some(path::plain(file)).filter(|plain| plain != file).map(|plain| (plain.into_owned(), file.to_owned()))
 }

@@ -52,8 +52,15 @@ fn too_short(case: Case, file: &str, line: usize) -> Option<Fact> {
 /// What the disk has at a link's target. A link is no claim about the run, so nothing tells against it.
 pub fn target(case: Case, target: &str) -> Option<Link> {
     let (disk, document) = (case.disk?, case.claim.document.as_deref()?);
-    let bases = [path::parent(document), case.ledger.directory()];
-    match bases.map(|base| disk.entry(&path::resolve(base, &target.replace("%20", " ")))) {
+    // People also write links from the top of the project, but never ones that go up.
+    let bases = [
+        path::parent(document),
+        if target.starts_with("../") { path::parent(document) } else { case.ledger.directory() },
+    ];
+    let entry = |file: String| {
+        if target.is_ascii() { disk.entry(&file) } else { disk.find(disk.relative(&file).unwrap_or(&file)).1 }
+    };
+    match bases.map(|base| entry(path::resolve(base, target))) {
         _ if !matches!(disk.entry(document), Entry::File { .. }) || path::extension(target).is_none() => None,
         [Entry::Missing, Entry::Missing] => Some(Link::doubt(Fact::Disk(Entry::Missing), Doubt::DeadLink)),
         [Entry::Unknown, _] | [Entry::Missing, Entry::Unknown] => None,

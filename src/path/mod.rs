@@ -6,6 +6,10 @@
 
 mod sorts;
 
+use std::borrow::Cow;
+
+use unicode_normalization::UnicodeNormalization;
+
 pub use sorts::{is_commonly_ignored, is_manifest, is_secret, is_source, is_test, language};
 
 /// Whether `path` starts at a root: `/`, `\`, `~` or a drive.
@@ -44,6 +48,19 @@ pub fn normalise(path: &str) -> String {
         normal[..1].make_ascii_lowercase();
     }
     normal
+}
+
+/// `path` without the differences that a reader cannot see, or that only a link's encoding makes.
+pub fn plain(path: &str) -> Cow<'_, str> {
+    if path.is_ascii() && !path.contains('%') {
+        return path.into();
+    }
+    let ordinary = |c: char| match c {
+        '\u{2010}' | '\u{2011}' => '-',
+        '\u{a0}' | '\u{202f}' => ' ',
+        other => other,
+    };
+    percent_encoding::percent_decode_str(path).decode_utf8_lossy().nfc().map(ordinary).collect()
 }
 
 /// A path of this machine's, in normal form.
