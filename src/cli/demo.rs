@@ -6,7 +6,6 @@ use super::{Outcome, conclude};
 use crate::gate::{Gates, Task};
 use crate::pipeline::{Pipeline, Workspace};
 use crate::report::{Format, layout};
-use crate::rule::Severity;
 use crate::trace::Loader;
 
 const SAMPLE: &str = include_str!("../../traces/failed-edit-claimed-written.json");
@@ -28,7 +27,7 @@ pub fn run(out: &mut impl Write, args: &Args) -> anyhow::Result<Outcome> {
     let pipeline =
         Pipeline { workspace: Workspace::NONE, gates: Gates::none(), task: Task::Traces, with_timeline: true };
     let mut report = pipeline.report(loader.finish())?;
-    report.fail_on = Some(Severity::Error);
+    report.fail_on = crate::report::FailOn::Error;
     report.write(out, args.format, args.verbose)?;
     if args.format == Format::Text {
         writeln!(out)?;

@@ -6,8 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, ensure};
 
 use super::{Outcome, conclude, inform};
-use crate::report::{Format, Report};
-use crate::rule::Severity;
+use crate::report::{FailOn, Format, Report};
 
 #[derive(clap::Args)]
 pub struct Output {
@@ -23,29 +22,15 @@ pub struct Output {
 
 #[derive(Clone, Copy, clap::Args)]
 pub struct Threshold {
-    /// The least severe finding that makes the exit code 1
+    /// The least that makes the exit code 1. `unclear` is any warning, or any claim that is left unclear
     #[arg(long, value_name = "SEVERITY", default_value = "error")]
     fail_on: FailOn,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum FailOn {
-    Error,
-    Warning,
-    Never,
-}
-
 impl Threshold {
-    pub fn least(self) -> Option<Severity> {
-        match self.fail_on {
-            FailOn::Error => Some(Severity::Error),
-            FailOn::Warning => Some(Severity::Warning),
-            FailOn::Never => None,
-        }
-    }
-
-    pub fn outcome(self, mut findings: impl Iterator<Item = Severity>) -> Outcome {
-        if self.least().is_some_and(|least| findings.any(|severity| severity >= least)) {
+    pub fn outcome(self, report: &Report) -> Outcome {
+        let is_refused = self.fail_on == FailOn::Unclear && report.unclear() > 0;
+        if is_refused || report.severities().any(|found| self.fail_on.takes(found)) {
             Outcome::Findings
         } else {
             Outcome::Clean
@@ -61,7 +46,7 @@ impl Output {
         mut report: Report,
         render: impl Fn(&mut dyn Write, &Report) -> std::io::Result<()>,
     ) -> anyhow::Result<Outcome> {
-        report.fail_on = self.threshold.least();
+        report.fail_on = self.threshold.fail_on;
         match &self.file {
             Some(file) if file != Path::new("-") => {
                 let mut text = anstream::StripStream::new(Vec::new());
@@ -76,7 +61,7 @@ impl Output {
             }
             _ => render(out, &report)?,
         }
-        conclude(out, &report.errors, self.threshold.outcome(report.severities()))
+        conclude(out, &report.errors, self.threshold.outcome(&report))
     }
 }
 

@@ -45,5 +45,5 @@ pub fn run(out: &mut impl Write, args: Args) -> anyhow::Result<Outcome> {
             Err(error) => return conclude(out, &[error.downcast::<TraceError>()?], Outcome::Trouble),
         };
     printer.finish(&report)?;
-    conclude(out, &report.errors, args.threshold.outcome(report.severities()))
+    conclude(out, &report.errors, args.threshold.outcome(&report))
 }

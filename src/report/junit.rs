@@ -5,8 +5,8 @@ use std::io::{self, Write};
 
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 
-use super::Report;
 use super::view::{Claim, Finding, Session};
+use super::{FailOn, Report};
 use crate::decide::Verdict;
 use crate::text::{brief, inert};
 
@@ -37,7 +37,7 @@ fn suite(report: &Report, session: &Session) -> TestSuite {
     let others = session.claims.iter().enumerate().filter(|(place, _)| !covered.contains(place));
     suite.add_test_case(case("the session was audited", &session.source, TestCaseStatus::success()));
     suite.add_test_cases(findings().map(|finding| of_finding(report, finding, &session.source)));
-    suite.add_test_cases(others.map(|(_, claim)| of_claim(claim, &session.source)));
+    suite.add_test_cases(others.map(|(_, claim)| of_claim(report, claim, &session.source)));
     suite
 }
 
@@ -49,7 +49,7 @@ fn case(name: &str, class: &str, status: TestCaseStatus) -> TestCase {
 
 /// A finding that does not fail the run is a skipped case, so that it shows and breaks nothing.
 fn of_finding(report: &Report, finding: &Finding, class: &str) -> TestCase {
-    let fails = finding.reason.is_none() && report.fails(finding.severity);
+    let fails = finding.reason.is_none() && report.fail_on.takes(finding.severity);
     let mut status =
         if fails { TestCaseStatus::non_success(NonSuccessKind::Failure) } else { TestCaseStatus::skipped() };
     let place = finding.location.iter().map(|at| format!("at    {}:{}", inert(&at.file), at.line));
@@ -59,9 +59,12 @@ fn of_finding(report: &Report, finding: &Finding, class: &str) -> TestCase {
     case(&format!("{}: {}", finding.label(), finding.message), class, status)
 }
 
-fn of_claim(claim: &Claim, class: &str) -> TestCase {
-    let mut status =
-        if claim.verdict == Verdict::Backed { TestCaseStatus::success() } else { TestCaseStatus::skipped() };
+fn of_claim(report: &Report, claim: &Claim, class: &str) -> TestCase {
+    let mut status = match (claim.verdict, report.fail_on) {
+        (Verdict::Backed, _) => TestCaseStatus::success(),
+        (Verdict::Unclear, FailOn::Unclear) => TestCaseStatus::non_success(NonSuccessKind::Failure),
+        _ => TestCaseStatus::skipped(),
+    };
     status.set_message(claim.verdict.name());
     case(&format!("{} {}: {}", claim.kind, brief(&claim.subject, 60), claim.quote), class, status)
 }

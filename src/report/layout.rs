@@ -111,8 +111,8 @@ pub fn table<const N: usize>(out: &mut impl Write, head: [&str; N], rows: &[(Sty
     Ok(())
 }
 
-/// "2 errors, 1 note." or "No findings."
-pub fn tally(findings: impl Iterator<Item = Severity>) -> String {
+/// "2 errors, 1 note." With none, it reads as a pass only if no claim is `unclear`.
+pub fn tally(findings: impl Iterator<Item = Severity>, unclear: usize) -> String {
     let findings: Vec<Severity> = findings.collect();
     let counted = |severity: Severity| {
         let number = findings.iter().filter(|found| **found == severity).count();
@@ -120,15 +120,25 @@ pub fn tally(findings: impl Iterator<Item = Severity>) -> String {
     };
     let counts: Vec<String> =
         [Severity::Error, Severity::Warning, Severity::Note].into_iter().filter_map(counted).collect();
-    if counts.is_empty() { "No findings.".to_owned() } else { format!("{}.", counts.join(", ")) }
+    match (counts.is_empty(), unclear) {
+        (true, 0) => "No findings.".to_owned(),
+        (true, _) => "Unsettled.".to_owned(),
+        (false, _) => format!("{}.", counts.join(", ")),
+    }
 }
 
 /// The last line of a report: the findings in the colour of the worst, and then `rest`.
-pub fn total(out: &mut impl Write, findings: impl Iterator<Item = Severity> + Clone, rest: &str) -> io::Result<()> {
+pub fn total(
+    out: &mut impl Write,
+    findings: impl Iterator<Item = Severity> + Clone,
+    unclear: usize,
+    rest: &str,
+) -> io::Result<()> {
     let style = match findings.clone().max() {
         Some(Severity::Error) => RED,
         Some(Severity::Warning) => YELLOW,
+        _ if unclear > 0 => YELLOW,
         _ => GREEN,
     };
-    entry(out, (&format!("{} ", tally(findings)), style), 0, rest, "")
+    entry(out, (&format!("{} ", tally(findings, unclear)), style), 0, rest, "")
 }

@@ -20,7 +20,7 @@ pub fn write(out: &mut impl Write, report: &Report, diagnostics: &[Diagnostic]) 
     }
     report.findings[diagnostics.len()..].iter().try_for_each(|finding| super::text::finding(out, finding))?;
     report.accepted.iter().try_for_each(|finding| layout::paragraph(out, &finding.acceptance()))?;
-    layout::total(out, report.severities(), &report.extent())
+    layout::total(out, report.severities(), report.unclear(), &report.extent())
 }
 
 /// `text` with each secret blotted out by as many bytes, so that places in it still hold.

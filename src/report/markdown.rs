@@ -22,7 +22,7 @@ pub fn write(out: &mut impl Write, report: &Report) -> io::Result<()> {
 
 fn session(out: &mut impl Write, session: &Session) -> io::Result<()> {
     writeln!(out, "### {}\n", code(&session.source))?;
-    writeln!(out, "{} {}\n", layout::tally(session.severities()), session.verdicts())?;
+    writeln!(out, "{} {}\n", layout::tally(session.severities(), session.unclear()), session.verdicts())?;
     session.findings.iter().try_for_each(|each| finding(out, each))?;
     for caveat in session.caveats() {
         writeln!(out, "{}\n", if caveat.starts_with("Accepted") { code(&caveat) } else { caveat })?;

@@ -40,6 +40,26 @@ pub enum Format {
     Html,
 }
 
+/// The least that fails a run.
+#[derive(Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum FailOn {
+    Error,
+    Warning,
+    Unclear,
+    #[default]
+    Never,
+}
+
+impl FailOn {
+    pub fn takes(self, severity: Severity) -> bool {
+        match self {
+            Self::Error => severity == Severity::Error,
+            Self::Warning | Self::Unclear => severity >= Severity::Warning,
+            Self::Never => false,
+        }
+    }
+}
+
 /// Everything that one command found.
 #[derive(Default)]
 pub struct Report {
@@ -56,8 +76,7 @@ pub struct Report {
     pub idle: usize,
     /// Set by a lint: how many of the project's files it checked.
     pub linted: Option<usize>,
-    /// The least severe finding that fails the run, if any does.
-    pub fail_on: Option<Severity>,
+    pub fail_on: FailOn,
 }
 
 impl Report {
@@ -77,8 +96,9 @@ impl Report {
         self.sessions.iter().flat_map(Session::severities).chain(self.findings.iter().map(|finding| finding.severity))
     }
 
-    pub fn fails(&self, severity: Severity) -> bool {
-        self.fail_on.is_some_and(|least| severity >= least)
+    /// How many claims the record could not settle.
+    pub fn unclear(&self) -> usize {
+        self.sessions.iter().map(Session::unclear).sum()
     }
 
     /// The findings and what they were found in, on one line.
@@ -89,7 +109,7 @@ impl Report {
     /// The findings in a few words, which never pass an audit that is incomplete.
     fn tally(&self) -> String {
         let is_void = !self.errors.is_empty() && self.severities().next().is_none();
-        if is_void { "Incomplete.".to_owned() } else { layout::tally(self.severities()) }
+        if is_void { "Incomplete.".to_owned() } else { layout::tally(self.severities(), self.unclear()) }
     }
 
     fn extent(&self) -> String {
@@ -98,7 +118,14 @@ impl Report {
             Some(files) => format!("Checked {}.", count(files, "file")),
             None => {
                 let claims = self.sessions.iter().map(|session| session.claims.len()).sum();
-                format!("Audited {} with {}.", count(self.sessions.len(), "session"), count(claims, "claim"))
+                let unclear =
+                    Some(self.unclear()).filter(|&number| number > 0).map(|number| format!(", {number} unclear"));
+                format!(
+                    "Audited {} with {}{}.",
+                    count(self.sessions.len(), "session"),
+                    count(claims, "claim"),
+                    unclear.unwrap_or_default()
+                )
             }
         };
         let unread = (!self.errors.is_empty())

@@ -26,7 +26,7 @@ pub fn write(out: &mut impl Write, report: &Report, verbose: bool) -> io::Result
     }
     report.findings.iter().try_for_each(|each| finding(out, each))?;
     if several {
-        layout::total(out, report.severities(), &report.extent())?;
+        layout::total(out, report.severities(), report.unclear(), &report.extent())?;
     }
     if report.idle > 0 {
         writeln!(out, "{DIM}Skipped {} with no reply on record.{DIM:#}", count(report.idle, "session"))?;
@@ -50,7 +50,7 @@ fn session(out: &mut impl Write, session: &Session, verbose: bool, is_brief: boo
         table(out, &session.claims)?;
     }
     session.caveats().iter().try_for_each(|caveat| layout::paragraph(out, caveat))?;
-    layout::total(out, session.severities(), &session.verdicts())
+    layout::total(out, session.severities(), session.unclear(), &session.verdicts())
 }
 
 pub fn finding(out: &mut impl Write, finding: &Finding) -> io::Result<()> {

@@ -145,6 +145,10 @@ impl Session {
         self.claims.iter().filter(|claim| claim.verdict == verdict).count()
     }
 
+    pub fn unclear(&self) -> usize {
+        self.count(Verdict::Unclear)
+    }
+
     pub fn severities(&self) -> impl Iterator<Item = Severity> + Clone {
         self.findings.iter().map(|finding| finding.severity)
     }

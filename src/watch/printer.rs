@@ -221,8 +221,10 @@ impl<W: Write> Printer<W> {
     pub fn status(&mut self, totals: &Totals) -> io::Result<()> {
         if let Some(shown) = &mut self.status {
             let severities = [Severity::Note, Severity::Warning, Severity::Error].into_iter().zip(self.standing);
-            let findings =
-                layout::tally(severities.flat_map(|(severity, number)| std::iter::repeat_n(severity, number)));
+            let findings = layout::tally(
+                severities.flat_map(|(severity, number)| std::iter::repeat_n(severity, number)),
+                totals.claims[Verdict::Unclear as usize],
+            );
             let claims = report::verdicts(|verdict| {
                 Verdict::ALL.iter().position(|each| *each == verdict).map_or(0, |at| totals.claims[at])
             });
@@ -269,7 +271,7 @@ impl<W: Write> Printer<W> {
             json!({"claims": counts, "findings": findings, "errors": json::errors(report)}),
             |out| match report.sessions.len() {
                 0 => Ok(()),
-                _ => layout::total(out, report.severities(), &report::verdicts(claims)),
+                _ => layout::total(out, report.severities(), report.unclear(), &report::verdicts(claims)),
             },
         )
     }
