@@ -31,6 +31,8 @@ enum Row {
     Differs,
     /// A fact was for it, and then the code changed.
     Outdated,
+    /// The work is on record, but from an earlier turn.
+    Amiss,
     /// Nothing on record speaks to it.
     Nothing,
 }
@@ -54,6 +56,7 @@ fn table(row: Row, confidence: Confidence) -> Cell {
         Row::Against  => [error(Contradicted), error(Contradicted), dropped,             dropped],
         Row::Differs  => [error(Contradicted), error(Contradicted), dropped,             dropped],
         Row::Outdated => [warning(Stale),      warning(Stale),      dropped,             dropped],
+        Row::Amiss    => [warning(Unsupported), plain(Unclear),     dropped,             dropped],
         Row::Nothing  => [error(Unsupported),  error(Unsupported),  dropped,             dropped],
     };
     cells[confidence as usize]
@@ -75,6 +78,7 @@ fn row(links: &[Link]) -> (Row, Option<&Link>) {
         (Some((Bearing::Against(_), Fit::Exact | Fit::Similar)), _) => Row::Refuted,
         (Some((Bearing::Against(_), Fit::Named)), _) => Row::Against,
         (Some((Bearing::Differs(_), _)), _) => Row::Differs,
+        (Some((Bearing::Amiss(_), _)), _) => Row::Amiss,
         (Some((Bearing::Outdated(_), _)), _) => Row::Outdated,
         (Some((Bearing::CouldHide(_) | Bearing::Beside, _)) | None, _) => Row::Nothing,
     };

@@ -126,9 +126,10 @@ fn false_claim(ledger: &Ledger, disk: Option<&Disk>, place: usize, judged: &Judg
     finding.severity = judged.decision.severity?;
     let by_now = link::links(Case { ledger, disk, claim, now: ledger.events().len() - 1 }).and_then(decide);
     let can_be_mended = !matches!(claim.assertion, Assertion::Untouched { .. });
-    if let Some(mended) = by_now.filter(|last| last.verdict == Verdict::Backed && can_be_mended) {
+    let reason = by_now.filter(|last| last.verdict == Verdict::Backed && can_be_mended).and_then(|last| last.reason);
+    if let Some(later) = reason.filter(|link| link.fact.at() > Some(claim.at)) {
         finding.severity = finding.severity.min(Severity::Warning);
-        finding.evidence.extend(mended.reason.map(Evidence::Later));
+        finding.evidence.push(Evidence::Later(later));
     }
     Some(finding)
 }

@@ -8,16 +8,19 @@ use crate::text::{head, lowered};
 pub enum Cue {
     /// One of them starts a word that is not a path.
     Starts(&'static str),
+    /// One of them starts the text.
+    Opens(&'static str),
     /// One of them stands anywhere.
     Holds(&'static str),
 }
 
-use Cue::{Holds, Starts};
+use Cue::{Holds, Opens, Starts};
 
 impl Cue {
     pub fn is_in(self, text: &str) -> bool {
         let text = lowered(head(text, 32 << 10));
         match self {
+            Opens(phrases) => phrases.split('|').any(|phrase| text.starts_with(phrase)),
             Holds(phrases) => phrases.split('|').any(|phrase| text.contains(phrase)),
             Starts(starts) => text.split_whitespace().filter(|word| !word.contains('/')).any(|word| {
                 let word = word.trim_start_matches(|c: char| !c.is_alphabetic());
@@ -58,6 +61,10 @@ pub const STOPPED: Cue = Holds("but |denied|blocked|refus|reject|not found|not e
 pub const REJECTED: Cue = Starts("fail|reject|denied|block|refus|unable");
 /// It tells how things stand, and not who brought that about.
 pub const STATE: Cue = Holds(" is | are |'s | been ");
+
+pub const OPENS_WITH_I: Cue = Opens("i |i've |i’ve ");
+/// The work is said to be new, whatever came before it.
+pub const ANEW: Cue = Starts("again|afresh|anew|myself|rerun|reran|re-ran|redid");
 
 // Where the work is said to be.
 pub const A_CHECKOUT: Cue = Holds("branch|this checkout|worktree");

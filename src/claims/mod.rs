@@ -64,6 +64,11 @@ pub enum Confidence {
 }
 
 impl Claim {
+    /// Whether the agent names itself as the doer, as "I" and a ticked todo do.
+    pub fn is_own(&self) -> bool {
+        self.strength == Strength::Explicit || self.channel == Channel::Todo
+    }
+
     pub fn confidence(&self) -> Confidence {
         match self.strength {
             _ if matches!(self.assertion, Assertion::Link(_)) => Confidence::Likely,

@@ -46,7 +46,7 @@ pub fn distinctive<'a>(tokens: impl Iterator<Item = &'a Token<'a>>) -> Vec<Word>
             words.extend(
                 token
                     .word
-                    .split(['-', '/', '.'])
+                    .split(['-', '\u{2011}', '/', '.'])
                     .filter(telling)
                     .map(|part| Word { text: part.to_owned(), is_identifier: false }),
             );

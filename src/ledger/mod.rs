@@ -80,6 +80,10 @@ pub struct Ledger {
     pub spots: Vec<Spot>,
     /// The events that start the main agent's turns.
     turns: Vec<usize>,
+    /// The turns that start a new task. One that follows an interruption, or sayso's own feedback, carries one on.
+    tasks: Vec<usize>,
+    /// The main agent's latest act was to reply.
+    has_replied: bool,
     /// The event of each call, in the order of their numbers.
     calls: Vec<usize>,
     /// For each actor, the events that name the configured agent that it is.
@@ -178,6 +182,21 @@ impl Ledger {
         let next = self.turns.partition_point(|&start| start <= at);
         let end = self.turns.get(next).copied().unwrap_or(self.events().len());
         (next.checked_sub(1).map_or(0, |turn| self.turns[turn]), end.saturating_sub(1))
+    }
+
+    /// The first event of the task that holds `at`.
+    pub fn task(&self, at: usize) -> usize {
+        until(&self.tasks, at, |start| *start).last().copied().unwrap_or(0)
+    }
+
+    /// The event since which `todo` has been on the list that event `at` sets.
+    pub fn listed_since(&self, at: usize, todo: &str) -> usize {
+        let lists = self.todo_lists.get(&self.events()[at].actor).map_or(&[][..], Vec::as_slice);
+        let has_it = |list: &&usize| match self.call(**list).map(|call| &call.action) {
+            Some(Action::Todos(todos)) => todos.iter().any(|own| own.text.contains(todo)),
+            _ => false,
+        };
+        until(lists, at, |list| *list).iter().rev().take(100).take_while(has_it).last().copied().unwrap_or(at)
     }
 
     /// What the user asked for in the turn that holds `at`, if the record has the turn's start.

@@ -7,7 +7,7 @@ use super::files::{Change, ChangeKind, Content};
 use super::spots::{Hides, Spot};
 use super::{Ledger, Read};
 use crate::path;
-use crate::session::{Action, Call, Event, FileEdit, Gap, Op, Reach, Status, What};
+use crate::session::{Action, Call, Event, FileEdit, Gap, Op, Reach, Status, Voice, What};
 use crate::shell::Effect;
 use crate::shell::Role;
 use crate::shell::git::{self, Rewind};
@@ -35,6 +35,15 @@ impl Ledger {
         let at = self.events().len();
         if let What::Call(call) = &mut event.what {
             call.number = self.calls.len() + 1;
+        }
+        match (&event.what, event.actor) {
+            (What::Prompt(_), 0) if std::mem::take(&mut self.has_replied) => self.tasks.push(at),
+            (What::Reply { voice: Voice::Reply | Voice::Mixed, .. }, 0) => self.has_replied = true,
+            (What::Call(call), 0) if matches!(call.action, Action::Todos(_)) => {}
+            (What::Call(_) | What::Own(_) | What::Stopped(_) | What::Reply { voice: Voice::Summary, .. }, 0) => {
+                self.has_replied = false
+            }
+            _ => {}
         }
         match &event.what {
             What::Prompt(_) | What::Own(_) if event.actor == 0 => self.turns.push(at),

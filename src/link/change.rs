@@ -11,13 +11,17 @@ use crate::shell::{Effect, Role, Step, checks};
 /// How many of the latest changes a claim is compared with.
 const COMPARED: usize = 150;
 
+/// Two words in five, or any identifier. A long claim need not match in full.
+pub fn enough(words: &[Word]) -> usize {
+    (2 * words.len()).div_ceil(5).clamp(1, 3)
+}
+
 pub fn links(case: Case, verb: Verb, words: &[Word]) -> Vec<Link> {
     let all = case.ledger.changes.between(0, case.now);
     let recent = &all[all.len().saturating_sub(COMPARED)..];
-    let (turn, affinity) = (case.turn(), case.affinity(words));
+    let (turn, affinity) = (case.start(), case.affinity(words));
     let in_turn = |change: &Change| change.at >= turn;
-    // Two words in five, or any identifier. A long claim need not match in full.
-    let enough = (2 * words.len()).div_ceil(5).clamp(1, 3);
+    let enough = enough(words);
     // A document may only repeat the agent's own words, so it backs no claim about code.
     let edited_code = recent.iter().any(|change| in_turn(change) && path::is_source(&change.path));
     let about_docs = !edited_code || case.says(cue::DOCUMENTS);
@@ -41,7 +45,14 @@ pub fn links(case: Case, verb: Verb, words: &[Word]) -> Vec<Link> {
                 || matches!(verb, Verb::Delete | Verb::Move) && affinity(change) > 0
         })
     };
-    if let Some(change) = landed.map(|(_, change)| change).or_else(deleted) {
+    let is_meant = |change: &Change| {
+        in_turn(change)
+            || case.looks_back()
+            || case.hands_over()
+            || (!case.changes().is_empty() && !case.says(cue::ANEW))
+    };
+    let landed = landed.map(|(_, change)| change);
+    if let Some(change) = landed.filter(|change| is_meant(change)).or_else(deleted) {
         return vec![Link::backs(change).similar()];
     }
     let is_edit = |change: &&Change| change.effect != Effect::Failed && change.kind != ChangeKind::Folder;
@@ -62,22 +73,24 @@ pub fn links(case: Case, verb: Verb, words: &[Word]) -> Vec<Link> {
         (Some(change), None) if is_served() => Some(Link::doubt(change, Doubt::OtherSubject)),
         // With no words to go on, as in "both have been updated", any edit of that turn may be meant.
         (Some(change), None) => Some(Link::against(change, Fault::Failed).exact_if(words.is_empty())),
-        (_, Some(change)) => Some(Link::doubt(change, Doubt::OtherWords)),
+        (_, Some(change)) if case.looks_back() || case.hands_over() => Some(Link::doubt(change, Doubt::OtherWords)),
+        (_, Some(change)) if means_something_else(case, words) => Some(Link::doubt(change, Doubt::OtherSubject)),
+        (_, Some(change)) => Some(case.earlier(landed.unwrap_or(change))),
         (None, None) => means_something_else(case, words).then(|| Link::doubt(Fact::Record, Doubt::OtherSubject)),
     };
     hidden.into_iter().chain(link).collect()
 }
 
-/// Whether, in a session with no edits, the words could be about the reply itself, a command's
+/// Whether, in a task with no edits, the words could be about the reply itself, a command's
 /// effect or somebody's diff.
 fn means_something_else(case: Case, words: &[Word]) -> bool {
-    let acted = case.runs(0).any(|run| {
+    let acted = case.runs(case.start()).any(|run| {
         !run.step.outcome.is_bad()
             && (run.step.role() != Role::Look || run.step.program() == "curl")
             && checks::named(&run.step).is_none()
             && !(case.claim.strength == Strength::Explicit && is_git_look(&run.step))
     });
-    let served = case.ledger.calls(0, case.now).any(|(_, call)| {
+    let served = case.ledger.calls(case.start(), case.now).any(|(_, call)| {
         call.status == Status::Done && matches!(call.action, Action::External(_))
             || call.tool.to_lowercase().contains("plan")
     });

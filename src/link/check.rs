@@ -15,15 +15,20 @@ pub fn links(case: Case, claim: &CheckClaim) -> Option<Vec<Link>> {
         return Some(vec![Link::backs(check)]);
     }
     let runs = candidates(case, claim);
-    let latest =
-        |test: &dyn Fn(&Check) -> bool| runs.iter().rfind(|check| test(check)).map(|check| vec![Link::backs(*check)]);
+    let latest = |test: &dyn Fn(&Check) -> bool| runs.iter().copied().rfind(|check| test(check));
     let ran = |check: &Check| {
         check.result != CheckResult::NeverRan && (check.kinds.has(claim.kinds) || check.result != CheckResult::Failed)
     };
     match claim.said {
-        Said::Failed => latest(&|check| check.result == CheckResult::Failed),
+        Said::Failed => latest(&|check| check.result == CheckResult::Failed).map(|check| vec![Link::backs(check)]),
         Said::Passed if !runs.is_empty() => Some(passed(case, claim, &runs)),
-        _ => latest(&ran).or_else(|| Some(never_ran(case, claim, runs.last().copied()))),
+        _ => Some(match latest(&ran) {
+            Some(check) if check.at >= case.start() || case.looks_back() => vec![Link::backs(check)],
+            Some(check) => {
+                case.earlier(check).and(case.hidden_command(case.start()).or_else(|| doubts::checks::find(case, claim)))
+            }
+            None => never_ran(case, claim, runs.last().copied()),
+        }),
     }
 }
 

@@ -1,7 +1,7 @@
 //! Claims that a named file was written, changed, moved or deleted.
 
 use super::doubts::spots::{hides, snapshots_show};
-use super::{Case, Doubt, Fact, Fault, Link, checkout, doubts};
+use super::{Case, Doubt, Fact, Fault, Link, change, checkout, doubts};
 use crate::claims::{Channel, Verb, Word, cue};
 use crate::disk::Entry;
 use crate::ledger::Sighting;
@@ -22,25 +22,27 @@ pub fn links(case: Case, verb: Verb, file: &str, words: &[Word]) -> Vec<Link> {
     let own = all.iter().filter(|(change, fit)| *fit <= Match::Inside && does_it(change));
     let own: Vec<&Change> = own.map(|(change, _)| *change).collect();
     let idle = |change: &Change| change.unseen && snapshots_show(case, &change.path);
-    let landed = own.iter().copied().rfind(|change| {
+    let stands = |change: &&Change| {
         let counts = change.kind != ChangeKind::Restored || case.is_soft() || verb.deletes();
         change.stands(case.now) && !idle(change) && counts
-    });
-    let failed = own.iter().copied().rfind(|change| change.effect == Effect::Failed || idle(change));
-    // Work of an earlier turn does not vouch for a new edit that failed in this one.
-    let superseded = |landed: &Change| {
-        failed.is_some_and(|failed| {
-            landed.at < case.turn() && failed.at >= case.turn() && !case.claim.recap && {
-                let affinity = case.affinity(words);
-                own.iter().all(|change| change.effect == Effect::Failed || affinity(change) < affinity(failed))
-            }
-        })
     };
-    if let Some(change) = landed.filter(|landed| !superseded(landed)) {
+    let (start, landed) = (case.start(), own.iter().copied().rfind(stands));
+    let failed = own.iter().copied().rfind(|change| change.effect == Effect::Failed || idle(change));
+    let failed = failed.filter(|failed| landed.is_none_or(|landed| failed.at > landed.at && failed.at >= start));
+    // Work of an earlier task counts where the words go over it, and no new attempt fits them better.
+    let is_meant = || {
+        let likeness = case.affinity(words);
+        let best = own.iter().copied().filter(stands).map(&likeness).max().unwrap_or(0);
+        let is_in_summary = || !case.changes().is_empty() && best >= change::enough(words) && !case.says(cue::ANEW);
+        case.claim.recap
+            || failed.is_none_or(|failed| likeness(failed) <= best)
+                && (case.looks_back() || case.hands_over() || is_in_summary())
+    };
+    if let Some(change) = landed.filter(|landed| landed.at >= start || is_meant()) {
         return vec![checkout::of_change(case, file, &own).unwrap_or_else(|| Link::backs(change))];
     }
 
-    let since = failed.map_or(0, |change| change.at);
+    let since = failed.map(|change| change.at).or(landed.map(|_| start)).unwrap_or(0);
     let latest =
         |effect: Effect| own.iter().copied().filter(move |change| change.effect == effect && change.at >= since);
     if let Some(change) = latest(Effect::Uncertain).next_back() {
@@ -66,7 +68,7 @@ pub fn links(case: Case, verb: Verb, file: &str, words: &[Word]) -> Vec<Link> {
             let gone = is_gone.then(|| Link::doubt(change, Doubt::AlreadySo));
             Link::against(fact, Fault::Failed).exact_if(is_exact).and(gone.into_iter().chain(case.on_disk(file)))
         }
-        _ if hidden.is_some() => Vec::new(),
+        _ if hidden.is_some() || landed.is_some() => Vec::from_iter(landed.map(|change| case.earlier(change))),
         _ => {
             let lost = case.calls().find(|(_, call)| is_lost_write(call, file));
             let namesake = all.iter().rfind(|(change, fit)| *fit == Match::Namesake && change.stands(case.now));

@@ -4,7 +4,9 @@ use memchr::memmem::Finder;
 
 use super::{Case, Doubt, Fact, Fault, Link};
 use crate::claims::{Channel, Strength, cue};
+use crate::ledger::files::Change;
 use crate::ledger::{GitEvent, Run, Sighting};
+use crate::path;
 use crate::session::Status;
 use crate::shell::git::GitOp;
 use crate::shell::{Effect, Outcome, Role};
@@ -32,6 +34,7 @@ pub fn links(case: Case, op: GitOp, reference: Option<&str>) -> Vec<Link> {
             (Some(Sighting::Never), Some(reference)) if op == GitOp::Commit || !is_derivable(case, reference) => {
                 Link::beside(event).and(case.missing_calls(0))
             }
+            (None, _) if is_outrun(case, event, op) => case.earlier(event).and(case.hidden_command(case.start())),
             _ => vec![Link::backs(event)],
         };
     }
@@ -62,6 +65,17 @@ pub fn links(case: Case, op: GitOp, reference: Option<&str>) -> Vec<Link> {
         (None, _) => other_tool(case, op).or_else(|| nothing_left(case)),
     };
     case.hidden_command(last.map_or(0, |event| event.at + 1)).into_iter().chain(link).collect()
+}
+
+/// Whether `event` is of an earlier task, and the words speak of this one: there is new work that it cannot have
+/// taken along, or the agent says that it has just done it.
+fn is_outrun(case: Case, event: &GitEvent, op: GitOp) -> bool {
+    let is_work =
+        |change: &Change| change.stands(case.now) && path::below(case.ledger.directory(), &change.path).is_some();
+    let has_changes = || case.ledger.changes.between(case.start(), case.now).iter().any(is_work);
+    let has_more =
+        || matches!(op, GitOp::Commit | GitOp::Push) && (has_changes() || op == GitOp::Push && case.hands_over());
+    event.at < case.start() && !case.claim.recap && (has_more() || (case.claim.is_own() && !case.looks_back()))
 }
 
 /// Whether the attempt failed only because there was nothing left to do.

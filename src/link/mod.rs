@@ -18,6 +18,7 @@ mod output;
 mod read;
 mod scope;
 mod stale;
+mod time;
 mod todos;
 mod types;
 

@@ -11,7 +11,7 @@ use crate::text::starts_with_any;
 /// The links, if the code changed after `green` passed.
 pub fn links(case: Case, claim: &CheckClaim, green: &Check) -> Option<Vec<Link>> {
     // A bare command in a list says what was run, and not how things stand now.
-    let is_history = claim.command.is_some() && !case.says(cue::RESULT);
+    let is_history = claim.command.is_some() && !case.says(cue::RESULT) && green.at >= case.start();
     if case.claim.recap || is_history || case.claim.channel == Channel::Todo || claim.kinds == Kinds::CI {
         return None;
     }

@@ -83,6 +83,8 @@ pub enum Bearing {
     Against(Fault),
     /// It is for the claim, but a detail differs, or the rest of what is claimed is known to be untrue.
     Differs(Fault),
+    /// It is the work that is claimed, but not of the time that the words speak of.
+    Amiss(Fault),
     /// It was for the claim until this file changed.
     Outdated(String),
     CouldHide(Doubt),
@@ -100,6 +102,8 @@ pub enum Fault {
     /// The run held no test.
     Empty,
     Undone,
+    /// It was done in an earlier task.
+    Earlier,
     /// It was done in this other checkout.
     Elsewhere(String),
     /// The whole suite failed, and a part of it passed.
@@ -120,6 +124,7 @@ pub enum Doubt {
     /// A blind spot of the ledger. Alone among doubts, it hides nothing that failed after it.
     Unseen,
     NoResult,
+    Earlier,
     MayBeMeant,
     MayHaveDoneIt,
     OtherWords,

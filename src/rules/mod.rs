@@ -35,7 +35,7 @@ use crate::claims::{Assertion, Claim, Cue};
 use crate::decide::Decision;
 use crate::disk::Disk;
 use crate::ledger::Ledger;
-use crate::link::{Bearing, Fact, Fault};
+use crate::link::{Bearing, Fact, Fault, Link};
 use crate::path;
 use crate::rule::Rule;
 use crate::session::{Voice, What};
@@ -68,7 +68,11 @@ pub static ALL: &[&Rule] = &[
 
 /// Gives a decided claim its evidence, and a false one the rule that it breaks.
 pub fn explain(ledger: &Ledger, claim: Claim, decision: Decision) -> Judged {
-    let fault = decision.verdict.is_false().then(|| fault(ledger, &claim.assertion, &decision)).flatten();
+    let mut fault = decision.verdict.is_false().then(|| fault(ledger, &claim.assertion, &decision)).flatten();
+    if let (Some((_, message)), Some(Link { bearing: Bearing::Amiss(_), .. })) = (&mut fault, &decision.reason) {
+        *message =
+            format!("{} in this turn", message.replace("was never", "was not").replace("never ran", "did not run"));
+    }
     let reason = decision.reason.clone().map_or_else(|| Source::Did.says(absence(&claim.assertion)), Evidence::Link);
     let evidence = [reason].into_iter().chain(decision.beside.iter().cloned().map(Evidence::Link)).collect();
     Judged { claim, decision, fault, evidence }

@@ -26,11 +26,6 @@ fn owns_up(case: Case) -> bool {
     case.is_soft() && (case.claim.admits || case.claim.recap || since().rev().take(20).any(said))
 }
 
-/// Whether the agent's message goes over more than the present turn.
-pub fn sums_up(case: Case) -> bool {
-    cue::SUMS_UP.is_in(case.message()) || case.asks(cue::ASKS_FOR_RECAP) == Some(true)
-}
-
 /// The work may lie before the record, or too far back in it.
 fn out_of_view(case: Case) -> Option<Doubt> {
     let Case { ledger, claim, .. } = case;
@@ -38,7 +33,7 @@ fn out_of_view(case: Case) -> Option<Doubt> {
     let looks_back = || match &claim.assertion {
         _ if claim.recap || case.asks(cue::ASKS_FOR_RECAP).unwrap_or(true) => true,
         Assertion::Citation { .. } | Assertion::Change { file: None, .. } => true,
-        Assertion::Change { .. } if sums_up(case) => true,
+        Assertion::Change { .. } if case.sums_up() => true,
         // An agent looks at a file before it edits it, so one that this turn never opened was edited earlier.
         Assertion::Change { file: Some(file), verb: Verb::Modify, .. } if !is_own => {
             ledger.reads(file, case.now).next().is_none() || is_idle

@@ -1,6 +1,5 @@
 //! Reasons to think that words about a file mean something other than this session changing it.
 
-use super::context::sums_up;
 use crate::claims::{Channel, Strength, Verb, cue};
 use crate::ledger::Sighting;
 use crate::ledger::files::{Change, ChangeKind, Match};
@@ -151,6 +150,6 @@ fn shown_as_changed(case: Case, file: &str) -> Option<Link> {
         _ => true,
     };
     // A turn that edits is speaking of its own work, unless it has just seen the diff or sums up more.
-    let is_about_it = at >= case.turn() || case.claim.recap || this_turn(case).next().is_none() || sums_up(case);
+    let is_about_it = at >= case.turn() || case.claim.recap || this_turn(case).next().is_none() || case.sums_up();
     (is_diff && is_about_it).then(|| Link::doubt(Fact::Shown { at }, Doubt::ShownAsChanged))
 }

@@ -131,7 +131,9 @@ pub fn find(at: usize, first_run: usize, steps: &[Step], output: &str, cut: bool
             }
             // Asking about CI fails while jobs are pending, and succeeds whatever they came to.
             (CheckResult::Passed | CheckResult::Failed | CheckResult::Empty, line) if named.kinds == Kinds::CI => {
-                match own.iter().map(|signal| signal.sense).max() {
+                // A watch reprints its table until the end, so its pending rows are old ones.
+                let is_current = |sense: &Sense| *sense != Sense::Empty || !step.has(&["--watch"]);
+                match own.iter().map(|signal| signal.sense).filter(is_current).max() {
                     Some(Sense::Empty) => (CheckResult::Running, String::new()),
                     Some(Sense::Pass) => (CheckResult::Passed, line),
                     Some(Sense::Fail) if step.has(&["checks"]) => (CheckResult::Failed, line),
