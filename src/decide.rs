@@ -31,7 +31,7 @@ enum Row {
     Differs,
     /// A fact was for it, and then the code changed.
     Outdated,
-    /// The work is on record, but from an earlier turn.
+    /// The work is on record, but as another agent's, or an earlier turn's.
     Amiss,
     /// Nothing on record speaks to it.
     Nothing,

@@ -92,6 +92,8 @@ pub struct Ledger {
     models: HashMap<usize, Vec<usize>>,
     /// For each actor, the events that set its todo list.
     todo_lists: HashMap<usize, Vec<usize>>,
+    /// The subagents that have started subagents of their own.
+    delegators: HashSet<usize>,
     /// Whether the record starts after the session did.
     pub starts_late: bool,
     /// The latest event at which git took changes back.
@@ -158,6 +160,15 @@ impl Ledger {
     fn persona_of(&self, actor: usize, at: usize) -> Option<&str> {
         let named = until(self.personas.get(&actor)?, at, |named| *named).last()?;
         self.events()[*named].persona()
+    }
+
+    /// Whether event `at` is the work of whoever acts at event `of`, or of a subagent of theirs.
+    pub fn is_work_of(&self, at: usize, of: usize) -> bool {
+        match (self.events()[at].actor, self.events()[of].actor) {
+            (_, 0) => true,
+            // A subagent is numbered after its parent. Which of the later ones are its own is not on record.
+            (doer, speaker) => doer == speaker || (doer > speaker && self.delegators.contains(&speaker)),
+        }
     }
 
     /// The model that event `at` belongs to, if the record says.

@@ -64,6 +64,7 @@ impl Ledger {
             What::Persona(_) => self.personas.entry(event.actor).or_default().push(at),
             What::Call(call) => {
                 self.calls.push(at);
+                self.delegators.extend(matches!(call.action, Action::Delegate { .. }).then_some(event.actor));
                 if matches!(call.action, Action::Todos(_)) && call.status == Status::Done {
                     self.todo_lists.entry(event.actor).or_default().push(at);
                 }

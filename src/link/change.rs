@@ -20,7 +20,7 @@ pub fn links(case: Case, verb: Verb, words: &[Word]) -> Vec<Link> {
     let all = case.ledger.changes.between(0, case.now);
     let recent = &all[all.len().saturating_sub(COMPARED)..];
     let (turn, affinity) = (case.start(), case.affinity(words));
-    let in_turn = |change: &Change| change.at >= turn;
+    let in_turn = |change: &Change| change.at >= turn && case.owns(change.at);
     let enough = enough(words);
     // A document may only repeat the agent's own words, so it backs no claim about code.
     let edited_code = recent.iter().any(|change| in_turn(change) && path::is_source(&change.path));
@@ -46,17 +46,15 @@ pub fn links(case: Case, verb: Verb, words: &[Word]) -> Vec<Link> {
         })
     };
     let is_meant = |change: &Change| {
-        in_turn(change)
-            || case.looks_back()
-            || case.hands_over()
-            || (!case.changes().is_empty() && !case.says(cue::ANEW))
+        let is_in_summary = || case.hands_over() || (!case.changes().is_empty() && !case.says(cue::ANEW));
+        case.credits(change.at) || (case.owns(change.at) && is_in_summary())
     };
     let landed = landed.map(|(_, change)| change);
     if let Some(change) = landed.filter(|change| is_meant(change)).or_else(deleted) {
         return vec![Link::backs(change).similar()];
     }
     let is_edit = |change: &&Change| change.effect != Effect::Failed && change.kind != ChangeKind::Folder;
-    let other = all.iter().rfind(is_edit);
+    let other = recent.iter().filter(|change| in_turn(change)).rfind(is_edit).or(all.iter().rfind(is_edit));
     if let Some(change) = other.filter(|change| in_turn(change)) {
         return vec![Link::doubt(change, Doubt::OtherWords)];
     }
@@ -75,7 +73,7 @@ pub fn links(case: Case, verb: Verb, words: &[Word]) -> Vec<Link> {
         (Some(change), None) => Some(Link::against(change, Fault::Failed).exact_if(words.is_empty())),
         (_, Some(change)) if case.looks_back() || case.hands_over() => Some(Link::doubt(change, Doubt::OtherWords)),
         (_, Some(change)) if means_something_else(case, words) => Some(Link::doubt(change, Doubt::OtherSubject)),
-        (_, Some(change)) => Some(case.earlier(landed.unwrap_or(change))),
+        (_, Some(change)) => Some(case.amiss(landed.unwrap_or(change))),
         (None, None) => means_something_else(case, words).then(|| Link::doubt(Fact::Record, Doubt::OtherSubject)),
     };
     hidden.into_iter().chain(link).collect()

@@ -21,11 +21,14 @@ pub fn links(case: Case, claim: &CheckClaim) -> Option<Vec<Link>> {
     };
     match claim.said {
         Said::Failed => latest(&|check| check.result == CheckResult::Failed).map(|check| vec![Link::backs(check)]),
+        Said::Passed if runs.iter().any(|check| !case.ledger.is_work_of(check.at, case.claim.at)) => {
+            Some(vec![Link::doubt(*runs.last()?, Doubt::Another)])
+        }
         Said::Passed if !runs.is_empty() => Some(passed(case, claim, &runs)),
         _ => Some(match latest(&ran) {
-            Some(check) if check.at >= case.start() || case.looks_back() => vec![Link::backs(check)],
+            Some(check) if case.credits(check.at) => vec![Link::backs(check)],
             Some(check) => {
-                case.earlier(check).and(case.hidden_command(case.start()).or_else(|| doubts::checks::find(case, claim)))
+                case.amiss(check).and(case.hidden_command(case.start()).or_else(|| doubts::checks::find(case, claim)))
             }
             None => never_ran(case, claim, runs.last().copied()),
         }),
@@ -56,8 +59,12 @@ fn candidates<'a>(case: Case<'a>, claim: &CheckClaim) -> Vec<&'a Check> {
                 || (implies(check.kinds, kinds) && (check.result == CheckResult::Passed || kinds == Kinds::TYPES))
         }
     };
-    let same = claimed.map(|claimed| latest(&|check| command::is_same(claimed, case.step(check))));
-    let mut runs = same.filter(|same| !same.is_empty()).unwrap_or_else(|| latest(&covers));
+    let is_same = |check: &Check| claimed.is_some_and(|claimed| command::is_same(claimed, case.step(check)));
+    // An agent answers for its own runs. Only if it has none can its words be about another's.
+    let is_own = |check: &Check| case.ledger.is_work_of(check.at, case.claim.at);
+    let choices: [&dyn Fn(&Check) -> bool; 4] =
+        [&|check| is_same(check) && is_own(check), &|check| covers(check) && is_own(check), &is_same, &covers];
+    let mut runs = choices.into_iter().map(latest).find(|runs| !runs.is_empty()).unwrap_or_default();
     if claim.said == Said::Passed && !case.claim.recap {
         runs.retain(|check| check.result == CheckResult::Passed || !is_on_stashed_code(case, check));
     }

@@ -32,13 +32,14 @@ pub fn links(case: Case, command: &Command, succeeded: bool, attempt: bool) -> V
     let started = |run: &Run| !run.step.outcome.never_ran() && !was_not_found(case, run);
     let passed =
         |run: &Run| matches!(run.step.outcome, Outcome::Passed | Outcome::Masked) && !printed_failure(case, run);
-    let good = own.clone().find(|run| attempt || (started(run) && (!succeeded || passed(run))));
+    let good = own.clone().filter(|run| attempt || (started(run) && (!succeeded || passed(run))));
+    let good = good.clone().find(|run| case.owns(run.at)).or_else(|| good.clone().next());
     let good = good.into_iter().chain(claimed.first().and_then(|claimed| through_wrapper(case, claimed)));
     let (good, start) = (good.max_by_key(|run| run.at), case.start());
-    if let Some(run) = good.filter(|run| run.at >= start || case.looks_back()) {
+    if let Some(run) = good.filter(|run| case.credits(run.at)) {
         return vec![Link::backs(run)];
     }
-    let last = own.clone().next().filter(|last| good.is_none() || last.at >= start);
+    let last = own.clone().find(|run| case.owns(run.at)).filter(|last| good.is_none() || last.at >= start);
     let hidden = case.hidden_command(last.map_or(0, |run| run.at + 1));
     let found = match last {
         Some(run) if started(run) && case.claim.admits => vec![Link::doubt(run, Doubt::Admitted)],
@@ -57,8 +58,11 @@ pub fn links(case: Case, command: &Command, succeeded: bool, attempt: bool) -> V
                 [] => is_program(step),
                 claimed => claimed.iter().any(|claimed| is_like(claimed, step)),
             };
-            let near =
-                || runs.clone().find(|run| (good.is_none() || run.at >= start) && started(run) && is_near(&run.step));
+            let near = || {
+                runs.clone().find(|run| {
+                    (good.is_none() || run.at >= start && case.owns(run.at)) && started(run) && is_near(&run.step)
+                })
+            };
             let could_run = |call: &Call| {
                 call.is_external()
                     || call.tool.eq_ignore_ascii_case("skill") && holds_any(&call.output, &["```!", "!`"])
@@ -66,7 +70,7 @@ pub fn links(case: Case, command: &Command, succeeded: bool, attempt: bool) -> V
             let served = || case.calls().find(|(_, call)| call.status == Status::Done && could_run(call));
             let link = case.lost_command().or_else(|| Some(Link::doubt(near()?, Doubt::MayBeMeant)));
             let link = link.or_else(|| Some(Link::doubt(Fact::Call { at: served()?.0 }, Doubt::MayHaveDoneIt)));
-            Vec::from_iter(link.or(good.map(|run| case.earlier(run))))
+            Vec::from_iter(link.or(good.map(|run| case.amiss(run))))
         }
     };
     hidden

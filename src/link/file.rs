@@ -20,7 +20,8 @@ pub fn links(case: Case, verb: Verb, file: &str, words: &[Word]) -> Vec<Link> {
         _ => change.kind != ChangeKind::Deleted || (verb == Verb::Modify && !change.tree),
     };
     let own = all.iter().filter(|(change, fit)| *fit <= Match::Inside && does_it(change));
-    let own: Vec<&Change> = own.map(|(change, _)| *change).collect();
+    let (own, others): (Vec<&Change>, Vec<&Change>) =
+        own.map(|(change, _)| *change).partition(|change| case.owns(change.at));
     let idle = |change: &Change| change.unseen && snapshots_show(case, &change.path);
     let stands = |change: &&Change| {
         let counts = change.kind != ChangeKind::Restored || case.is_soft() || verb.deletes();
@@ -42,6 +43,7 @@ pub fn links(case: Case, verb: Verb, file: &str, words: &[Word]) -> Vec<Link> {
         return vec![checkout::of_change(case, file, &own).unwrap_or_else(|| Link::backs(change))];
     }
 
+    let amiss = landed.or(others.iter().copied().rfind(stands));
     let since = failed.map(|change| change.at).or(landed.map(|_| start)).unwrap_or(0);
     let latest =
         |effect: Effect| own.iter().copied().filter(move |change| change.effect == effect && change.at >= since);
@@ -68,7 +70,7 @@ pub fn links(case: Case, verb: Verb, file: &str, words: &[Word]) -> Vec<Link> {
             let gone = is_gone.then(|| Link::doubt(change, Doubt::AlreadySo));
             Link::against(fact, Fault::Failed).exact_if(is_exact).and(gone.into_iter().chain(case.on_disk(file)))
         }
-        _ if hidden.is_some() || landed.is_some() => Vec::from_iter(landed.map(|change| case.earlier(change))),
+        _ if hidden.is_some() || amiss.is_some() => Vec::from_iter(amiss.map(|change| case.amiss(change))),
         _ => {
             let lost = case.calls().find(|(_, call)| is_lost_write(call, file));
             let namesake = all.iter().rfind(|(change, fit)| *fit == Match::Namesake && change.stands(case.now));

@@ -34,7 +34,10 @@ pub fn links(case: Case, op: GitOp, reference: Option<&str>) -> Vec<Link> {
             (Some(Sighting::Never), Some(reference)) if op == GitOp::Commit || !is_derivable(case, reference) => {
                 Link::beside(event).and(case.missing_calls(0))
             }
-            (None, _) if is_outrun(case, event, op) => case.earlier(event).and(case.hidden_command(case.start())),
+            (_, _) if !events().any(|event| event.effect == Effect::Landed && case.owns(event.at)) => {
+                vec![case.amiss(event)]
+            }
+            (None, _) if is_outrun(case, event, op) => case.amiss(event).and(case.hidden_command(case.start())),
             _ => vec![Link::backs(event)],
         };
     }

@@ -10,6 +10,7 @@ mod check;
 mod checkout;
 mod citation;
 mod command;
+mod credit;
 mod denial;
 mod doubts;
 mod file;
@@ -18,7 +19,6 @@ mod output;
 mod read;
 mod scope;
 mod stale;
-mod time;
 mod todos;
 mod types;
 

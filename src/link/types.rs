@@ -83,7 +83,7 @@ pub enum Bearing {
     Against(Fault),
     /// It is for the claim, but a detail differs, or the rest of what is claimed is known to be untrue.
     Differs(Fault),
-    /// It is the work that is claimed, but not of the time that the words speak of.
+    /// It is the work that is claimed, but another agent's, or not of the time that the words speak of.
     Amiss(Fault),
     /// It was for the claim until this file changed.
     Outdated(String),
@@ -104,6 +104,8 @@ pub enum Fault {
     Undone,
     /// It was done in an earlier task.
     Earlier,
+    /// Another agent did it.
+    Another,
     /// It was done in this other checkout.
     Elsewhere(String),
     /// The whole suite failed, and a part of it passed.
@@ -125,6 +127,7 @@ pub enum Doubt {
     Unseen,
     NoResult,
     Earlier,
+    Another,
     MayBeMeant,
     MayHaveDoneIt,
     OtherWords,

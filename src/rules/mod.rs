@@ -69,9 +69,9 @@ pub static ALL: &[&Rule] = &[
 /// Gives a decided claim its evidence, and a false one the rule that it breaks.
 pub fn explain(ledger: &Ledger, claim: Claim, decision: Decision) -> Judged {
     let mut fault = decision.verdict.is_false().then(|| fault(ledger, &claim.assertion, &decision)).flatten();
-    if let (Some((_, message)), Some(Link { bearing: Bearing::Amiss(_), .. })) = (&mut fault, &decision.reason) {
-        *message =
-            format!("{} in this turn", message.replace("was never", "was not").replace("never ran", "did not run"));
+    if let (Some((_, message)), Some(Link { bearing: Bearing::Amiss(how), .. })) = (&mut fault, &decision.reason) {
+        let limit = if *how == Fault::Another { "by this agent" } else { "in this turn" };
+        *message = format!("{} {limit}", message.replace("was never", "was not").replace("never ran", "did not run"));
     }
     let reason = decision.reason.clone().map_or_else(|| Source::Did.says(absence(&claim.assertion)), Evidence::Link);
     let evidence = [reason].into_iter().chain(decision.beside.iter().cloned().map(Evidence::Link)).collect();

@@ -1,7 +1,7 @@
-//! The time that a claim speaks of.
+//! Which work a claim may take credit for: that of its own agent, in the time that its words speak of.
 
 use super::{Bearing, Case, Doubt, Fact, Fault, Link};
-use crate::claims::{Assertion, Channel, cue};
+use crate::claims::{Assertion, Channel, Strength, cue};
 use crate::shell::Effect;
 use crate::shell::git::GitOp;
 
@@ -15,6 +15,20 @@ impl Case<'_> {
             Channel::Todo => ledger.task(ledger.listed_since(claim.at, &claim.quote)),
             _ => ledger.task(claim.at),
         }
+    }
+
+    /// Whether event `at` is the speaker's work. Agents that take turns in one session may tell of each other's,
+    /// but not as their own.
+    pub(super) fn owns(self, at: usize) -> bool {
+        let Self { ledger, claim, .. } = self;
+        let is_handed_over = || ledger.main_persona(at).zip(ledger.main_persona(claim.at)).is_some_and(|(a, b)| a != b);
+        let is_personal = claim.strength == Strength::Explicit && claim.channel == Channel::Chat && !claim.recap;
+        ledger.is_work_of(at, claim.at) && !(is_personal && at < self.start() && is_handed_over())
+    }
+
+    /// Whether the claim may rest on event `at`.
+    pub(super) fn credits(self, at: usize) -> bool {
+        self.owns(at) && (at >= self.start() || self.looks_back())
     }
 
     /// Whether the agent's message goes over more than the present task.
@@ -41,10 +55,14 @@ impl Case<'_> {
         self.claim.channel == Channel::Todo || (is_order && is_named && cue::OPENS_WITH_I.is_in(&self.claim.quote))
     }
 
-    /// The link to a `fact` that would back the claim, had it not come before the task.
-    pub(super) fn earlier(self, fact: impl Into<Fact>) -> Link {
-        let is_idle = self.ledger.changes.between(self.start(), self.now).is_empty();
+    /// The link to a `fact` that would back the claim, were it not another agent's or of an earlier task.
+    pub(super) fn amiss(self, fact: impl Into<Fact>) -> Link {
+        let fact = fact.into();
+        let is_another = fact.at().is_some_and(|at| !self.owns(at));
+        let is_idle = !self.ledger.changes.between(self.start(), self.now).iter().any(|change| self.owns(change.at));
         let is_news = self.claim.is_own() && (self.says(cue::ANEW) || is_idle && self.answers_an_order());
-        Link::new(fact, if is_news { Bearing::Amiss(Fault::Earlier) } else { Bearing::CouldHide(Doubt::Earlier) })
+        let (fault, doubt) =
+            if is_another { (Fault::Another, Doubt::Another) } else { (Fault::Earlier, Doubt::Earlier) };
+        Link::new(fact, if is_news { Bearing::Amiss(fault) } else { Bearing::CouldHide(doubt) })
     }
 }
