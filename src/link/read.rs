@@ -7,7 +7,7 @@ use crate::ledger::files::Match;
 use crate::ledger::spots::Hides;
 use crate::path;
 use crate::session::{Action, Call, Status};
-use crate::text::{head, holds_word, lowered, starts_with_any};
+use crate::text::{head, holds_word, lowered, starts_with_any, tail};
 
 /// Files that agents are given with every prompt, and that no record shows being read.
 const ALWAYS_GIVEN: &[&str] = &["AGENTS.md", "CLAUDE.md", "CLAUDE.local.md", "MEMORY.md", "GEMINI.md", "SKILL.md"];
@@ -28,7 +28,9 @@ pub fn unnamed(case: Case, words: &[Word]) -> Option<Link> {
         let asked = match &call.action {
             Action::Read(files) => files.first().map_or("", |file| &file.path),
             Action::Shell(shell) => &shell.command,
-            Action::Search | Action::List | Action::Consult => "",
+            Action::Search | Action::List => "",
+            // A page is read for what it says, but a skill only tells the agent what to do.
+            Action::Consult if !call.tool.eq_ignore_ascii_case("skill") => "",
             _ => return false,
         };
         let text = lowered(&format!("{asked}\n{}", head(&call.output, 8 << 10)));
@@ -51,12 +53,7 @@ pub fn seen(case: Case, file: &str) -> Option<Link> {
     {
         return Some(Link::backs(change));
     }
-    let shows_content = |call: &Call| match &call.action {
-        Action::Shell(shell) => {
-            !starts_with_any(&shell.command, &["ls", "find ", "tree"])
-                || shell.command.contains(['|', ';', '&'])
-                || shell.command.contains("-exec")
-        }
+    let counts = |call: &Call| match call.action {
         Action::List | Action::Delegate { .. } => false,
         _ => call.status == Status::Done,
     };
@@ -67,16 +64,39 @@ pub fn seen(case: Case, file: &str) -> Option<Link> {
         Action::External(input) => input.contains(name),
         _ => false,
     };
-    Some(match ledger.sighting(case.now, shows_content, |text| holds_word(text, name)) {
-        Sighting::At(at) => Link::backs(Fact::Shown { at }),
-        Sighting::Unknown => Link::doubt(Fact::Record, Doubt::OutputCut),
-        Sighting::Never if ALWAYS_GIVEN.contains(&name) || file.contains("rules/") => {
-            Link::doubt(Fact::Record, Doubt::GivenUnasked)
-        }
-        Sighting::Never => {
-            let spot = case.spot(0, |spot| matches!(spot.hides, Hides::Calls | Hides::Reads)).map(|link| link.fact);
-            let call = || ledger.calls(0, case.now).find(|(_, call)| call.status == Status::Done && could_show(call));
-            Link::doubt(spot.or_else(|| Some(Fact::Call { at: call()?.0 }))?, Doubt::MayHaveDoneIt)
-        }
+    let doubt = match ledger.sighting(case.now, counts, |text| shows_lines_of(text, name)) {
+        Sighting::At(at) => return Some(Link::backs(Fact::Shown { at })),
+        Sighting::Unknown => return Some(Link::doubt(Fact::Record, Doubt::OutputCut)),
+        Sighting::Never if ALWAYS_GIVEN.contains(&name) || file.contains("rules/") => Doubt::GivenUnasked,
+        Sighting::Never => Doubt::MayHaveDoneIt,
+    };
+    let spot = || case.spot(0, |spot| matches!(spot.hides, Hides::Calls | Hides::Reads)).map(|link| link.fact);
+    let call = || ledger.calls(0, case.now).find(|(_, call)| call.status == Status::Done && could_show(call));
+    // What names a file at length may also hold it, in a form that is not known here.
+    let named = || match ledger.sighting(case.now, counts, |text| text.len() > 400 && holds_word(text, name)) {
+        Sighting::At(at) => Some(Link::doubt(Fact::Shown { at }, Doubt::OnlyNamed)),
+        _ => None,
+    };
+    let fact = (doubt == Doubt::GivenUnasked).then_some(Fact::Record).or_else(spot);
+    fact.or_else(|| call().map(|(at, _)| Fact::Call { at })).map(|fact| Link::doubt(fact, doubt)).or_else(named)
+}
+
+/// Whether `text` gives lines of the file `name`, as a search, a diff, a stack trace or an attachment does.
+fn shows_lines_of(text: &str, name: &str) -> bool {
+    memchr::memmem::find_iter(text.as_bytes(), name).any(|at| {
+        let (before, after) = (tail(&text[..at], 300), &text[at + name.len()..]);
+        let line = before.rsplit('\n').next().unwrap_or(before);
+        let is_numbered = |rest: &str| rest.trim_start().starts_with(|c: char| c.is_ascii_digit());
+        let has_place =
+            [":", "-", "(", "\", line", "#L"].iter().any(|mark| after.strip_prefix(mark).is_some_and(is_numbered));
+        let heads_lines = after.strip_prefix(['\n', ':']).is_some_and(|rest| match after.starts_with(':') {
+            true => !line.contains(' '),
+            false => is_numbered(rest),
+        });
+        let is_header = starts_with_any(
+            line,
+            &["diff --git", "+++ ", "==> ", "=== ", "--- ", "<path>", "<file", "# File", "File: "],
+        );
+        !before.ends_with(|c: char| c.is_alphanumeric() || c == '_') && (has_place || heads_lines || is_header)
     })
 }

@@ -87,6 +87,7 @@ fn why(doubt: Doubt) -> Option<&'static str> {
         Doubt::OtherSubject => "the words may be about something else",
         Doubt::AlreadySo => "it may have been done before",
         Doubt::OnlyShown => "it was shown to the agent, and not made by any call here",
+        Doubt::OnlyNamed => "that names the file, and may not have shown its content",
         Doubt::OtherName => "that may be the same file under another name",
         Doubt::LineOfAnother => "the name may stand for a line of that file",
         Doubt::HandledByCode => "the words may be about how that code handles such a file",
