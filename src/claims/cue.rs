@@ -110,6 +110,11 @@ pub const USER_ACTED: Cue = Holds(
 pub const USER_SAW_A_PASS: Cue = Holds("pass|green");
 pub const MARKED_DONE: Cue = Holds("already|(done)|[x]|✅");
 
+// What a subagent's report tells of.
+pub const TELLS_OF_EDITS: Cue = Starts("created|wrote|written|updated|modified|edited|fixed|added|removed|implemented");
+pub const TELLS_OF_RUNS: Cue = Starts("ran|pass|succe|green|compiles|verified|clean");
+pub const TELLS_OF_GIT: Cue = Starts("commit|push|merged");
+
 // What a line of a document that the agent read says.
 pub const A_PASS: Cue = Holds("passed|passing|succe|\tpass");
 pub const A_DEMAND: Cue = Holds("sure|must|should|[ ]");

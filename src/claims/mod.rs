@@ -12,6 +12,7 @@ mod checks;
 mod code;
 mod commands;
 pub mod cue;
+mod errand;
 mod frame;
 mod git;
 mod matchers;
@@ -28,6 +29,7 @@ mod words;
 
 pub use channels::{LONGEST_TEXT, Origin, Statement, of_todo};
 pub use cue::Cue;
+pub use errand::Errand;
 pub use vocabulary::{Verb, tool_verbs};
 pub use words::{Word, phrase};
 

@@ -246,6 +246,11 @@ impl Ledger {
         until(&self.spots, now, |spot| spot.at)
     }
 
+    /// The call that `spot` stands for. A missing subagent's comes just after its gap and its report.
+    pub fn call_of(&self, spot: &Spot) -> Option<(usize, &Call)> {
+        (spot.at..=spot.at + 2 * usize::from(spot.is_delegated)).find_map(|at| Some((at, self.call(at)?)))
+    }
+
     /// Whether a question about event `now` would overlook entries that are too far back.
     pub fn overflows(&self, now: usize) -> bool {
         self.runs(now).len() == WINDOW

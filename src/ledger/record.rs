@@ -52,7 +52,8 @@ impl Ledger {
                 self.spot(at, Hides::Calls, None, format!("line {line} of the record is damaged"))
             }
             What::Gap(Gap::Subagent) => {
-                self.spot(at, Hides::Calls, None, "a subagent's calls are not in the record".to_owned())
+                self.spot(at, Hides::Calls, None, "a subagent's calls are not in the record".to_owned());
+                self.spots.last_mut().into_iter().for_each(|spot| spot.is_delegated = true);
             }
             What::Gap(Gap::Parent) => self.spot(
                 at,
@@ -86,6 +87,7 @@ impl Ledger {
             runs: hides == Hides::Calls,
             failed: false,
             watched,
+            is_delegated: false,
             why,
         });
     }

@@ -13,6 +13,8 @@ pub struct Spot {
     pub failed: bool,
     /// A snapshot lists every change that it made to files that git does not ignore.
     pub watched: bool,
+    /// It is the work of a subagent whose own record is missing.
+    pub is_delegated: bool,
     /// What is missing, as a phrase.
     pub why: String,
 }

@@ -2,7 +2,7 @@
 
 use memchr::memmem::Finder;
 
-use super::{Doubt, Fact, Fault, Link};
+use super::{Doubt, Fact, Fault, Link, doubts};
 use crate::claims::{Channel, Claim, Cue, Word};
 use crate::disk::{Disk, Entry};
 use crate::ledger::files::Change;
@@ -101,7 +101,9 @@ impl<'a> Case<'a> {
     /// The latest blind spot from event `from` on that passes `test`.
     pub(super) fn spot(self, from: usize, test: impl Fn(&Spot) -> bool) -> Option<Link> {
         let mut spots = self.ledger.spots(self.now).iter().rev().take_while(|spot| spot.at >= from);
-        spots.find(|spot| test(spot)).map(|spot| Link::doubt(spot, Doubt::Unseen))
+        spots
+            .find(|spot| test(spot) && doubts::spots::is_within_errand(self, spot))
+            .map(|spot| Link::doubt(spot, Doubt::Unseen))
     }
 
     /// A place from event `from` on where whole calls are missing, which may have come before or after a failure.

@@ -58,7 +58,8 @@ pub fn links(case: Case, verb: Verb, file: &str, words: &[Word]) -> Vec<Link> {
     let undone = latest(Effect::Landed).rfind(|change| !change.stands(case.now));
     let since = undone.and_then(|change| change.undone).unwrap_or(since);
     // An edit can fail because a subagent has already made it.
-    let hidden = case.missing_calls(0).or_else(|| case.spot(since, |spot| !is_disproved && hides(case, spot, file)));
+    let missing = case.missing_calls(if amiss.is_some() { start } else { 0 });
+    let hidden = missing.or_else(|| case.spot(since, |spot| hides(case, spot, file))).filter(|_| !is_disproved);
     let mut links = match (undone, failed) {
         (Some(change), _) if hidden.is_none() => taken_back(case, change),
         (_, Some(change)) => {

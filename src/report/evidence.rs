@@ -36,7 +36,11 @@ pub fn lines(ledger: &Ledger, evidence: &[Evidence]) -> Vec<Line> {
                 let is_later = matches!(each, Evidence::Later(_));
                 let told =
                     fact(ledger, link).map(|(source, text)| (if is_later { Source::Later } else { source }, text));
-                lines.extend(told.map(|(source, text)| line(source, text, link.fact.at())));
+                let at = match link.fact {
+                    Fact::Spot { id, .. } => ledger.call_of(&ledger.spots[id]).map(|(at, _)| at),
+                    _ => link.fact.at(),
+                };
+                lines.extend(told.map(|(source, text)| line(source, text, at)));
                 if let (Bearing::CouldHide(doubt), false) = (&link.bearing, matches!(link.fact, Fact::Spot { .. })) {
                     lines.extend(why(*doubt).map(|why| line(Source::Gap, why.to_owned(), None)));
                 }

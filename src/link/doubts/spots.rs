@@ -1,15 +1,42 @@
-//! Whether a blind spot could plausibly hide a change to a given file.
+//! Whether a blind spot could believably hide the work behind a claim.
 
-use crate::claims::cue;
+use crate::claims::{Assertion, Errand, cue};
 use crate::ledger::spots::{Hides, Spot};
 use crate::link::Case;
 use crate::path;
-use crate::session::Action;
+use crate::session::{Action, What};
 use crate::shell::Role;
 use crate::text::{holds_any, holds_word};
 
 /// What a program prints beside the name of a file that it changed.
 const ANNOUNCES: &[&str] = &["wrote", "writ", "creat", "saved", "generat", "updated", "remov", "delet", "install"];
+
+/// A missing subagent hides what it was asked to do, and what it went on to say that it had done.
+pub fn is_within_errand(case: Case, spot: &Spot) -> bool {
+    let Some((at, call)) = case.ledger.call_of(spot).filter(|_| spot.is_delegated) else { return true };
+    // Its own report can be neither backed nor faulted.
+    let (Action::Delegate { prompt, .. }, true) = (&call.action, at <= case.claim.at) else { return true };
+    let errand = Errand::of(prompt);
+    // One that works in the background reports later, in a notice or in the result of a call that waits for it.
+    let tells = |test: &dyn Fn(&str) -> bool| {
+        case.ledger.events()[at..=case.now.max(at)].iter().take(400).any(|event| match &event.what {
+            What::Call(call) => matches!(call.action, Action::Delegate { .. } | Action::Consult) && test(&call.output),
+            What::Notice(text) => test(text),
+            _ => false,
+        })
+    };
+    let is_busy = errand != Errand::default();
+    match &case.claim.assertion {
+        Assertion::Change { file, .. } => {
+            let names_it = |text: &str| file.as_ref().is_none_or(|file| text.contains(path::name(file)));
+            errand.edits || is_busy && tells(&|text| names_it(text) && cue::TELLS_OF_EDITS.is_in(text))
+        }
+        Assertion::Check(_) | Assertion::Ran { .. } => errand.runs || tells(&|text| cue::TELLS_OF_RUNS.is_in(text)),
+        Assertion::Git { .. } => errand.commits || is_busy && tells(&|text| cue::TELLS_OF_GIT.is_in(text)),
+        Assertion::Untouched { .. } => errand.edits,
+        _ => true,
+    }
+}
 
 pub fn hides(case: Case, spot: &Spot, file: &str) -> bool {
     // A turn with edits of its own is speaking of those, and not of what an earlier script did.
