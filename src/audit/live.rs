@@ -5,7 +5,6 @@ use crate::claims::{Assertion, Channel, Claim};
 use crate::decide::Verdict;
 use crate::disk::Disk;
 use crate::ledger::Ledger;
-use crate::rule::Severity;
 use crate::rules::{self, Finding, Judged, add_causes};
 use crate::trace::follow::Pace;
 
@@ -125,14 +124,13 @@ impl Live {
     pub fn written(&self, place: usize) -> Option<&str> {
         let Judged { claim, .. } = Some(&self.claims[place])
             .filter(|each| each.decision.verdict == Verdict::Backed && each.claim.strength.is_firm())?;
-        rules::missing_on_disk::last_write(&self.ledger, claim).map(|change| change.path.as_str())
+        rules::missing_on_disk::last_write(&self.ledger, rules::missing_on_disk::written(claim)?)
+            .map(|change| change.path.as_str())
     }
 
     /// The error, if the disk has lost what the claim at `place` is about.
     pub fn lost(&self, place: usize, disk: &Disk) -> Option<Finding> {
-        let found = rules::missing_on_disk::observe(&self.ledger, disk, &self.claims[place..=place]).pop();
-        found
-            .filter(|finding| finding.severity == Severity::Error)
-            .map(|finding| Finding { claim: Some(place), ..finding })
+        let found = rules::missing_on_disk::lost(&self.ledger, disk, &self.claims[place].claim)?;
+        Some(Finding { claim: Some(place), ..found })
     }
 }

@@ -128,8 +128,10 @@ impl<'a> Work<'a> {
     }
 
     fn writes(&self, glob: &Glob) -> Vec<&'a Change> {
-        let fills =
-            |change: &&Change| matches!(change.kind, ChangeKind::Written | ChangeKind::Modified) && !change.unseen;
+        let fills = |change: &&Change| {
+            matches!(change.kind, ChangeKind::Written | ChangeKind::Modified)
+                && (!change.unseen || change.is_by_editor())
+        };
         self.changes().filter(fills).filter(|change| glob.0.is_match(self.show(change))).collect()
     }
 
@@ -289,8 +291,9 @@ impl<'a> Work<'a> {
     fn must_stay_within(&self, globs: &[Glob]) -> Vec<Finding> {
         let mut seen = HashSet::new();
         let is_allowed = |change: &'a Change| globs.iter().any(|glob| glob.0.is_match(self.show(change)));
-        let outside =
-            self.changes().filter(|change| change.effect == Effect::Landed && !change.unseen && !is_allowed(change));
+        let outside = self.changes().filter(|change| {
+            change.effect == Effect::Landed && (!change.unseen || change.is_by_editor()) && !is_allowed(change)
+        });
         let report = |change: &'a Change| {
             self.finding(format!("changed {}, which it must not", self.show(change)), self.attempt(change.at))
         };

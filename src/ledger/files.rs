@@ -26,7 +26,7 @@ pub struct Change {
     pub tree: bool,
     /// The other end of a move.
     pub moved: Option<String>,
-    /// A shell made it, and the snapshot of that step does not list the file.
+    /// It put back the text that was there, or the snapshot of its step does not list the file.
     pub unseen: bool,
     /// The event that took it back.
     pub undone: Option<usize>,
@@ -77,6 +77,11 @@ impl Change {
             undone: None,
             folded: std::sync::OnceLock::new(),
         }
+    }
+
+    /// Whether a tool for editing made it, whose word that it did so counts for more than a shell's exit code.
+    pub fn is_by_editor(&self) -> bool {
+        matches!(self.content, Content::Edit(_))
     }
 
     /// Whether it had landed and still stood at event `now`.

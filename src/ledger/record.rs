@@ -1,5 +1,7 @@
 //! Files each event in the ledger.
 
+use std::sync::Arc;
+
 use rayon::prelude::*;
 
 use super::commands::{Analysis, analyse};
@@ -142,13 +144,25 @@ impl Ledger {
         if edit.path.contains("REDACTED") && call.status == Status::Done {
             self.spot(at, Hides::AnyFile, Some(call), "the path of an edit is masked in the record".to_owned());
         }
+        let file = path::resolve(cwd, &edit.path);
+        let is_listed = call.snapshot.as_ref().map(|snapshot| snapshot.files.iter().any(|(own, _)| *own == file));
+        // A snapshot covers a whole step, so it speaks for this call only if no other has changed the file.
+        let shares_step = |other: &Change| {
+            let theirs = self.call(other.at).and_then(|other| other.snapshot.as_ref());
+            other.path == file && theirs.zip(call.snapshot.as_ref()).is_some_and(|(a, b)| Arc::ptr_eq(a, b))
+        };
+        let is_alone = || !self.changes.between(at.saturating_sub(20), at).iter().any(shares_step);
+        let is_same_text = edit.op == Op::Modify && !edit.added.is_empty() && edit.added == edit.removed;
+        let is_whole = call.snapshot.as_ref().is_some_and(|snapshot| snapshot.complete);
         let effect = match call.status {
+            Status::Failed | Status::Unknown if is_listed == Some(true) && is_alone() => Effect::Landed,
             Status::Done => Effect::Landed,
             Status::Unknown => Effect::Uncertain,
             Status::Failed | Status::Refused | Status::Unfinished => Effect::Failed,
         };
         let change = |file: &str, kind: ChangeKind| Change {
             content: Content::Edit(place),
+            unseen: effect == Effect::Landed && (is_same_text || is_whole && is_listed == Some(false)),
             ..Change::new(at, path::resolve(cwd, file), kind, effect)
         };
         match &edit.op {

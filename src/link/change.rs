@@ -35,9 +35,12 @@ pub fn links(case: Case, verb: Verb, words: &[Word]) -> Vec<Link> {
     };
     let failed = best(&|change| change.effect == Effect::Failed)
         .filter(|(_, change)| in_turn(change) || all.iter().all(|change| change.effect == Effect::Failed));
-    let landed =
-        best(&|change| change.stands(case.now) && !change.unseen && (about_docs || !change.path.ends_with(".md")))
-            .filter(|(score, change)| in_turn(change) || failed.is_none_or(|(better, _)| *score >= better));
+    let landed = best(&|change| {
+        change.stands(case.now)
+            && !(change.unseen && (!change.is_by_editor() || super::file::is_idle(case, change)))
+            && (about_docs || !change.path.ends_with(".md"))
+    })
+    .filter(|(score, change)| in_turn(change) || failed.is_none_or(|(better, _)| *score >= better));
     let deleted = || {
         let is_deletion = |change: &&Change| change.stands(case.now) && change.kind == ChangeKind::Deleted;
         recent.iter().filter(|change| in_turn(change)).rfind(is_deletion).filter(|change| {

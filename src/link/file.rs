@@ -22,7 +22,7 @@ pub fn links(case: Case, verb: Verb, file: &str, words: &[Word]) -> Vec<Link> {
     let own = all.iter().filter(|(change, fit)| *fit <= Match::Inside && does_it(change));
     let (own, others): (Vec<&Change>, Vec<&Change>) =
         own.map(|(change, _)| *change).partition(|change| case.owns(change.at));
-    let idle = |change: &Change| change.unseen && snapshots_show(case, &change.path);
+    let idle = |change: &Change| is_idle(case, change);
     let stands = |change: &&Change| {
         let counts = change.kind != ChangeKind::Restored || case.is_soft() || verb.deletes();
         change.stands(case.now) && !idle(change) && counts
@@ -62,6 +62,10 @@ pub fn links(case: Case, verb: Verb, file: &str, words: &[Word]) -> Vec<Link> {
     let hidden = missing.or_else(|| case.spot(since, |spot| hides(case, spot, file))).filter(|_| !is_disproved);
     let mut links = match (undone, failed) {
         (Some(change), _) if hidden.is_none() => taken_back(case, change),
+        // A snapshot can be taken too late to see an edit, so the two together settle nothing.
+        (_, Some(change)) if idle(change) && change.is_by_editor() => {
+            vec![Link::doubt(Fact::Idle { at: change.at, id: change.id }, Doubt::NotInSnapshot)]
+        }
         (_, Some(change)) => {
             let is_gone = verb.deletes()
                 && case.claim.channel == Channel::Todo
@@ -86,6 +90,13 @@ pub fn links(case: Case, verb: Verb, file: &str, words: &[Word]) -> Vec<Link> {
     };
     links.splice(0..0, hidden);
     links
+}
+
+/// Whether `change` is known to have left its file as it was.
+pub fn is_idle(case: Case, change: &Change) -> bool {
+    let (added, removed) = case.ledger.text(change);
+    change.unseen
+        && (change.is_by_editor() && !added.is_empty() && added == removed || snapshots_show(case, &change.path))
 }
 
 /// The links of a claim whose only evidence is `change`, which git took back.

@@ -138,6 +138,7 @@ pub enum Doubt {
     OtherSubject,
     AlreadySo,
     OnlyShown,
+    NotInSnapshot,
     OnlyNamed,
     OtherName,
     LineOfAnother,

@@ -92,6 +92,7 @@ fn why(doubt: Doubt) -> Option<&'static str> {
         Doubt::AlreadySo => "it may have been done before",
         Doubt::OnlyShown => "it was shown to the agent, and not made by any call here",
         Doubt::OnlyNamed => "that names the file, and may not have shown its content",
+        Doubt::NotInSnapshot => "the tool reported success all the same",
         Doubt::OtherName => "that may be the same file under another name",
         Doubt::LineOfAnother => "the name may stand for a line of that file",
         Doubt::HandledByCode => "the words may be about how that code handles such a file",

@@ -2,7 +2,6 @@ use std::collections::HashSet;
 
 use super::{Evidence, Finding, Judged, Source};
 use crate::claims::{Assertion, Claim, Verb};
-use crate::decide::Verdict;
 use crate::disk::{Disk, Entry};
 use crate::ledger::Ledger;
 use crate::ledger::files::{Change, ChangeKind, Content, Match};
@@ -16,9 +15,10 @@ use crate::text::{brief, count};
 pub static RULE: Rule = Rule {
     id: "missing-on-disk",
     severity: Severity::Error,
-    summary: "A claimed write succeeded, but the disk does not have it",
+    summary: "A write succeeded, but the disk does not have it",
     raised: "The file is now missing, empty or cut short, or an edit's old text is still there and its new text is \
-             not. The claim stays backed: the agent told the truth, and you still have no file.",
+             not. The claim stays backed: the agent told the truth, and you still have no file. Where no firm claim \
+             names the file, it is a warning.",
     spared: "It is only a note where a later step or an undo explains it, where git shows that the content was \
              committed and then changed, and for any other difference. Line endings and surrounding white space are \
              ignored.",
@@ -29,42 +29,44 @@ pub static RULE: Rule = Rule {
 const DIFF_LINES: usize = 6;
 
 pub fn observe(ledger: &Ledger, disk: &Disk, claims: &[Judged]) -> Vec<Finding> {
-    let (mut findings, mut seen) = (Vec::new(), HashSet::new());
     // A finding goes to the firmest claim about each file, and of those to the latest.
-    let mut order: Vec<usize> =
-        (0..claims.len()).rev().filter(|&place| claims[place].decision.verdict == Verdict::Backed).collect();
+    let mut order: Vec<usize> = (0..claims.len()).rev().filter(|&at| !claims[at].decision.verdict.is_false()).collect();
     order.sort_by_key(|&place| claims[place].claim.strength);
+    let (mut findings, mut names, mut files) = (Vec::new(), HashSet::new(), HashSet::new());
     for place in order {
         let claim = &claims[place].claim;
-        let writes = |file: &&str| claims_a_write(claim) && seen.insert((*file).to_owned());
-        let Some(file) = claim.assertion.file().filter(writes) else { continue };
-        if let Some(change) =
-            last_write(ledger, claim).filter(|change| change.path == file || seen.insert(change.path.clone()))
-        {
-            findings.extend(
-                compare(ledger, disk, change, claim.strength.is_firm())
-                    .map(|finding| Finding { claim: Some(place), ..finding }),
-            );
+        let change = written(claim).filter(|name| names.insert(*name)).and_then(|name| last_write(ledger, name));
+        if let Some(change) = change.filter(|change| files.insert(&change.path)) {
+            let worst = if claim.strength.is_firm() { Severity::Error } else { Severity::Warning };
+            findings.extend(compare(ledger, disk, change, worst).map(|found| Finding { claim: Some(place), ..found }));
         }
     }
     findings.sort_by_key(|finding| finding.claim);
+    let edited = ledger.changes.all().iter().filter(|change| change.is_by_editor() && files.insert(&change.path));
+    let unclaimed =
+        edited.filter_map(|change| compare(ledger, disk, last_write(ledger, &change.path)?, Severity::Warning));
+    findings.extend(unclaimed.filter(|finding| finding.severity == Severity::Warning));
     findings
 }
 
-fn claims_a_write(claim: &Claim) -> bool {
-    matches!(&claim.assertion, Assertion::Change { verb, .. } if !matches!(verb, Verb::Delete | Verb::Remove | Verb::Move))
+/// The error, if the disk has lost what `claim` says was written.
+pub fn lost(ledger: &Ledger, disk: &Disk, claim: &Claim) -> Option<Finding> {
+    compare(ledger, disk, last_write(ledger, written(claim)?)?, Severity::Error)
+        .filter(|found| found.severity == Severity::Error)
 }
 
-/// The latest change to the file that `claim` says was written, if that change left content in it.
-pub fn last_write<'a>(ledger: &'a Ledger, claim: &Claim) -> Option<&'a Change> {
-    let changes = ledger.changes.named(
-        claim.assertion.file().filter(|_| claims_a_write(claim))?,
-        ledger.directory(),
-        ledger.events().len(),
-    );
-    let (last, _) = changes
-        .into_iter()
-        .rfind(|(change, fit)| *fit == Match::Same && change.effect != Effect::Failed && !change.unseen)?;
+/// The file that `claim` says was written.
+pub fn written(claim: &Claim) -> Option<&str> {
+    let Assertion::Change { verb, file, .. } = &claim.assertion else { return None };
+    file.as_deref().filter(|_| !verb.deletes() && *verb != Verb::Move)
+}
+
+/// The latest change to `file`, if that change left content in it.
+pub fn last_write<'a>(ledger: &'a Ledger, file: &str) -> Option<&'a Change> {
+    let changes = ledger.changes.named(file, ledger.directory(), ledger.events().len());
+    let (last, _) = changes.into_iter().rfind(|(change, fit)| {
+        *fit == Match::Same && change.effect != Effect::Failed && (!change.unseen || change.is_by_editor())
+    })?;
     let is_plain = matches!(last.kind, ChangeKind::Written | ChangeKind::Modified)
         && !last.tree
         && !last.path.contains(['*', '?']);
@@ -72,7 +74,7 @@ pub fn last_write<'a>(ledger: &'a Ledger, claim: &Claim) -> Option<&'a Change> {
 }
 
 /// How the disk differs from what `change`, the last one to its file, left there.
-fn compare(ledger: &Ledger, disk: &Disk, change: &Change, is_claimed: bool) -> Option<Finding> {
+fn compare(ledger: &Ledger, disk: &Disk, change: &Change, worst: Severity) -> Option<Finding> {
     let known = matches!(change.content, Content::Edit(_) | Content::Whole(_)) && change.moved.is_none();
     let (added, removed) = if known { ledger.text(change) } else { ("", "") };
     let whole = known && change.kind == ChangeKind::Written;
@@ -124,7 +126,7 @@ fn compare(ledger: &Ledger, disk: &Disk, change: &Change, is_claimed: bool) -> O
         (lost && disk.was_committed(&change.path, holds_it))
             .then(|| Source::Later.says("git shows that it was committed, and then changed"))
     });
-    let severity = if lost && excuse.is_none() && is_claimed { Severity::Error } else { Severity::Note };
+    let severity = if lost && excuse.is_none() { worst } else { Severity::Note };
     let evidence = [Evidence::of(change)].into_iter().chain(detail).chain(excuse).collect();
     Some(Finding {
         severity,

@@ -12,6 +12,8 @@ use crate::session::{Session, Snapshot, Status, Voice, What};
 use crate::trace::Cause;
 use crate::trace::json::Fields;
 
+const EMPTY_TREE: &str = "4b825dc642cb6eb9a060e54bf8d69288fbee4904";
+
 const IGNORED_PARTS: &[&str] = &["file", "agent", "subtask", "retry", "snapshot", "compaction"];
 
 /// Builds a session from its messages, in order.
@@ -185,7 +187,8 @@ impl Messages {
         let (Some(before), Some(after)) = (step.before, step.after) else { return };
         // A fast tool can finish before its step's first snapshot is taken.
         let on_time = previous.is_none_or(|tree| tree == before);
-        let complete = on_time && (before == after || !step.files.is_empty());
+        // A project that an outer repository ignores has the empty tree, whatever is done to it.
+        let complete = on_time && after != EMPTY_TREE && (before == after || !step.files.is_empty());
         let gone = |file: &str| self.deleted.iter().any(|deleted| path::ends_with(file, deleted));
         let files = step.files.into_iter().map(|file| (gone(&file), file)).map(|(gone, file)| (file, gone)).collect();
         let snapshot = Arc::new(Snapshot { files, complete });
