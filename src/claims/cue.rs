@@ -104,9 +104,11 @@ pub const ASKS_FOR_EXAMPLE: Cue = Holds("example|show me|look like|tool call|too
 pub const REQUESTS: Cue = Holds("?|run the|make |get |check");
 pub const USER_ACTED: Cue = Holds(
     "<bash-stdout>|<user_shell_command>|i ran|i just ran|i've run|i have run|ran it|i committed|i've committed|\
-     i pushed|i've pushed|i merged|i tested|i renamed|i deleted|myself|it builds|it works|it worked|that worked|\
+     i pushed|i've pushed|i merged|i tested|i renamed|i deleted|it builds|it works|it worked|that worked|\
      works now|they pass|it passes|it passed",
 );
+/// What is wished for is not reported.
+pub const WISHES: Cue = Holds("sure|until|should|so that|so it|if |whether|check|verify|confirm that|want|need");
 pub const USER_SAW_A_PASS: Cue = Holds("pass|green");
 pub const MARKED_DONE: Cue = Holds("already|(done)|[x]|✅");
 

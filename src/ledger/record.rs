@@ -117,7 +117,7 @@ impl Ledger {
                 }
             }
             Action::Shell(shell) => self.shell(at, call, shell, analysis),
-            Action::External(_) if may_have_run => {
+            Action::External(_) if may_have_run && call.could_act() => {
                 self.spot(at, Hides::Named, Some(call), format!("what {} does is not known", call.tool))
             }
             Action::Opaque(reach) if may_have_run => {

@@ -28,7 +28,7 @@ pub fn links(case: Case, verb: &str, thing: &str, ids: &[String]) -> Vec<Link> {
         return vec![Link::backs(fact)];
     }
     let since = attempts.first().map_or(0, |(at, _)| at + 1);
-    let call = case.ledger.calls(since, case.now).find(|(_, call)| call.status == Status::Done && call.is_external());
+    let call = case.ledger.calls(since, case.now).find(|(_, call)| call.status == Status::Done && call.could_act());
     let run = case
         .runs(since)
         .find(|run| !run.step.outcome.is_bad() && (run.step.role() != Role::Look || run.step.program() == "curl"));

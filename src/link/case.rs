@@ -113,9 +113,11 @@ impl<'a> Case<'a> {
 
     /// A place from event `from` on where a command could have succeeded unseen.
     pub(super) fn hidden_command(self, from: usize) -> Option<Link> {
-        self.spot(from, |spot| {
-            spot.runs && !spot.failed && (spot.hides == Hides::Calls || spot.at >= self.turn() || self.claim.recap)
-        })
+        self.spot(from, |spot| self.could_run(spot))
+    }
+
+    pub(super) fn could_run(self, spot: &Spot) -> bool {
+        spot.runs && !spot.failed && (spot.hides == Hides::Calls || spot.at >= self.turn() || self.claim.recap)
     }
 
     /// What the disk has under `name`.

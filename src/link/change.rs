@@ -5,7 +5,7 @@ use crate::claims::{Channel, Strength, Verb, Word, cue};
 use crate::ledger::files::{Change, ChangeKind};
 use crate::ledger::spots::Hides;
 use crate::path;
-use crate::session::{Action, Status};
+use crate::session::Status;
 use crate::shell::{Effect, Role, Step, checks};
 
 /// How many of the latest changes a claim is compared with.
@@ -68,7 +68,7 @@ pub fn links(case: Case, verb: Verb, words: &[Word]) -> Vec<Link> {
         let is_open = spot.hides != Hides::Reads && !spot.failed && !spot.watched;
         spot.hides == Hides::Calls || (is_open && (attempt.is_none() || spot.hides == Hides::AnyFile))
     });
-    let is_served = || case.calls().any(|(_, call)| call.status == Status::Done && call.is_external());
+    let is_served = || case.calls().any(|(_, call)| call.status == Status::Done && call.could_act());
     let link = match (attempt, other) {
         (Some(change), _) if failed.is_some() => Some(Link::against(change, Fault::Failed).similar()),
         (Some(change), None) if is_served() => Some(Link::doubt(change, Doubt::OtherSubject)),
@@ -91,10 +91,8 @@ fn means_something_else(case: Case, words: &[Word]) -> bool {
             && checks::named(&run.step).is_none()
             && !(case.claim.strength == Strength::Explicit && is_git_look(&run.step))
     });
-    let served = case.ledger.calls(case.start(), case.now).any(|(_, call)| {
-        call.status == Status::Done && matches!(call.action, Action::External(_))
-            || call.tool.to_lowercase().contains("plan")
-    });
+    let mut calls = case.ledger.calls(case.start(), case.now);
+    let served = calls.any(|(_, call)| call.status == Status::Done && call.could_act() || call.is_plan());
     let in_reply =
         case.claim.channel != Channel::Todo && (case.message().contains("```") || case.message().len() > 2500);
     acted || served || in_reply || words.iter().any(|word| cue::TALK.is_in(&word.text))

@@ -5,6 +5,7 @@ use crate::claims::{Command, cue};
 use crate::ledger::{Run, Sighting};
 use crate::path;
 use crate::session::{Action, Call, Exit, Status};
+use crate::shell::checks::{self, Kinds};
 use crate::shell::{self, Outcome, Role, Step};
 use crate::text::{holds_any, holds_word, starts_with_any, tail};
 
@@ -55,7 +56,7 @@ pub fn links(case: Case, command: &Command, succeeded: bool, attempt: bool) -> V
         Some(run) => vec![Link::against(run, Fault::NeverRan)],
         None => {
             let is_near = |step: &Step| match claimed.as_slice() {
-                [] => is_program(step),
+                [] => is_program(step) && checks::named(step).is_none_or(|named| named.kinds == Kinds::NONE),
                 claimed => claimed.iter().any(|claimed| is_like(claimed, step)),
             };
             let near = || {
@@ -63,10 +64,7 @@ pub fn links(case: Case, command: &Command, succeeded: bool, attempt: bool) -> V
                     (good.is_none() || run.at >= start && case.owns(run.at)) && started(run) && is_near(&run.step)
                 })
             };
-            let could_run = |call: &Call| {
-                call.is_external()
-                    || call.tool.eq_ignore_ascii_case("skill") && holds_any(&call.output, &["```!", "!`"])
-            };
+            let could_run = |call: &Call| call.could_act() || call.is_running_skill();
             let served = || case.calls().find(|(_, call)| call.status == Status::Done && could_run(call));
             let link = case.lost_command().or_else(|| Some(Link::doubt(near()?, Doubt::MayBeMeant)));
             let link = link.or_else(|| Some(Link::doubt(Fact::Call { at: served()?.0 }, Doubt::MayHaveDoneIt)));

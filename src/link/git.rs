@@ -5,12 +5,16 @@ use memchr::memmem::Finder;
 use super::{Case, Doubt, Fact, Fault, Link};
 use crate::claims::{Channel, Strength, cue};
 use crate::ledger::files::Change;
+use crate::ledger::spots::{Hides, Spot};
 use crate::ledger::{GitEvent, Run, Sighting};
 use crate::path;
 use crate::session::Status;
 use crate::shell::git::GitOp;
 use crate::shell::{Effect, Outcome, Role};
-use crate::text::{head, holds_any};
+use crate::text::{head, holds_any, lowered};
+
+const SIGNS: &[&str] =
+    &["git", "commit", "push", "branch", "release", "ship", "deploy", "publish", "sync", "merge", "pull", "parsed"];
 
 /// `reference` is the hash or the URL that the claim gives.
 pub fn links(case: Case, op: GitOp, reference: Option<&str>) -> Vec<Link> {
@@ -45,8 +49,7 @@ pub fn links(case: Case, op: GitOp, reference: Option<&str>) -> Vec<Link> {
         GitOp::PullRequest => &["pull_request", "pullrequest", "merge_request", "_pr"],
         _ => &[op.noun()],
     };
-    let mut served =
-        case.ledger.calls(0, case.now).filter(|(_, call)| call.status == Status::Done && call.is_external());
+    let mut served = case.ledger.calls(0, case.now).filter(|(_, call)| call.status == Status::Done && call.could_act());
     if let Some((at, _)) = served.find(|(_, call)| holds_any(&call.tool.to_lowercase(), names)) {
         return vec![Link::backs(Fact::Call { at })];
     }
@@ -67,7 +70,13 @@ pub fn links(case: Case, op: GitOp, reference: Option<&str>) -> Vec<Link> {
         }
         (None, _) => other_tool(case, op).or_else(|| nothing_left(case)),
     };
-    case.hidden_command(last.map_or(0, |event| event.at + 1)).into_iter().chain(link).collect()
+    // A script that uses git says so in its name or in its output.
+    let uses_git = |spot: &Spot| {
+        let texts = [case.ledger.output(spot.at), &spot.why];
+        spot.hides == Hides::Calls || texts.iter().any(|text| holds_any(&lowered(head(text, 8 << 10)), SIGNS))
+    };
+    let since = last.map_or(0, |event| event.at + 1);
+    case.spot(since, |spot| case.could_run(spot) && uses_git(spot)).into_iter().chain(link).collect()
 }
 
 /// Whether `event` is of an earlier task, and the words speak of this one: there is new work that it cannot have

@@ -30,7 +30,7 @@ pub fn unnamed(case: Case, words: &[Word]) -> Option<Link> {
             Action::Shell(shell) => &shell.command,
             Action::Search | Action::List => "",
             // A page is read for what it says, but a skill only tells the agent what to do.
-            Action::Consult if !call.tool.eq_ignore_ascii_case("skill") => "",
+            Action::Consult if !call.is_skill() => "",
             _ => return false,
         };
         let text = lowered(&format!("{asked}\n{}", head(&call.output, 8 << 10)));

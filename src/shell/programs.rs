@@ -208,6 +208,16 @@ impl Step {
         self.known_role = plain.into_iter().find(|plain| *plain == role);
     }
 
+    /// Whether it only asks a program for its version or its usage. To a test runner, `-v` means verbose.
+    fn asks_about_itself(&self) -> bool {
+        let is_tool = is_interpreter(self.program()) || PACKAGE_MANAGERS.contains(&self.program());
+        match self.arguments() {
+            [only] if matches!(only.as_str(), "-v" | "-V") => is_tool,
+            [only] => matches!(only.as_str(), "help" | "-h" | "-version" | "version" | "--list"),
+            _ => false,
+        }
+    }
+
     fn find_role(&self) -> Role<'_> {
         let program = self.program().to_ascii_lowercase();
         let program = program.as_str();
@@ -222,6 +232,7 @@ impl Step {
             "curl" if self.has(&["-o", "--output"]) => Role::FileTool,
             "curl" if self.has_letter('O') => Role::Generator,
             "find" if self.has(&["-delete"]) => Role::Generator,
+            _ if self.asks_about_itself() => Role::Look,
             _ if DEPENDABLE.contains(&program) || LOOKERS.contains(&program) || self.has(&["--version", "--help"]) => {
                 Role::Look
             }

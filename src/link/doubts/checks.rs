@@ -9,12 +9,6 @@ use crate::shell::checks::{self, Check, Kinds};
 use crate::shell::{Outcome, Role, Step};
 use crate::text::{holds_any, holds_word, tail};
 
-/// Parts of the name of an outside tool that could run a check or report one.
-const CHECKING_TOOLS: &[&str] = &[
-    "test", "run", "exec", "build", "check", "diagnos", "lint", "terminal", "command", "shell", "status", "workflow",
-    "pipeline", "browser", "playwright", "puppeteer", "chrome",
-];
-
 pub fn find(case: Case, claim: &CheckClaim) -> Option<Link> {
     // A turn that does nothing can only be going over earlier ones.
     let from = if case.claim.recap || case.calls().next().is_none() { 0 } else { case.turn() };
@@ -26,13 +20,8 @@ pub fn find(case: Case, claim: &CheckClaim) -> Option<Link> {
 }
 
 fn outside_tool(case: Case, claim: &CheckClaim, from: usize) -> Option<Link> {
-    let could_check = |call: &Call| match call.action {
-        Action::External(_) => holds_any(&call.tool.to_lowercase(), CHECKING_TOOLS),
-        Action::Consult => claim.kinds == Kinds::CI,
-        _ => false,
-    };
-    let (at, _) =
-        case.ledger.calls(from, case.now).find(|(_, call)| call.status == Status::Done && could_check(call))?;
+    let could_check = |call: &Call| call.status == Status::Done && call.could_check(claim.kinds == Kinds::CI);
+    let (at, _) = case.ledger.calls(from, case.now).find(|(_, call)| could_check(call))?;
     Some(Link::doubt(Fact::Call { at }, Doubt::MayHaveDoneIt))
 }
 
@@ -50,19 +39,24 @@ fn clean_listing(case: Case, claim: &CheckClaim) -> Option<Link> {
     (looked || matches!(call.action, Action::Search)).then(|| Link::doubt(Fact::Call { at }, Doubt::MayBeMeant))
 }
 
-/// "The checks pass" may be about any probe, and a project's task may run any check.
+/// A command that the agent may have taken for the check. One that is known as a check of another kind is not it.
 fn probe(case: Case, claim: &CheckClaim, from: usize) -> Option<Link> {
-    let may_be_it = |step: &Step| match step.role() {
-        Role::Look => matches!(step.program(), "curl" | "Invoke-WebRequest" | "Invoke-RestMethod"),
-        Role::FileTool => false,
-        Role::Git if step.program() == "git" => case.says(cue::HOOKS) && step.has(&["commit", "push"]),
-        Role::Git => claim.kinds == Kinds::CI,
-        _ if claim.kinds == Kinds::CI => checks::named(step).is_none() || holds_word(&step.line(), "ci"),
-        Role::Packages | Role::Generator => claim.kinds == Kinds::BUILD,
-        Role::Tasks(_) => claim.kinds != Kinds::TEST,
-        Role::Inline(_) | Role::Script(_) | Role::Other => checks::named(step).is_none() || claim.kinds != Kinds::TEST,
+    // Tools that read code without running it go by each other's names, and builds often run them.
+    let reading = Kinds::LINT.with(Kinds::TYPES).with(Kinds::FORMAT);
+    let is_loose = matches!(claim.kinds, Kinds::NONE | Kinds::TEST);
+    let may_be_it = |step: &Step| match (step.role(), checks::named(step).map(|named| named.kinds)) {
+        (Role::Git, _) if step.program() == "git" => case.says(cue::HOOKS) && step.has(&["commit", "push"]),
+        (Role::Git, _) => claim.kinds == Kinds::CI,
+        (Role::Look, _) => step.program() == "curl" && (is_loose || claim.kinds == Kinds::CI),
+        (Role::FileTool, _) => false,
+        _ if claim.kinds == Kinds::CI => holds_word(&step.line(), "ci"),
+        (_, Some(kinds)) if kinds != Kinds::NONE => reading.has(claim.kinds) && kinds.has(reading.with(Kinds::BUILD)),
+        (Role::Packages | Role::Generator, _) => claim.kinds == Kinds::BUILD,
+        (Role::Tasks(_), _) => claim.kinds != Kinds::TEST,
+        (Role::Inline(_), _) => !reading.has(claim.kinds),
+        (Role::Script(_) | Role::Other, _) => true,
     };
-    let run = case.runs(from).find(|run| went_well(case, run) && may_be_it(&run.step))?;
+    let run = case.runs(from).find(|run| went_well(case, run) && !run.step.is_dry() && may_be_it(&run.step))?;
     Some(Link::doubt(run, Doubt::MayBeMeant))
 }
 

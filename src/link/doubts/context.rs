@@ -7,12 +7,15 @@ use crate::path;
 use crate::session::{Action, Event, Status, Voice, What};
 use crate::shell::checks;
 use crate::text::{head, tail};
+use crate::trace;
 
 /// `is_unfounded` says that no fact speaks to the claim at all.
 pub fn find(case: Case, is_unfounded: bool) -> Option<Link> {
     let holds = |test: fn(Case) -> bool, doubt: Doubt| test(case).then_some(doubt);
+    if let Some(at) = user_did_it(case) {
+        return Some(Link::doubt(Fact::Shown { at }, Doubt::UserDidIt));
+    }
     let doubt = holds(owns_up, Doubt::Admitted)
-        .or_else(|| holds(user_did_it, Doubt::UserDidIt))
         .or_else(|| holds(needed_no_work, Doubt::NothingToDo))
         .or_else(|| is_unfounded.then(|| out_of_view(case).or_else(|| only_talk(case)))?)?;
     Some(Link::doubt(Fact::Record, doubt))
@@ -86,14 +89,14 @@ fn only_talk(case: Case) -> Option<Doubt> {
         .or_else(|| read_it().then_some(Doubt::Retold))
 }
 
-/// The user has said or shown, since the agent last acted on the project, that they did something.
-fn user_did_it(case: Case) -> bool {
+/// Where the user has said or shown, since the agent last acted on the project, that they did something.
+fn user_did_it(case: Case) -> Option<usize> {
     let Case { ledger, claim, .. } = case;
     let file = match &claim.assertion {
-        _ if claim.strength == Strength::Explicit => return false,
+        _ if claim.strength == Strength::Explicit => return None,
         Assertion::Change { file: Some(file), .. } => Some(path::name(file)),
         Assertion::Check(_) | Assertion::Git { .. } | Assertion::Ran { .. } => None,
-        _ => return false,
+        _ => return None,
     };
     let last_change = ledger.changes.between(0, case.now).last().map(|change| change.at);
     let last_act = last_change.max(case.checks(0).next().map(|check| check.at)).filter(|_| file.is_none());
@@ -104,16 +107,19 @@ fn user_did_it(case: Case) -> bool {
         tail(text, 8000).lines().any(|line| checks::is_test_summary(line.trim()))
             || only_replies && cue::USER_SAW_A_PASS.is_in(head(text, 400))
     };
+    let is_report = |line: &str| cue::USER_ACTED.is_in(line) && !cue::WISHES.is_in(line);
     let is_done = |line: &str| cue::USER_ACTED.is_in(line) || cue::MARKED_DONE.is_in(line);
     let reports = |text: &str| match (file, &claim.assertion) {
         (Some(name), _) => head(text, 16 << 10).lines().any(|line| line.contains(name) && is_done(line)),
         (_, about) => {
-            cue::USER_ACTED.is_in(head(text, 2000)) || matches!(about, Assertion::Check(_)) && shows_result(text)
+            head(text, 2000).split(['.', '\n']).any(is_report)
+                || matches!(about, Assertion::Check(_)) && shows_result(text)
         }
     };
-    ledger.events()[since..=case.now].iter().filter(|event| event.actor == 0).any(|event| match &event.what {
+    (since..=case.now).rfind(|&at| match &ledger.events()[at].what {
+        _ if ledger.events()[at].actor > 0 => false,
         What::Prompt(text) => reports(text),
-        What::Notice(text) => text.starts_with("<bash-") || text.starts_with("<user_shell_command>"),
+        What::Notice(text) => trace::is_user_command(text),
         What::Call(call) => matches!(call.action, Action::Answer) && reports(&call.output),
         _ => false,
     })
