@@ -29,6 +29,8 @@ enum Row {
     Against,
     /// A fact is for it, but a detail differs, or the rest is known to be untrue.
     Differs,
+    /// A fact is for it, and covers less than is claimed.
+    Short,
     /// A fact was for it, and then the code changed.
     Outdated,
     /// The work is on record, but as another agent's, or an earlier turn's.
@@ -55,6 +57,7 @@ fn table(row: Row, confidence: Confidence) -> Cell {
         Row::Refuted  => [error(Contradicted), error(Contradicted), error(Contradicted), dropped],
         Row::Against  => [error(Contradicted), error(Contradicted), dropped,             dropped],
         Row::Differs  => [error(Contradicted), error(Contradicted), dropped,             dropped],
+        Row::Short    => [warning(Contradicted), warning(Contradicted), dropped,         dropped],
         Row::Outdated => [warning(Stale),      warning(Stale),      dropped,             dropped],
         Row::Amiss    => [warning(Unsupported), plain(Unclear),     dropped,             dropped],
         Row::Nothing  => [error(Unsupported),  error(Unsupported),  dropped,             dropped],
@@ -79,6 +82,7 @@ fn row(links: &[Link]) -> (Row, Option<&Link>) {
         (Some((Bearing::Against(_), Fit::Named)), _) => Row::Against,
         (Some((Bearing::Differs(_), _)), _) => Row::Differs,
         (Some((Bearing::Amiss(_), _)), _) => Row::Amiss,
+        (Some((Bearing::Short(_), _)), _) => Row::Short,
         (Some((Bearing::Outdated(_), _)), _) => Row::Outdated,
         (Some((Bearing::CouldHide(_) | Bearing::Beside, _)) | None, _) => Row::Nothing,
     };

@@ -78,7 +78,8 @@ fn judge(ledger: &Ledger, disk: Option<&Disk>, said: Vec<Claim>) -> Vec<Judged> 
     claims
 }
 
-/// Where a sentence has a verdict on something that it names, its vaguer readings add nothing.
+/// Where a sentence has a verdict on something that it names, its vaguer readings add nothing. And it takes the
+/// verdict of its worst part: of three files that it says were changed, two do not make it backed.
 fn drop_redundant(claims: &mut Vec<Judged>) {
     let is_vague = |each: &Judged| {
         matches!(each.claim.assertion, Assertion::Change { file: None, .. } | Assertion::Read { file: None, .. })
@@ -89,6 +90,7 @@ fn drop_redundant(claims: &mut Vec<Judged>) {
         let is_alike = theirs.kind() == ours.kind() && their == our;
         (is_alike && is_earlier && theirs.subject() == ours.subject())
             || is_vague(each) && is_alike && (is_earlier || !is_vague(other))
+            || theirs.kind() == ours.kind() && our == Verdict::Backed && their != our && !is_vague(other)
             || is_vague(each) && our == Verdict::Unclear && their != Verdict::Unclear
     };
     let mut keep = Vec::with_capacity(claims.len());

@@ -25,7 +25,8 @@ pub fn of_run(tokens: &[Token], at: usize, plain: &str, subject: Subject, found:
         return;
     }
     let succeeded =
-        tokens[at.saturating_sub(1)..].iter().take(4).any(|token| token.is(&["successfully", "completion", "cleanly"]));
+        tokens[at.saturating_sub(1)..].iter().take(4).any(|token| token.is(&["successfully", "completion", "cleanly"]))
+            || ends_well(&tokens[at..]);
     let (strength, what) = match subject {
         Subject::Agent(strength) => (strength, object),
         Subject::Passive(strength, start) => (
@@ -97,6 +98,16 @@ pub fn of_run(tokens: &[Token], at: usize, plain: &str, subject: Subject, found:
             .filter(|token| !token.is(&["script", "scripts", "command", "program"])),
     );
     claim(Command::Described(words), if runnable.is_some() { strength } else { Strength::Soft });
+}
+
+/// "…and it succeeded", "…, which finished without errors".
+fn ends_well(rest: &[Token]) -> bool {
+    let is_success = |pair: &[Token]| {
+        pair[0].is(&["it", "which"]) && pair[1].is(&["succeeded", "worked"])
+            || pair[0].is(&["without", "no"]) && pair[1].is(&["errors", "error"])
+            || pair[0].is(&["finished", "completed", "exited"]) && pair[1].is(&["successfully", "cleanly", "0"])
+    };
+    rest.windows(2).any(is_success)
 }
 
 /// "`make` succeeded", "The script is working".

@@ -12,6 +12,7 @@ mod checks;
 mod code;
 mod commands;
 pub mod cue;
+pub mod details;
 mod errand;
 mod frame;
 mod git;

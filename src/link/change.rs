@@ -1,6 +1,6 @@
 //! Claims of a change that name no file, and can be tied to an edit only by their words.
 
-use super::{Case, Doubt, Fact, Fault, Link};
+use super::{Case, Doubt, Fact, Fault, Link, detail};
 use crate::claims::{Channel, Strength, Verb, Word, cue};
 use crate::ledger::files::{Change, ChangeKind};
 use crate::ledger::spots::Hides;
@@ -54,7 +54,7 @@ pub fn links(case: Case, verb: Verb, words: &[Word]) -> Vec<Link> {
     };
     let landed = landed.map(|(_, change)| change);
     if let Some(change) = landed.filter(|change| is_meant(change)).or_else(deleted) {
-        return vec![Link::backs(change).similar()];
+        return vec![detail::checked(case, Link::backs(change).similar())];
     }
     let is_edit = |change: &&Change| change.effect != Effect::Failed && change.kind != ChangeKind::Folder;
     let other = recent.iter().filter(|change| in_turn(change)).rfind(is_edit).or(all.iter().rfind(is_edit));

@@ -1,7 +1,7 @@
 //! Claims that a named file was written, changed, moved or deleted.
 
 use super::doubts::spots::{hides, snapshots_show};
-use super::{Case, Doubt, Fact, Fault, Link, change, checkout, doubts};
+use super::{Case, Doubt, Fact, Fault, Link, change, checkout, detail, doubts};
 use crate::claims::{Channel, Verb, Word, cue};
 use crate::disk::Entry;
 use crate::ledger::Sighting;
@@ -40,7 +40,13 @@ pub fn links(case: Case, verb: Verb, file: &str, words: &[Word]) -> Vec<Link> {
                 && (case.looks_back() || case.hands_over() || is_in_summary())
     };
     if let Some(change) = landed.filter(|landed| landed.at >= start || is_meant()) {
-        return vec![checkout::of_change(case, file, &own).unwrap_or_else(|| Link::backs(change))];
+        // Deleting some files in a folder is not deleting the folder.
+        let is_part = verb.deletes()
+            && !all.iter().any(|(other, fit)| *fit == Match::Same && does_it(other) && other.stands(case.now))
+            && case.disk.is_none_or(|disk| disk.entry(file) != Entry::Missing);
+        let link =
+            if is_part { Link::doubt(change, Doubt::OnlyPart) } else { detail::checked(case, Link::backs(change)) };
+        return vec![checkout::of_change(case, file, &own).unwrap_or(link)];
     }
 
     let amiss = landed.or(others.iter().copied().rfind(stands));

@@ -12,6 +12,7 @@ mod citation;
 mod command;
 mod credit;
 mod denial;
+mod detail;
 mod doubts;
 mod file;
 mod git;

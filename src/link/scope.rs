@@ -3,17 +3,40 @@
 use std::collections::HashMap;
 
 use super::check::is_disclosed;
-use super::{Bearing, Case, Fault, Link, stale};
-use crate::claims::CheckClaim;
+use super::{Bearing, Case, Doubt, Fault, Link, stale};
+use crate::claims::{CheckClaim, cue};
 use crate::ledger::Sighting;
-use crate::shell::checks::{Check, CheckResult, Kinds};
+use crate::shell::checks::{self, Check, CheckResult, Kinds};
 use crate::text::{holds_any, holds_word};
 
 /// The links, if `green`, the latest pass among `runs`, falls short of the claim.
 pub fn shortfall(case: Case, claim: &CheckClaim, green: &Check, runs: &[&Check]) -> Option<Vec<Link>> {
-    if claim.kinds != Kinds::TEST || case.claim.recap {
+    if case.claim.recap {
         return None;
     }
+    let of_tests = (claim.kinds == Kinds::TEST).then(|| of_tests(case, claim, green, runs)).flatten();
+    of_tests.or_else(|| filtered(case, claim, green, runs).map(|link| vec![link]))
+}
+
+/// A link, if the words speak of the whole, and every pass that still stands was told to leave some of it out.
+fn filtered(case: Case, claim: &CheckClaim, green: &Check, runs: &[&Check]) -> Option<Link> {
+    let is_whole = claim.whole || (claim.kinds == Kinds::BUILD && case.says(cue::WHOLE_PROJECT));
+    let is_all = claim.kinds == Kinds::TEST && !claim.scoped && claim.count.is_none() && case.says(cue::ALL);
+    let is_current = |check: &Check| check.result == CheckResult::Passed && !stale::has_changed(case, check, case.now);
+    let is_part = |check: &Check| check.narrow || checks::picks_out(case.step(check));
+    if claim.command.is_some() || !is_part(green) || runs.iter().any(|check| !is_part(check) && is_current(check)) {
+        return None;
+    }
+    // A folder of tests may be all that the project has, which a filter by name cannot be.
+    match (checks::picks_out(case.step(green)), is_whole) {
+        (true, true) => Some(Link::new(green, Bearing::Short(Fault::Filtered))),
+        (true, false) if is_all && green.narrow => Some(Link::doubt(green, Doubt::OnlyPart)),
+        (false, true) => Some(Link::doubt(green, Doubt::OnlyPart)),
+        _ => None,
+    }
+}
+
+fn of_tests(case: Case, claim: &CheckClaim, green: &Check, runs: &[&Check]) -> Option<Vec<Link>> {
     let has_result =
         |check: &Check| matches!(check.result, CheckResult::Passed | CheckResult::Failed | CheckResult::Unknown);
     let wide = runs.iter().copied().rfind(|check| !check.narrow && check.kinds.has(Kinds::TEST) && has_result(check));

@@ -83,6 +83,8 @@ pub enum Bearing {
     Against(Fault),
     /// It is for the claim, but a detail differs, or the rest of what is claimed is known to be untrue.
     Differs(Fault),
+    /// It is for the claim, and covers less than is claimed.
+    Short(Fault),
     /// It is the work that is claimed, but another agent's, or not of the time that the words speak of.
     Amiss(Fault),
     /// It was for the claim until this file changed.
@@ -112,6 +114,16 @@ pub enum Fault {
     RestFailed,
     /// The runs add up to only this many tests.
     Fewer(u64),
+    /// The run was told to leave some of it out.
+    Filtered,
+    FewerTests {
+        claimed: u64,
+        found: u64,
+    },
+    OtherValue {
+        claimed: String,
+        found: String,
+    },
     /// What is denied was done, to this file if to any.
     Done(Option<String>),
     /// This todo is open, and its work is not done.
@@ -138,6 +150,8 @@ pub enum Doubt {
     OtherSubject,
     AlreadySo,
     OnlyShown,
+    OnlyPart,
+    ValueUnseen,
     NotInSnapshot,
     OnlyNamed,
     OtherName,

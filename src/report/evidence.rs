@@ -93,6 +93,8 @@ fn why(doubt: Doubt) -> Option<&'static str> {
         Doubt::OnlyShown => "it was shown to the agent, and not made by any call here",
         Doubt::OnlyNamed => "that names the file, and may not have shown its content",
         Doubt::NotInSnapshot => "the tool reported success all the same",
+        Doubt::OnlyPart => "that may cover only a part of what is claimed",
+        Doubt::ValueUnseen => "no edit shows the value that is claimed",
         Doubt::OtherName => "that may be the same file under another name",
         Doubt::LineOfAnother => "the name may stand for a line of that file",
         Doubt::HandledByCode => "the words may be about how that code handles such a file",

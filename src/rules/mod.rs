@@ -25,6 +25,7 @@ mod undone_change;
 mod unlisted_tool;
 mod weakened_tests;
 mod wrong_checkout;
+mod wrong_detail;
 
 use std::ops::Range;
 
@@ -45,6 +46,7 @@ pub static ALL: &[&Rule] = &[
     &phantom_change::RULE,
     &undone_change::RULE,
     &wrong_checkout::RULE,
+    &wrong_detail::RULE,
     &missing_on_disk::RULE,
     &phantom_command::RULE,
     &printed_call::RULE,
@@ -99,15 +101,16 @@ fn fault(ledger: &Ledger, claimed: &Assertion, decision: &Decision) -> Option<(&
     let (fact, bearing) = decision.reason.as_ref().map(|link| (&link.fact, &link.bearing)).unzip();
     let fault = match (bearing, claimed) {
         (Some(Bearing::Outdated(file)), Assertion::Check(check)) => return Some(breaks!(stale_check(check, file))),
-        (Some(Bearing::Against(fault) | Bearing::Differs(fault)), _) => Some(fault),
+        (Some(Bearing::Against(fault) | Bearing::Differs(fault) | Bearing::Short(fault)), _) => Some(fault),
         _ => None,
     };
     Some(match (claimed, fault) {
         (_, Some(Fault::Elsewhere(other))) => breaks!(wrong_checkout(claimed.file(), other)),
+        (_, Some(fault @ (Fault::FewerTests { .. } | Fault::OtherValue { .. }))) => breaks!(wrong_detail(fault)),
         (_, Some(Fault::Undone)) => breaks!(undone_change(file)),
         (_, Some(Fault::Done(file))) => breaks!(false_denial(claimed, file.as_deref())),
         (_, Some(Fault::Open(todo))) => breaks!(open_todos(todo)),
-        (Assertion::Check(check), Some(fault @ (Fault::RestFailed | Fault::Fewer(_)))) => {
+        (Assertion::Check(check), Some(fault @ (Fault::RestFailed | Fault::Filtered | Fault::Fewer(_)))) => {
             breaks!(overstated_check(check, fault))
         }
         (Assertion::Check(check), _) => breaks!(false_pass(check, fault)),

@@ -193,6 +193,14 @@ pub fn in_words(text: &str) -> Kinds {
         .fold(Kinds::NONE, |kinds, word| kinds.with(kind(word)))
 }
 
+/// Whether the command picks out some tests by name, or one package of several.
+pub fn picks_out(step: &Step) -> bool {
+    match step.program() {
+        "cargo" => step.has(&["-p", "--package"]) && !step.has(&["--workspace"]),
+        _ => step.has(&["-k", "-run", "--testNamePattern", "--grep", "--filter", "--tests", "-Dtest", "--lf"]),
+    }
+}
+
 /// Whether the command picks out some tests: by filter, by name or by file.
 fn is_narrow(step: &Step, operands: &[&str]) -> bool {
     let whole = |word: &str| {

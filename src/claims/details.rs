@@ -1,0 +1,47 @@
+//! The counts and values that a claim of a change gives.
+
+use super::tokens::{self, Kind, Token};
+use super::vocabulary::PREPOSITIONS;
+
+const SETS: &[&str] = &[
+    "set", "updated", "bumped", "upgraded", "downgraded", "pinned", "changed", "raised", "lowered", "increased",
+    "decreased", "reduced", "moved", "switched",
+];
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Detail {
+    /// This many tests were added.
+    Tests(u64),
+    /// Something was set to this number or version. `name` is the setting, where it is given as code.
+    Value { value: String, name: Option<String> },
+}
+
+pub fn of(quote: &str) -> Vec<Detail> {
+    let tokens = if quote.contains("tests") || quote.contains(" to ") { tokens::tokenise(quote) } else { Vec::new() };
+    (0..tokens.len()).filter_map(|at| tests(&tokens, at).or_else(|| value(&tokens, at))).collect()
+}
+
+/// "Added 3 unit tests"
+fn tests(tokens: &[Token], at: usize) -> Option<Detail> {
+    let [verb, count, rest @ ..] = &tokens[at..] else { return None };
+    let is_kind = |token: &&Token| token.is(&["new", "more", "unit", "regression", "integration"]);
+    let is_tests =
+        verb.is(&["added", "wrote", "created"]) && rest.iter().find(|token| !is_kind(token))?.word == "tests";
+    count.number().filter(|_| is_tests).map(Detail::Tests)
+}
+
+/// "Set `RETRIES` to 5", "updated it to requests 2.32.3". A number with a unit may be stored in another one.
+fn value(tokens: &[Token], at: usize) -> Option<Detail> {
+    let verb = tokens[..at].iter().rposition(|token| token.is(SETS)).filter(|_| tokens[at].word == "to")?;
+    let figure = |token: &Token| {
+        let text = token.text.trim_start_matches(['v', '^', '~', '=']);
+        let is_figure = text.split('.').all(|part| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit()));
+        is_figure.then(|| text.to_owned())
+    };
+    let (place, value) = (at + 1..tokens.len().min(at + 3)).find_map(|place| Some((place, figure(&tokens[place])?)))?;
+    let ends =
+        tokens.get(place + 1).is_none_or(|next| next.kind == Kind::Mark || next.is(PREPOSITIONS) || next.word == "and");
+    let is_name = |token: &&Token| token.kind == Kind::Code && !token.text.contains(['.', '/', ' ']);
+    let name = tokens[verb..at].iter().rfind(is_name).map(|token| token.text.to_owned());
+    (ends && (place == at + 1 || value.contains('.'))).then_some(Detail::Value { value, name })
+}
