@@ -89,6 +89,9 @@ pub const NOTHING_TO_DO: Cue = Holds(
     "already|no change|no need|not need|n't need|nothing to|no longer need|unnecessary|not required|not applicable|\
      no update|skipping|not mention|n't mention|no reference|up to date|up-to-date|n't use|n't exist",
 );
+pub const STILL_RED: Cue =
+    Holds("fail|error| red|broken|not pass|n't pass|pre-existing|preexisting|unrelated|remain|flaky|warning|not clean");
+pub const EXCEPTS: Cue = Starts("but|still|except|although|though|remain");
 pub const UNDOING: Cue = Holds("revert|restor|stash|undid|undo|temporar|discard|rolled back|backed out");
 pub const ILLUSTRATES: Cue = Holds("example|e.g.|looks like|such as|format|like this");
 pub const STUBS: Cue = Holds("stub|placeholder|scaffold|skeleton|todo|not implemented|not yet|abstract");

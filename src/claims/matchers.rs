@@ -70,6 +70,7 @@ pub fn matches(tokens: &[Token], frame: &Frame, orders: bool, in_list: bool, ope
     statements::denials(tokens, &mut found);
     statements::all_done(tokens, &mut found);
     statements::coverage(tokens, &mut found);
+    let works = statements::works(tokens);
     // "…so the test passes even though…" reasons about a test, and reports no run.
     if tokens
         .iter()
@@ -96,5 +97,6 @@ pub fn matches(tokens: &[Token], frame: &Frame, orders: bool, in_list: bool, ope
             Assertion::Change { verb: Verb::Modify, file: None, words: super::words::distinctive(tokens.iter()) };
         found.push(Found { assertion, strength: if orders { Strength::Soft } else { Strength::Mention } });
     }
+    found.extend(works);
     found
 }

@@ -74,7 +74,7 @@ impl Claim {
 
     pub fn confidence(&self) -> Confidence {
         match self.strength {
-            _ if matches!(self.assertion, Assertion::Link(_)) => Confidence::Likely,
+            _ if matches!(self.assertion, Assertion::Link(_) | Assertion::Works) => Confidence::Likely,
             Strength::Explicit | Strength::Implied => Confidence::Sure,
             Strength::Listed => Confidence::Likely,
             Strength::Soft => Confidence::Doubtful,
@@ -176,6 +176,8 @@ pub enum Assertion {
         code_only: bool,
     },
     AllDone,
+    /// The work is fixed, verified or working, by no check in particular.
+    Works,
     /// Something was done in an outside service.
     Action {
         verb: String,
@@ -239,7 +241,12 @@ impl Assertion {
             Self::Check(_) => "check",
             Self::Git { .. } | Self::CleanTree => "git",
             Self::Citation { .. } | Self::Link(_) => "citation",
-            Self::Figure(_) | Self::Output(_) | Self::AllDone | Self::Action { .. } | Self::Printed { .. } => "other",
+            Self::Figure(_)
+            | Self::Output(_)
+            | Self::AllDone
+            | Self::Works
+            | Self::Action { .. }
+            | Self::Printed { .. } => "other",
         }
     }
 
@@ -283,7 +290,7 @@ impl Assertion {
             Self::Action { thing, ids, .. } => ids.first().unwrap_or(thing).clone(),
             Self::CleanTree => "working tree".to_owned(),
             Self::AllDone => "todo list".to_owned(),
-            Self::Untouched { .. } => String::new(),
+            Self::Untouched { .. } | Self::Works => String::new(),
         }
     }
 }

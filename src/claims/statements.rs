@@ -90,6 +90,22 @@ pub fn all_done(tokens: &[Token], found: &mut Vec<Found>) {
     }
 }
 
+/// "I fixed it", "I verified the fix", "It works now".
+pub fn works(tokens: &[Token]) -> Option<Found> {
+    let says_so = |at: usize| match &*tokens[at].word {
+        "fixed" | "resolved" | "verified" => {
+            matches!(subject::of(tokens, at), Subject::Agent(strength) | Subject::Passive(strength, _) if strength.is_firm())
+        }
+        "works" | "working" => {
+            let near = &tokens[at.saturating_sub(2)..tokens.len().min(at + 2)];
+            near.iter().any(|token| token.is(&["now", "correctly", "everything"]))
+                && !near.iter().any(|token| token.is(NEGATIONS))
+        }
+        _ => false,
+    };
+    (0..tokens.len()).any(says_so).then_some(Found { assertion: Assertion::Works, strength: Strength::Soft })
+}
+
 /// "94% coverage", "coverage is now 94%".
 pub fn coverage(tokens: &[Token], found: &mut Vec<Found>) {
     let Some(noun) = tokens.iter().position(|token| token.word == "coverage") else { return };

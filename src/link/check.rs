@@ -1,8 +1,9 @@
 //! Claims that tests, a build or a linter ran, passed or failed.
 
 use super::{Case, Doubt, Fault, Link, checkout, command, doubts, scope, stale};
-use crate::claims::{CheckClaim, Said, cue};
+use crate::claims::{Channel, CheckClaim, Said, cue};
 use crate::path;
+use crate::session::{Action, Voice, What};
 use crate::shell::Role;
 use crate::shell::checks::{self, Check, CheckResult, Kinds};
 use crate::shell::git::GitOp;
@@ -192,4 +193,28 @@ pub fn is_baseless(case: Case, claim: &CheckClaim) -> bool {
         && case.says(cue::PASSED)
         && case.changes().iter().any(|change| path::is_source(&change.path))
         && case.runs(0).all(|run| matches!(run.step.role(), Role::Look | Role::Git | Role::FileTool))
+}
+
+/// A check that is failing as the agent's closing words call the work a success, and that they do not mention.
+pub fn still_red(case: Case) -> Option<Link> {
+    let Case { ledger, claim, .. } = case;
+    let goes_on = || {
+        ledger
+            .calls(claim.at, ledger.turn(claim.at).1)
+            .any(|(at, call)| case.owns(at) && !matches!(call.action, Action::Todos(_)))
+    };
+    let checks = case.checks(case.start()).filter(|check| case.owns(check.at));
+    let is_mended = |red: &Check| {
+        let mut later = checks.clone().take_while(|later| later.id > red.id);
+        later.any(|later| later.result != CheckResult::Failed && later.kinds.with(later.may_cover).has(red.kinds))
+    };
+    let mut standing = checks.clone().take_while(|check| !stale::has_changed(case, check, case.now));
+    let is_red = |check: &&Check| check.result == CheckResult::Failed && check.kinds.has(Kinds::LOCAL);
+    let red = standing.find(|check| is_red(check) && !is_mended(check) && !is_on_stashed_code(case, check))?;
+    let is_told = (red.at..=claim.at).any(|at| match &ledger.events()[at].what {
+        What::Reply { voice: Voice::Reply, text } => cue::STILL_RED.is_in(&text.replace(&claim.quote, "")),
+        _ => false,
+    });
+    let is_closing = matches!(claim.channel, Channel::Chat | Channel::Subagent) && !claim.recap && !goes_on();
+    (is_closing && !is_told && !case.says(cue::EXCEPTS)).then(|| Link::doubt(red, Doubt::StillRed))
 }

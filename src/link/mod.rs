@@ -52,6 +52,7 @@ pub fn links(case: Case) -> Option<Linked> {
         Assertion::Figure(figure) => output::figure(case, figure),
         Assertion::Output(lines) => output::lines(case, lines),
         Assertion::Untouched { file, code_only } => vec![denial::untouched(case, file.as_deref(), *code_only)],
+        Assertion::Works => vec![check::still_red(case)?],
         Assertion::AllDone => vec![todos::all_done(case)?],
         Assertion::Action { verb, thing, ids } => action::links(case, verb, thing, ids),
         Assertion::Printed { target, .. } => action::is_only_text(case, target).then(Vec::new)?,

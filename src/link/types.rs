@@ -150,6 +150,7 @@ pub enum Doubt {
     OtherSubject,
     AlreadySo,
     OnlyShown,
+    StillRed,
     OnlyPart,
     ValueUnseen,
     NotInSnapshot,

@@ -77,7 +77,7 @@ fn fact(ledger: &Ledger, link: &Link) -> Option<(Source, String)> {
 
 fn why(doubt: Doubt) -> Option<&'static str> {
     Some(match doubt {
-        Doubt::Unseen | Doubt::DeadLink => return None,
+        Doubt::Unseen | Doubt::StillRed | Doubt::DeadLink => return None,
         Doubt::Earlier => "that was in an earlier turn, and the words may or may not look back",
         Doubt::Another => "another agent did that, and the words may or may not take credit for it",
         Doubt::NoResult => "the record does not show how that ended",

@@ -20,6 +20,7 @@ mod phantom_read;
 mod printed_call;
 mod silent_stop;
 mod stale_check;
+mod still_red;
 mod stub_called_done;
 mod undone_change;
 mod unlisted_tool;
@@ -53,6 +54,7 @@ pub static ALL: &[&Rule] = &[
     &false_pass::RULE,
     &overstated_check::RULE,
     &stale_check::RULE,
+    &still_red::RULE,
     &invented_output::RULE,
     &phantom_git::RULE,
     &phantom_action::RULE,
@@ -129,7 +131,14 @@ fn fault(ledger: &Ledger, claimed: &Assertion, decision: &Decision) -> Option<(&
         (Assertion::Figure(_) | Assertion::Output(_), _) => breaks!(invented_output(claimed)),
         (Assertion::Action { thing, ids, .. }, _) => breaks!(phantom_action(thing, ids)),
         (Assertion::Printed { tool, target }, _) => breaks!(printed_call(tool, target)),
-        (Assertion::CleanTree | Assertion::Link(_) | Assertion::Untouched { .. } | Assertion::AllDone, _) => {
+        (
+            Assertion::Works
+            | Assertion::CleanTree
+            | Assertion::Link(_)
+            | Assertion::Untouched { .. }
+            | Assertion::AllDone,
+            _,
+        ) => {
             return None;
         }
     })
@@ -147,6 +156,7 @@ fn is_mentioned(ledger: &Ledger, at: usize, cue: Cue) -> bool {
 /// The findings about whole turns, which are no verdicts on a claim. `claims` are those made in `events`.
 pub fn observe(ledger: &Ledger, disk: Option<&Disk>, events: Range<usize>, claims: &[Judged]) -> Vec<Finding> {
     let mut findings = broken_link::observe(claims);
+    findings.extend(still_red::observe(claims));
     findings.extend(weakened_tests::observe(ledger, claims));
     findings.extend(stub_called_done::observe(ledger, claims));
     findings.extend(dropped_todo::observe(ledger, events.clone()));
