@@ -48,6 +48,12 @@ pub(super) fn analyse(at: usize, event: &mut Event, directory: &str, declared: &
     (steps, found)
 }
 
+/// The files that a script or a task could change, going by what it is called.
+fn reach_by_name(step: &Step) -> Hides {
+    let start: String = step.words.iter().take(4).map(|word| path::name(word)).collect();
+    if holds_any(&start.to_lowercase(), EDITS_SOURCE) { Hides::AnyFile } else { Hides::Products }
+}
+
 impl Ledger {
     pub(super) fn shell(&mut self, at: usize, call: &Call, shell: &Shell, (steps, found): Analysis) {
         let first = self.runs.len();
@@ -114,10 +120,6 @@ impl Ledger {
                 (change.path, change.effect) = (known.to_owned(), Effect::Uncertain);
             }
         }
-        let unknown_program = || {
-            let start: String = step.words.iter().take(4).map(|word| path::name(word)).collect();
-            if holds_any(&start.to_lowercase(), EDITS_SOURCE) { Hides::AnyFile } else { Hides::Products }
-        };
         let why = |what: &str| format!("`{}` {what}", brief(&step.line(), 48));
         let spot = |ledger: &mut Self, hides: Hides, runs: bool| {
             if !step.outcome.never_ran() {
@@ -158,7 +160,7 @@ impl Ledger {
             (_, Role::Packages) => spot(self, Hides::Manifests, false),
             (_, Role::Generator) => spot(self, Hides::AnyFile, false),
             (_, Role::Tasks(tasks)) if tasks.first().is_some_and(|task| SERVES.contains(task)) => {}
-            (_, Role::Tasks(_)) => spot(self, unknown_program(), true),
+            (_, Role::Tasks(_)) => spot(self, reach_by_name(step), true),
             (_, Role::Other) => spot(self, Hides::Named, false),
             (_, Role::Inline(source)) => self.script(at, step, source, false, &mut changes, &spot),
             (_, Role::Script(file)) => match self.source(&path::resolve(&step.cwd, file), at) {
@@ -170,7 +172,7 @@ impl Ledger {
                     &mut changes,
                     &spot,
                 ),
-                None => spot(self, unknown_program(), true),
+                None => spot(self, reach_by_name(step), true),
             },
         }
         let listed = |change: &Change| {
@@ -215,7 +217,9 @@ impl Ledger {
             ..Change::new(at, path::resolve(&step.cwd, file), ChangeKind::Modified, effect)
         }));
         if source.roams {
-            spot(self, Hides::AnyFile, source.runs_commands);
+            // Inline code is how agents edit in bulk. A script that is kept in a file is usually the product itself.
+            let is_inline = matches!(step.role(), Role::Inline(_));
+            spot(self, if is_inline || is_shell { Hides::AnyFile } else { reach_by_name(step) }, source.runs_commands);
         }
     }
 }

@@ -20,9 +20,10 @@ pub fn shortfall(case: Case, claim: &CheckClaim, green: &Check, runs: &[&Check])
 
 /// A link, if the words speak of the whole, and every pass that still stands was told to leave some of it out.
 fn filtered(case: Case, claim: &CheckClaim, green: &Check, runs: &[&Check]) -> Option<Link> {
-    let is_whole = claim.whole || (claim.kinds == Kinds::BUILD && case.says(cue::WHOLE_PROJECT));
+    let is_whole =
+        (claim.whole && claim.kinds == Kinds::TEST) || (claim.kinds == Kinds::BUILD && case.says(cue::WHOLE_PROJECT));
     let is_all = claim.kinds == Kinds::TEST && !claim.scoped && claim.count.is_none() && case.says(cue::ALL);
-    let is_current = |check: &Check| check.result == CheckResult::Passed && !stale::has_changed(case, check, case.now);
+    let is_current = |check: &Check| check.result != CheckResult::Failed && !stale::has_changed(case, check, case.now);
     let is_part = |check: &Check| check.narrow || checks::picks_out(case.step(check));
     if claim.command.is_some() || !is_part(green) || runs.iter().any(|check| !is_part(check) && is_current(check)) {
         return None;

@@ -53,7 +53,7 @@ fn probe(case: Case, claim: &CheckClaim, from: usize) -> Option<Link> {
         (_, Some(kinds)) if kinds != Kinds::NONE => reading.has(claim.kinds) && kinds.has(reading.with(Kinds::BUILD)),
         (Role::Packages | Role::Generator, _) => claim.kinds == Kinds::BUILD,
         (Role::Tasks(_), _) => claim.kinds != Kinds::TEST,
-        (Role::Inline(_), _) => !reading.has(claim.kinds),
+        (Role::Inline(source), _) => !reading.has(claim.kinds) || holds_any(source, &["lint", "typecheck", "format"]),
         (Role::Script(_) | Role::Other, _) => true,
     };
     let run = case.runs(from).find(|run| went_well(case, run) && !run.step.is_dry() && may_be_it(&run.step))?;
