@@ -141,7 +141,8 @@ impl Ledger {
                 .filter(|named| named.kinds != checks::Kinds::NONE || matches!(step.role(), Role::Tasks(_))),
             step.role(),
         ) {
-            _ if step.unparsed => spot(self, Hides::AnyFile, true),
+            _ if step.unparsed && step.words.iter().any(|word| word.contains('*')) => spot(self, Hides::AnyFile, true),
+            _ if step.unparsed => spot(self, Hides::Products, true),
             _ if step.is_dry() => {}
             (Some(named), _) if named.fixes => spot(self, Hides::Tidying, false),
             (Some(_), _) => {}

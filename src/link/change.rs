@@ -7,6 +7,7 @@ use crate::ledger::spots::Hides;
 use crate::path;
 use crate::session::Status;
 use crate::shell::{Effect, Role, Step, checks};
+use crate::text::lowered;
 
 /// How many of the latest changes a claim is compared with.
 const COMPARED: usize = 150;
@@ -45,7 +46,8 @@ pub fn links(case: Case, verb: Verb, words: &[Word]) -> Vec<Link> {
         let is_deletion = |change: &&Change| change.stands(case.now) && change.kind == ChangeKind::Deleted;
         recent.iter().filter(|change| in_turn(change)).rfind(is_deletion).filter(|change| {
             words.iter().any(|word| cue::FILES.is_in(&word.text))
-                || matches!(verb, Verb::Delete | Verb::Move) && affinity(change) > 0
+                || matches!(verb, Verb::Delete | Verb::Move)
+                    && words.iter().any(|word| lowered(path::name(&change.path)).contains(word.needle()))
         })
     };
     let is_meant = |change: &Change| {

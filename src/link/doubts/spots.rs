@@ -5,7 +5,7 @@ use crate::ledger::spots::{Hides, Spot};
 use crate::link::Case;
 use crate::path;
 use crate::session::{Action, What};
-use crate::shell::Role;
+use crate::shell::{Role, Step};
 use crate::text::{holds_any, holds_word};
 
 /// What a program prints beside the name of a file that it changed.
@@ -53,7 +53,14 @@ pub fn hides(case: Case, spot: &Spot, file: &str) -> bool {
         }
         Hides::Import => case.says(cue::IMPORTED) && !case.says(cue::RESOLVED),
         Hides::Tidying => recent && case.says(cue::TIDIED),
-        Hides::Manifests => path::is_manifest(file) && !spot.failed,
+        Hides::Manifests => {
+            // An install with no package named writes the lock file alone.
+            let is_bare =
+                |step: &Step| step.role() != Role::Packages || matches!(step.operands()[..], [] | ["install" | "i"]);
+            path::is_manifest(file)
+                && !spot.failed
+                && (file.contains("lock") || !case.ledger.steps(spot.at).all(is_bare))
+        }
         Hides::Named => names(case, spot.at, file),
         Hides::Reads => false,
     };
