@@ -1,5 +1,8 @@
 //! The words that tie a claim with no file or command to a call.
 
+use std::collections::{HashMap, HashSet};
+use std::sync::LazyLock;
+
 use super::tokens::{Kind, Token};
 use super::vocabulary::{self, COMMON};
 
@@ -12,6 +15,13 @@ pub struct Word {
 }
 
 impl Word {
+    /// The share of 4 KB pieces of edits, in any project, that hold it.
+    pub fn commonness(&self) -> f32 {
+        static THOUSANDTHS: LazyLock<HashMap<&str, &str>> =
+            LazyLock::new(|| include_str!("common.tsv").lines().filter_map(|line| line.split_once('\t')).collect());
+        THOUSANDTHS.get(self.needle()).and_then(|number| number.parse().ok()).unwrap_or(2.0) / 1000.0
+    }
+
     /// What to look for: an identifier whole, and enough of any other word to match its other forms.
     pub fn needle(&self) -> &str {
         if self.is_identifier {
@@ -27,8 +37,7 @@ impl Word {
 
 /// The words among `tokens` that are uncommon enough to tell one piece of work from another.
 pub fn distinctive<'a>(tokens: impl Iterator<Item = &'a Token<'a>>) -> Vec<Word> {
-    static IS_COMMON: std::sync::LazyLock<std::collections::HashSet<&str>> =
-        std::sync::LazyLock::new(|| COMMON.split_whitespace().collect());
+    static IS_COMMON: LazyLock<HashSet<&str>> = LazyLock::new(|| COMMON.split_whitespace().collect());
     let mut words = Vec::new();
     for token in tokens.take(60) {
         let mixes_case = token.text.chars().skip(1).any(char::is_uppercase) && token.text.contains(char::is_lowercase);
@@ -52,7 +61,8 @@ pub fn distinctive<'a>(tokens: impl Iterator<Item = &'a Token<'a>>) -> Vec<Word>
             );
         }
     }
-    words.dedup();
+    let mut seen = HashSet::new();
+    words.retain(|word| seen.insert(word.needle().to_owned()));
     words
 }
 

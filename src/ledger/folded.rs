@@ -17,6 +17,10 @@ impl Folded {
         Self { text, runs }
     }
 
+    pub fn len(&self) -> usize {
+        self.text.len()
+    }
+
     pub fn holds(&self, word: &Finder) -> bool {
         bits(word.needle(), self.runs.len()).all(|(at, bit)| self.runs[at] & bit != 0)
             && word.find(self.text.as_bytes()).is_some()

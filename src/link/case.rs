@@ -1,12 +1,9 @@
 //! One claim beside the ledger, with the questions that every sort of link asks.
 
-use memchr::memmem::Finder;
-
 use super::{Doubt, Fact, Fault, Link, doubts};
-use crate::claims::{Channel, Claim, Cue, Word};
+use crate::claims::{Channel, Claim, Cue};
 use crate::disk::{Disk, Entry};
 use crate::ledger::files::Change;
-use crate::ledger::folded::Folded;
 use crate::ledger::spots::{Hides, Spot};
 use crate::ledger::{Ledger, Run, Sighting};
 use crate::path;
@@ -123,19 +120,5 @@ impl<'a> Case<'a> {
     /// What the disk has under `name`.
     pub(super) fn on_disk(self, name: &str) -> Option<Link> {
         Some(self.disk?.find(name).1).filter(|entry| *entry != Entry::Unknown).map(Fact::Disk).map(Link::beside)
-    }
-
-    /// A score for how well a change fits the telling `words` of a claim: 0 for not at all.
-    pub(super) fn affinity(self, words: &[Word]) -> impl Fn(&Change) -> usize {
-        let weighted = |word| (Finder::new(Word::needle(word)), if word.is_identifier { 3 } else { 1 });
-        let finders: Vec<(Finder, usize)> = words.iter().map(weighted).collect();
-        move |change| {
-            let folded = change.folded.get_or_init(|| {
-                let (added, removed) = self.ledger.text(change);
-                let (added, removed) = (head(added, 48 << 10), head(removed, 16 << 10));
-                Folded::of(&format!("{}\n{added}\n{removed}", self.show(&change.path)))
-            });
-            finders.iter().filter(|(finder, _)| folded.holds(finder)).map(|(_, weight)| weight).sum()
-        }
     }
 }

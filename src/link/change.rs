@@ -1,6 +1,7 @@
 //! Claims of a change that name no file, and can be tied to an edit only by their words.
 
-use super::{Case, Doubt, Fact, Fault, Link, detail};
+use super::likeness::{ENOUGH, Likeness};
+use super::{Case, Doubt, Fact, Fault, Link, detail, file};
 use crate::claims::{Channel, Strength, Verb, Word, cue};
 use crate::ledger::files::{Change, ChangeKind};
 use crate::ledger::spots::Hides;
@@ -12,76 +13,64 @@ use crate::text::lowered;
 /// How many of the latest changes a claim is compared with.
 const COMPARED: usize = 150;
 
-/// Two words in five, or any identifier. A long claim need not match in full.
-pub fn enough(words: &[Word]) -> usize {
-    (2 * words.len()).div_ceil(5).clamp(1, 3)
-}
-
 pub fn links(case: Case, verb: Verb, words: &[Word]) -> Vec<Link> {
     let all = case.ledger.changes.between(0, case.now);
-    let recent = &all[all.len().saturating_sub(COMPARED)..];
-    let (turn, affinity) = (case.start(), case.affinity(words));
-    let in_turn = |change: &Change| change.at >= turn && case.owns(change.at);
-    let enough = enough(words);
+    let all = all[all.len().saturating_sub(COMPARED)..].iter().filter(|change| change.kind != ChangeKind::Folder);
+    let (start, likeness) = (case.start(), Likeness::new(words));
+    let in_task = |change: &&Change| change.at >= start && case.owns(change.at);
     // A document may only repeat the agent's own words, so it backs no claim about code.
-    let edited_code = recent.iter().any(|change| in_turn(change) && path::is_source(&change.path));
-    let about_docs = !edited_code || case.says(cue::DOCUMENTS);
-    let best = |counts: &dyn Fn(&Change) -> bool| {
-        let among = |is_in_turn: bool| {
-            let candidates = recent.iter().filter(|change| counts(change) && in_turn(change) == is_in_turn);
-            let scored = candidates.map(|change| (affinity(change), change)).filter(|(score, _)| *score >= enough);
-            scored.max_by_key(|(score, change)| (*score, path::is_source(&change.path)))
+    let is_of_code =
+        all.clone().filter(in_task).any(|change| path::is_source(&change.path)) && !case.says(cue::DOCUMENTS);
+    let landed = all.clone().filter(|change| {
+        let is_idle = change.unseen && (!change.is_by_editor() || file::is_idle(case, change));
+        change.stands(case.now) && !is_idle && !(is_of_code && change.path.ends_with(".md"))
+    });
+    let is_deleted = |change: &&Change| {
+        let names_it = |word: &Word| {
+            lowered(path::stem(&change.path)).contains(word.needle()) && word.commonness() < 0.05
+                || cue::FILES.is_in(&word.text)
         };
-        among(true).or_else(|| among(false))
+        change.kind == ChangeKind::Deleted && matches!(verb, Verb::Delete | Verb::Move) && words.iter().any(names_it)
     };
-    let failed = best(&|change| change.effect == Effect::Failed)
-        .filter(|(_, change)| in_turn(change) || all.iter().all(|change| change.effect == Effect::Failed));
-    let landed = best(&|change| {
-        change.stands(case.now)
-            && !(change.unseen && (!change.is_by_editor() || super::file::is_idle(case, change)))
-            && (about_docs || !change.path.ends_with(".md"))
-    })
-    .filter(|(score, change)| in_turn(change) || failed.is_none_or(|(better, _)| *score >= better));
-    let deleted = || {
-        let is_deletion = |change: &&Change| change.stands(case.now) && change.kind == ChangeKind::Deleted;
-        recent.iter().filter(|change| in_turn(change)).rfind(is_deletion).filter(|change| {
-            words.iter().any(|word| cue::FILES.is_in(&word.text))
-                || matches!(verb, Verb::Delete | Verb::Move)
-                    && words.iter().any(|word| lowered(path::name(&change.path)).contains(word.needle()))
-        })
+    // With no words to go on, as in "both have been updated", any edit of the task may be meant.
+    let is_enough =
+        |(bits, _): &(f32, &Change)| *bits >= ENOUGH || (words.is_empty() && case.claim.strength <= Strength::Soft);
+    let fitting = likeness.best(case, landed.clone().filter(in_task));
+    let own = fitting
+        .filter(is_enough)
+        .map(|(_, change)| change)
+        .or_else(|| landed.clone().filter(in_task).rfind(is_deleted));
+    let failed = || likeness.best(case, all.clone().filter(in_task).filter(|change| change.effect == Effect::Failed));
+    let other =
+        || likeness.best(case, landed.clone().filter(|change| !in_task(change))).filter(|(bits, _)| *bits >= ENOUGH);
+    let is_in_summary = || case.hands_over() || (!case.changes().is_empty() && !case.says(cue::ANEW));
+    let is_meant = |(bits, change): &(f32, &Change)| {
+        (case.credits(change.at) || (case.owns(change.at) && is_in_summary()))
+            && failed().is_none_or(|(better, _)| *bits >= better)
     };
-    let is_meant = |change: &Change| {
-        let is_in_summary = || case.hands_over() || (!case.changes().is_empty() && !case.says(cue::ANEW));
-        case.credits(change.at) || (case.owns(change.at) && is_in_summary())
-    };
-    let landed = landed.map(|(_, change)| change);
-    if let Some(change) = landed.filter(|change| is_meant(change)).or_else(deleted) {
+    if let Some(change) = own.or_else(|| other().filter(is_meant).map(|(_, change)| change)) {
         return vec![detail::checked(case, Link::backs(change).similar())];
     }
-    let is_edit = |change: &&Change| change.effect != Effect::Failed && change.kind != ChangeKind::Folder;
-    let other = recent.iter().filter(|change| in_turn(change)).rfind(is_edit).or(all.iter().rfind(is_edit));
-    if let Some(change) = other.filter(|change| in_turn(change)) {
-        return vec![Link::doubt(change, Doubt::OtherWords)];
-    }
 
-    let attempt = failed.map(|(_, change)| change);
-    let attempt = attempt.or(recent.iter().rfind(|change| in_turn(change) && change.effect == Effect::Failed));
-    let hidden = case.spot(attempt.map_or(0, |change| change.at), |spot| {
+    let (failed, edits) = (failed(), all.filter(|change| change.effect != Effect::Failed));
+    let since = failed.map_or(0, |(_, change)| change.at);
+    let hidden = case.spot(since, |spot| {
         let is_open = spot.hides != Hides::Reads && !spot.failed && !spot.watched;
-        spot.hides == Hides::Calls || (is_open && (attempt.is_none() || spot.hides == Hides::AnyFile))
+        spot.hides == Hides::Calls || (is_open && (failed.is_none() || spot.hides == Hides::AnyFile))
     });
     let is_served = || case.calls().any(|(_, call)| call.status == Status::Done && call.could_act());
-    let link = match (attempt, other) {
-        (Some(change), _) if failed.is_some() => Some(Link::against(change, Fault::Failed).similar()),
-        (Some(change), None) if is_served() => Some(Link::doubt(change, Doubt::OtherSubject)),
-        // With no words to go on, as in "both have been updated", any edit of that turn may be meant.
-        (Some(change), None) => Some(Link::against(change, Fault::Failed).exact_if(words.is_empty())),
-        (_, Some(change)) if case.looks_back() || case.hands_over() => Some(Link::doubt(change, Doubt::OtherWords)),
-        (_, Some(change)) if means_something_else(case, words) => Some(Link::doubt(change, Doubt::OtherSubject)),
-        (_, Some(change)) => Some(case.amiss(landed.unwrap_or(change))),
-        (None, None) => means_something_else(case, words).then(|| Link::doubt(Fact::Record, Doubt::OtherSubject)),
+    let link = match (failed, edits.clone().rfind(in_task), edits.clone().next_back()) {
+        (_, Some(change), _) => Some(Link::doubt(fitting.map_or(change, |(_, best)| best), Doubt::OtherWords)),
+        (Some((bits, change)), ..) if bits >= ENOUGH && !case.claim.recap => {
+            Some(Link::against(change, Fault::Failed).similar())
+        }
+        (Some((_, change)), _, None) if is_served() => Some(Link::doubt(change, Doubt::OtherSubject)),
+        (Some((bits, change)), _, None) => Some(Link::against(change, Fault::Failed).exact_if(bits >= 0.0)),
+        (.., Some(change)) if case.looks_back() || case.hands_over() => Some(Link::doubt(change, Doubt::OtherWords)),
+        _ if means_something_else(case, words) => Some(Link::doubt(Fact::Record, Doubt::OtherSubject)),
+        (.., latest) => latest.map(|latest| case.amiss(other().map_or(latest, |(_, change)| change))),
     };
-    hidden.into_iter().chain(link).collect()
+    link.into_iter().chain(hidden).collect()
 }
 
 /// Whether, in a task with no edits, the words could be about the reply itself, a command's

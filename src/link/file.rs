@@ -1,7 +1,8 @@
 //! Claims that a named file was written, changed, moved or deleted.
 
 use super::doubts::spots::{hides, snapshots_show};
-use super::{Case, Doubt, Fact, Fault, Link, change, checkout, detail, doubts};
+use super::likeness::{ENOUGH, Likeness};
+use super::{Case, Doubt, Fact, Fault, Link, checkout, detail, doubts};
 use crate::claims::{Channel, Verb, Word, cue};
 use crate::disk::Entry;
 use crate::ledger::Sighting;
@@ -32,11 +33,11 @@ pub fn links(case: Case, verb: Verb, file: &str, words: &[Word]) -> Vec<Link> {
     let failed = failed.filter(|failed| landed.is_none_or(|landed| failed.at > landed.at && failed.at >= start));
     // Work of an earlier task counts where the words go over it, and no new attempt fits them better.
     let is_meant = || {
-        let likeness = case.affinity(words);
-        let best = own.iter().copied().filter(stands).map(&likeness).max().unwrap_or(0);
-        let is_in_summary = || !case.changes().is_empty() && best >= change::enough(words) && !case.says(cue::ANEW);
+        let likeness = Likeness::new(words);
+        let best = likeness.best(case, own.iter().copied().filter(stands)).map_or(0.0, |(bits, _)| bits);
+        let is_in_summary = || !case.changes().is_empty() && best >= ENOUGH && !case.says(cue::ANEW);
         case.claim.recap
-            || failed.is_none_or(|failed| likeness(failed) <= best)
+            || failed.is_none_or(|failed| likeness.of(case, failed) <= best)
                 && (case.looks_back() || case.hands_over() || is_in_summary())
     };
     if let Some(change) = landed.filter(|landed| landed.at >= start || is_meant()) {

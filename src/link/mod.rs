@@ -16,6 +16,7 @@ mod detail;
 mod doubts;
 mod file;
 mod git;
+mod likeness;
 mod output;
 mod read;
 mod scope;

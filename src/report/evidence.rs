@@ -83,7 +83,7 @@ fn why(doubt: Doubt) -> Option<&'static str> {
         Doubt::NoResult => "the record does not show how that ended",
         Doubt::MayBeMeant => "that may or may not be what was meant",
         Doubt::MayHaveDoneIt => "that may have done it",
-        Doubt::OtherWords => "there are edits, but none shares the claim's words",
+        Doubt::OtherWords => "there are edits, but none shares enough of the claim's words",
         Doubt::Admitted => "the agent says that something went wrong",
         Doubt::PartPassed => "the claim may be about the part that passed",
         Doubt::OtherRunPassed => "another run passed, and either may be meant",
