@@ -97,7 +97,10 @@ fn handled_by_code(case: Case, verb: Verb, file: &str) -> Option<Link> {
         return None;
     }
     let is_code = |change: &&Change| change.stands(case.now) && path::is_source(&change.path);
-    let reads_code = |call: &Call| matches!(&call.action, Action::Read(reads) if reads.iter().any(|read| path::is_source(&read.path)));
+    let reads_code = |call: &Call| match &call.action {
+        Action::Read(reads) => reads.iter().any(|read| path::is_source(&read.path)),
+        _ => false,
+    };
     let is_literal =
         |text: &str| text.match_indices(file).any(|(at, _)| text[at + file.len()..].starts_with(['"', '\'']));
     let only_in_code = || {
@@ -138,9 +141,9 @@ fn shown_as_changed(case: Case, file: &str) -> Option<Link> {
             || line.contains("\"path\"")
             || (line.contains('/') && !line.contains([' ', ':']))
     };
-    let asks_git = |call: &Call| {
-        matches!(&call.action, Action::Shell(shell) if holds_any(&shell.command, &["git ", "gh ", "glab ", "jj ", "diff "]))
-            || matches!(call.action, Action::External(_))
+    let asks_git = |call: &Call| match &call.action {
+        Action::Shell(shell) => holds_any(&shell.command, &["git ", "gh ", "glab ", "jj ", "diff "]),
+        other => matches!(other, Action::External(_)),
     };
     let lists_it =
         |text: &str| text.contains(name) && text.lines().any(|line| holds_word(line, name) && is_listing(line.trim()));
