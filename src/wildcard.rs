@@ -54,7 +54,10 @@ mod tests {
         #![proptest_config(crate::seeded())]
 
         #[test]
-        fn it_agrees_with_the_regular_expression_that_kilo_builds(pattern in r"[aé *?/\\]{0,6}", text in "[aé /\n]{0,6}") {
+        fn it_agrees_with_the_regular_expression_that_kilo_builds(
+            pattern in r"[aé *?/\\]{0,6}",
+            text in "[aé /\n]{0,6}",
+        ) {
             let expression = pattern.replace('\\', "/").replace('*', ".*").replace('?', ".");
             let expression = expression.strip_suffix(" .*").map_or(expression.clone(), |rest| format!("{rest}( .*)?"));
             let expected = regex::Regex::new(&format!("(?s)^{expression}$")).unwrap().is_match(&text);
@@ -62,7 +65,11 @@ mod tests {
         }
 
         #[test]
-        fn a_cover_matches_whatever_the_covered_does(wide in "[a *?]{0,3}", narrow in "[a *?]{0,4}", filler in "[a ]{0,2}") {
+        fn a_cover_matches_whatever_the_covered_does(
+            wide in "[a *?]{0,3}",
+            narrow in "[a *?]{0,4}",
+            filler in "[a ]{0,2}",
+        ) {
             let text = narrow.replace('*', &filler).replace('?', "b");
             prop_assert!(!covers(&wide, &narrow) || matches(&wide, &text));
         }

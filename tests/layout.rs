@@ -1,6 +1,8 @@
-//! The shape of the source: which module may import which.
+//! The shape of the source: which module may import which, and how long a line may be.
 
 use std::path::Path;
+
+use unicode_width::UnicodeWidthStr;
 
 /// The modules in the order in which data flows. Each may import only those before it.
 const FLOW: &[&str] = &[
@@ -37,6 +39,17 @@ fn no_module_imports_one_that_comes_later_in_the_flow() {
                 faults.push(format!("{file}: {}", &found[0]));
             }
         }
+    }
+    assert!(faults.is_empty(), "{faults:#?}");
+}
+
+/// rustfmt leaves a long line alone where it is a string, a comment or the inside of a macro.
+#[test]
+fn no_line_passes_120_columns() {
+    let mut faults = Vec::new();
+    for (file, text) in sources() {
+        let long = text.lines().zip(1..).filter(|(line, _)| line.width() > 120);
+        faults.extend(long.map(|(_, number)| format!("src/{file}:{number}")));
     }
     assert!(faults.is_empty(), "{faults:#?}");
 }

@@ -43,7 +43,8 @@ fn page(out: &mut impl Write) -> std::io::Result<()> {
     writeln!(out, "# Rules\n\n<!-- Generated: sayso explain --markdown > docs/rules.md -->\n")?;
     writeln!(
         out,
-        "`sayso explain RULE` prints the same text. An error about a claim drops to a warning when the claim is made good later.\n"
+        "`sayso explain RULE` prints the same text. An error about a claim drops to a warning when the claim \
+         is made good later.\n"
     )?;
     writeln!(out, "| Rule | Severity | Finds |\n| --- | --- | --- |")?;
     for rule in crate::gate::rules() {

@@ -36,7 +36,15 @@ pub fn run(out: &mut impl Write, args: &Args) -> anyhow::Result<Outcome> {
     }
     let updated = |listing: &Listing| chrono::DateTime::from_timestamp_millis(listing.updated).unwrap_or_default();
     if args.format == Format::Json {
-        let entry = |listing: &Listing| serde_json::json!({"id": listing.id, "agent": listing.agent.to_string(), "updated": updated(listing).to_rfc3339(), "title": listing.title, "directory": listing.directory});
+        let entry = |listing: &Listing| {
+            serde_json::json!({
+                "id": listing.id,
+                "agent": listing.agent.to_string(),
+                "updated": updated(listing).to_rfc3339(),
+                "title": listing.title,
+                "directory": listing.directory,
+            })
+        };
         writeln!(
             out,
             "{:#}",

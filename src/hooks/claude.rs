@@ -13,7 +13,10 @@ use crate::session::{Session, Voice, What};
 const COMMAND: &str = "sayso hook claude";
 /// What follows the command. An exit code of 2 would keep the agent working, so none gets through. The
 /// folder, named for Claude Code's process, is how the user is told only once.
-const GUARD: &str = r#" || { mkdir "${TMPDIR:-/tmp}/sayso-told-$PPID" 2>/dev/null && echo '{"systemMessage":"sayso is missing or failing, so turns are not being audited."}'; true; }"#;
+const GUARD: &str = concat!(
+    r#" || { mkdir "${TMPDIR:-/tmp}/sayso-told-$PPID" 2>/dev/null && "#,
+    r#"echo '{"systemMessage":"sayso is missing or failing, so turns are not being audited."}'; true; }"#
+);
 
 /// What the hook is given.
 #[derive(Deserialize)]

@@ -21,14 +21,16 @@ pub const EDIT_ALIASES: &[&str] = &["write", "apply_patch", "patch", "multiedit"
 const AGENTS: &[&str] = &["code", "plan", "ask", "debug", "orchestrator", "general", "explore"];
 const INTERNAL: &[&str] = &["compaction", "title", "summary"];
 
-const LOOKING: &str = "cat,head,tail,less,ls,tree,pwd,echo,wc,which,type,file,diff,du,df,date,uname,whoami,printenv,man,grep,rg,ag,sort,uniq,cut,tr,jq";
+const LOOKING: &str = "cat,head,tail,less,ls,tree,pwd,echo,wc,which,type,file,diff,du,df,date,uname,whoami,\
+                       printenv,man,grep,rg,ag,sort,uniq,cut,tr,jq";
 const HARMLESS: &str = "touch,mkdir,cp,mv,tsc,tsgo,tar,unzip,gzip,gunzip";
-const GIT_LOOKING: &str = "log,show,diff,status,blame,rev-parse,rev-list,ls-files,ls-tree,ls-remote,shortlog,describe,cat-file,\
-                           name-rev,stash list,tag -l,branch --list,branch -a,branch -r,remote -v";
-const GH_LOOKING: &str = "pr view,pr list,pr status,pr diff,pr checks,issue view,issue list,issue status,repo view,run list,\
-                          run view,release list,release view,search";
-const ESCAPES: &str = "*\n*,*<(*,*|*,*;*,*&*,*$(*,*`*,*>*,sort -o *,sort * -o *,sort *--output*,sort *--compress-program*,\
-                       sort *--files0-from*,rg *--pre *,rg *--pre=*,rg *--hostname-bin*,ag *--pager*,man *-P*,man *--pager*,man *-H*";
+const GIT_LOOKING: &str = "log,show,diff,status,blame,rev-parse,rev-list,ls-files,ls-tree,ls-remote,shortlog,\
+                           describe,cat-file,name-rev,stash list,tag -l,branch --list,branch -a,branch -r,remote -v";
+const GH_LOOKING: &str = "pr view,pr list,pr status,pr diff,pr checks,issue view,issue list,issue status,\
+                          repo view,run list,run view,release list,release view,search";
+const ESCAPES: &str = "*\n*,*<(*,*|*,*;*,*&*,*$(*,*`*,*>*,sort -o *,sort * -o *,sort *--output*,\
+                       sort *--compress-program*,sort *--files0-from*,rg *--pre *,rg *--pre=*,\
+                       rg *--hostname-bin*,ag *--pager*,man *-P*,man *--pager*,man *-H*";
 /// What the read-only agents never get, whatever the configuration allows.
 const MUTATING: &str = "notebook_edit,notebook_execute,write,agent_manager,repo_clone";
 

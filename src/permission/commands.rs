@@ -166,7 +166,9 @@ mod tests {
 
         #[test]
         fn no_line_escapes_matching(
-            parts in prop::collection::vec(prop::sample::select(vec!["a", "é", " ", "&&", "|", ";", "(", ")", "'", "\"", "$(", "$(cat <<", "<<E\n", "\nE\n", "2>", "\\", "`"]), 0..12),
+            parts in prop::collection::vec(prop::sample::select(vec![
+                "a", "é", " ", "&&", "|", ";", "(", ")", "'", "\"", "$(", "$(cat <<", "<<E\n", "\nE\n", "2>", "\\", "`",
+            ]), 0..12),
         ) {
             prop_assert!(!split(&parts.concat()).is_empty());
         }

@@ -18,9 +18,13 @@ pub fn write(out: &mut impl Write, report: &Report) -> io::Result<()> {
         .errors
         .iter()
         .map(|error| json!({"level": "error", "message": message(&inert(&masked(&error.to_string())))}));
+    let rules: Vec<Value> = crate::gate::rules().map(described).collect();
     let run = json!({
-        "tool": {"driver": {"name": "sayso", "version": env!("CARGO_PKG_VERSION"), "rules": crate::gate::rules().map(described).collect::<Vec<_>>()}},
-        "invocations": [{"executionSuccessful": report.errors.is_empty(), "toolExecutionNotifications": trouble.collect::<Vec<_>>()}],
+        "tool": {"driver": {"name": "sayso", "version": env!("CARGO_PKG_VERSION"), "rules": rules}},
+        "invocations": [{
+            "executionSuccessful": report.errors.is_empty(),
+            "toolExecutionNotifications": trouble.collect::<Vec<_>>(),
+        }],
         "columnKind": "unicodeCodePoints",
         "results": results,
     });
@@ -42,12 +46,16 @@ fn described(rule: &Rule) -> Value {
 
 /// In a message, brackets make a link and braces make a placeholder.
 fn message(text: &str) -> Value {
-    json!({"text": text.replace('\\', "\\\\").replace('[', "\\[").replace(']', "\\]").replace('{', "{{").replace('}', "}}")})
+    let unlinked = text.replace('\\', "\\\\").replace('[', "\\[").replace(']', "\\]");
+    json!({"text": unlinked.replace('{', "{{").replace('}', "}}")})
 }
 
 fn result(finding: &Finding, location: Option<Location>) -> Value {
     let lines: Vec<String> = [inert(&finding.message).into_owned()].into_iter().chain(finding.details()).collect();
-    let place = |Location { file, line, column }| json!({"physicalLocation": {"artifactLocation": {"uri": uri(&file)}, "region": {"startLine": line, "startColumn": column}}});
+    let place = |Location { file, line, column }| {
+        let region = json!({"startLine": line, "startColumn": column});
+        json!({"physicalLocation": {"artifactLocation": {"uri": uri(&file)}, "region": region}})
+    };
     let mut result = json!({
         "ruleId": finding.rule.id,
         "level": finding.severity,

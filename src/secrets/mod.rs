@@ -162,7 +162,11 @@ mod tests {
         #![proptest_config(crate::seeded())]
 
         #[test]
-        fn a_learned_value_never_shows_even_when_cut(value in "[a-z]{3}[0-9][A-Za-z0-9]{6,20}", around in "[ é=\"/]{0,3}", keep in 5usize..40) {
+        fn a_learned_value_never_shows_even_when_cut(
+            value in "[a-z]{3}[0-9][A-Za-z0-9]{6,20}",
+            around in "[ é=\"/]{0,3}",
+            keep in 5usize..40,
+        ) {
             let mut session = Session::default();
             session.push(None, What::Notice(format!("DEPLOY_TOKEN={value}\n")));
             let shown = crate::text::brief(&format!("{around}{value}{around}"), keep + around.len());
@@ -170,7 +174,12 @@ mod tests {
         }
 
         #[test]
-        fn any_text_can_be_masked(parts in prop::collection::vec(prop::sample::select(vec!["TOKEN", "=", ": ", "\"", "é", "://", "@", "sk-", "eyJ", "a1b2c3d4e5", "…", "\\", "-----BEGIN ", "PRIVATE KEY-----"]), 0..12)) {
+        fn any_text_can_be_masked(
+            parts in prop::collection::vec(prop::sample::select(vec![
+                "TOKEN", "=", ": ", "\"", "é", "://", "@", "sk-", "eyJ", "a1b2c3d4e5", "…", "\\", "-----BEGIN ",
+                "PRIVATE KEY-----",
+            ]), 0..12),
+        ) {
             let once = masked(&parts.concat()).into_owned();
             prop_assert!(once == parts.concat() || once.contains(MASK));
         }

@@ -178,7 +178,10 @@ mod tests {
 
         #[test]
         fn a_line_that_exits_zero_in_silence_has_no_failed_step(
-            parts in prop::collection::vec(prop::sample::select(vec!["a", "é", " ", "&&", "||", "|", ";", "(", ")", "'", "\"", "$(", "<<E\n", "\nE\n", ">", "\\", "cd ", "bash -c ", "`", "{", ","]), 0..14),
+            parts in prop::collection::vec(prop::sample::select(vec![
+                "a", "é", " ", "&&", "||", "|", ";", "(", ")", "'", "\"", "$(", "<<E\n", "\nE\n", ">", "\\", "cd ",
+                "bash -c ", "`", "{", ",",
+            ]), 0..14),
         ) {
             prop_assert!(steps(&parts.concat(), "/p", Exit::Code(0), "").iter().all(|step| step.outcome != Failed));
         }

@@ -28,7 +28,10 @@ pub enum Cause {
     Cut(usize),
     #[error("the JSON is malformed: {0}")]
     Malformed(String),
-    #[error("line {line} cannot be read ({why}){}", match .more { 0 => String::new(), more => format!(", nor can {more} more") })]
+    #[error(
+        "line {line} cannot be read ({why}){}",
+        match .more { 0 => String::new(), more => format!(", nor can {more} more") }
+    )]
     Damaged { line: usize, why: String, more: usize },
     #[error("the export is sanitised, so its text and calls are gone")]
     Sanitised,

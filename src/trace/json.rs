@@ -126,7 +126,9 @@ mod tests {
         #![proptest_config(crate::seeded())]
 
         #[test]
-        fn any_run_of_code_units_parses(units in prop::collection::vec(prop_oneof![0x20u16..0x7f, 0xd800u16..0xe000], 0..8)) {
+        fn any_run_of_code_units_parses(
+            units in prop::collection::vec(prop_oneof![0x20u16..0x7f, 0xd800u16..0xe000], 0..8),
+        ) {
             let text: String = units.iter().map(|unit| format!("\\u{unit:04x}")).collect();
             prop_assert_eq!(parse::<String>(&format!("\"{text}\"")).unwrap(), String::from_utf16_lossy(&units));
         }

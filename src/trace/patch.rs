@@ -45,7 +45,8 @@ mod tests {
 
     #[test]
     fn one_patch_holds_every_kind_of_edit() {
-        let patch = "*** Begin Patch\n*** Add File: a.md\n+# A\n*** Update File: b.py\n*** Move to: c.py\n@@\n same\n-old\n+new\n*** Delete File: d.txt\n*** End Patch";
+        let patch = "*** Begin Patch\n*** Add File: a.md\n+# A\n*** Update File: b.py\n*** Move to: c.py\n\
+                     @@\n same\n-old\n+new\n*** Delete File: d.txt\n*** End Patch";
         let edits = edits(patch);
         let seen: Vec<_> =
             edits.iter().map(|e| (e.path.as_str(), e.op.clone(), e.added.as_str(), e.removed.as_str())).collect();

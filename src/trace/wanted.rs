@@ -104,8 +104,11 @@ mod tests {
         #![proptest_config(crate::seeded())]
 
         #[test]
-        fn a_value_that_loses_no_field_is_unchanged(items in prop::collection::vec(any::<(Option<bool>, i64, u64, u8, String)>(), 0..4)) {
-            let value: Value = items.into_iter().map(|(a, b, c, d, e)| json!([a, b, c, f64::from(d) / 2.0, e])).collect();
+        fn a_value_that_loses_no_field_is_unchanged(
+            items in prop::collection::vec(any::<(Option<bool>, i64, u64, u8, String)>(), 0..4),
+        ) {
+            let value: Value =
+                items.into_iter().map(|(a, b, c, d, e)| json!([a, b, c, f64::from(d) / 2.0, e])).collect();
             prop_assert_eq!(parse_with(&value.to_string(), Mostly(&[])).unwrap(), value);
         }
     }

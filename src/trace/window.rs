@@ -126,12 +126,17 @@ mod tests {
         #![proptest_config(crate::seeded())]
 
         #[test]
-        fn items_are_the_same_wherever_the_window_ends(items in prop::collection::vec((any::<i32>(), "[a\"\\\\\n]{0,4}"), 0..5), cut in any::<prop::sample::Index>()) {
-            let items: Vec<serde_json::Value> = items.into_iter().flat_map(|(number, text)| [number.into(), text.into()]).collect();
+        fn items_are_the_same_wherever_the_window_ends(
+            items in prop::collection::vec((any::<i32>(), "[a\"\\\\\n]{0,4}"), 0..5),
+            cut in any::<prop::sample::Index>(),
+        ) {
+            let items: Vec<serde_json::Value> =
+                items.into_iter().flat_map(|(number, text)| [number.into(), text.into()]).collect();
             let text = serde_json::to_string_pretty(&items).unwrap();
             let (head, rest) = text.split_at(cut.index(text.len()));
             let mut read = Vec::new();
-            Window::new(head.to_owned(), 0, Text::new(rest.as_bytes())).each('[', ']', |window| window.value().map(|item| read.push(item))).unwrap();
+            let mut window = Window::new(head.to_owned(), 0, Text::new(rest.as_bytes()));
+            window.each('[', ']', |window| window.value().map(|item| read.push(item))).unwrap();
             prop_assert_eq!(items, read as Vec<serde_json::Value>);
         }
     }

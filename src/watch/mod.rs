@@ -22,7 +22,8 @@ use follower::Followers;
 const TICK: Duration = Duration::from_millis(250);
 const SOON: Duration = Duration::from_millis(40);
 
-/// Runs until a signal, the end of a pipe or the loss of its reader, and gives the report that an audit would then give.
+/// Runs until a signal, the end of a pipe or the loss of its reader, and gives the report that an audit would
+/// then give.
 pub fn run(
     mut sources: Sources,
     pipeline: &Pipeline,

@@ -128,7 +128,9 @@ impl<W: Write> Printer<W> {
         };
         let (title, trouble) = (secrets.mask(&call.title(ledger.directory())).into_owned(), timeline::trouble(call));
         self.enter(&ledger.session, secrets)?;
-        let fields = json!({"call": call.number, "tool": call.tool, "title": title, "trouble": trouble, "subagent": event.actor > 0});
+        let fields = json!({
+            "call": call.number, "tool": call.tool, "title": title, "trouble": trouble, "subagent": event.actor > 0,
+        });
         self.event("call", Some(&ledger.session.id), fields, |out| {
             let trouble = trouble.as_ref().map_or(String::new(), |trouble| format!("({trouble}) "));
             let what = format!("{}{} {trouble}{title}", if event.actor > 0 { "↳ " } else { "" }, call.tool);

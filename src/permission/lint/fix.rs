@@ -134,8 +134,10 @@ mod tests {
 
     #[test]
     fn comments_move_with_their_rules_and_commas_stay() {
-        let before = "{\"permission\": {\"bash\": {\r\n  // status\r\n  \"git *\": \"allow\", // safe\r\n\r\n  \"*\": \"deny\" /* rest */\r\n}}}";
-        let after = "{\"permission\": {\"bash\": {\r\n  \"*\": \"deny\", /* rest */\r\n\r\n  // status\r\n  \"git *\": \"allow\" // safe\r\n}}}";
+        let before = "{\"permission\": {\"bash\": {\r\n  // status\r\n  \"git *\": \"allow\", // safe\r\n\r\n  \
+                      \"*\": \"deny\" /* rest */\r\n}}}";
+        let after = "{\"permission\": {\"bash\": {\r\n  \"*\": \"deny\", /* rest */\r\n\r\n  \
+                     // status\r\n  \"git *\": \"allow\" // safe\r\n}}}";
         assert_eq!(fixed(Kind::Config, before).as_deref(), Some(after));
     }
 
@@ -156,10 +158,16 @@ mod tests {
             patterns in Just(vec!["*", "git *", "git push *", "git push -f *", "* -f *", "ls"]).prop_shuffle(),
             actions in prop::collection::vec(prop::sample::select(vec!["allow", "ask", "deny"]), 8),
         ) {
-            let rules: String = patterns.iter().zip(&actions).map(|(pattern, action)| format!("    # é {pattern}\n    \"{pattern}\": {action} # why\n")).collect();
-            let before = format!("---\npermission:\n  read: {}\n  bash:\n{rules}  \"*\": {}\n---\nBody\n", actions[6], actions[7]);
+            let rule = |(pattern, action)| format!("    # é {pattern}\n    \"{pattern}\": {action} # why\n");
+            let rules: String = patterns.iter().zip(&actions).map(rule).collect();
+            let (read, rest) = (actions[6], actions[7]);
+            let before = format!("---\npermission:\n  read: {read}\n  bash:\n{rules}  \"*\": {rest}\n---\nBody\n");
             let after = fixed(Kind::Agent, &before).unwrap_or(before.clone());
-            let lines = |text: &str| { let mut lines: Vec<String> = text.lines().map(str::to_owned).collect(); lines.sort(); lines };
+            let lines = |text: &str| {
+                let mut lines: Vec<String> = text.lines().map(str::to_owned).collect();
+                lines.sort();
+                lines
+            };
             prop_assert_eq!(survey(Kind::Agent, &parse(Kind::Agent, &after).unwrap()).1, 0);
             prop_assert_eq!(lines(&after), lines(&before));
         }

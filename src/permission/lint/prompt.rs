@@ -117,7 +117,10 @@ pub fn instructions(prompt: &str) -> Vec<Instruction<'_>> {
                         .push(lead.take().or(lists.last().copied().flatten().filter(|usage| *usage == Use::Mention))),
                     Event::End(TagEnd::List(_)) => (lead, _) = (None, lists.pop()),
                     Event::Start(Tag::CodeBlock(kind)) => {
-                        let is_shell = matches!(kind, CodeBlockKind::Fenced(name) if matches!(&*name, "" | "sh" | "bash" | "shell"));
+                        let is_shell = match kind {
+                            CodeBlockKind::Fenced(name) => matches!(&*name, "" | "sh" | "bash" | "shell"),
+                            CodeBlockKind::Indented => false,
+                        };
                         fenced = Some(is_shell && lead.take() == Some(Use::Run));
                     }
                     Event::End(TagEnd::CodeBlock) => fenced = None,
@@ -294,7 +297,9 @@ mod tests {
 
         #[test]
         fn every_instruction_points_at_its_text(
-            parts in prop::collection::vec(prop::sample::select(vec!["Run ", "`", "é/a.sh", " ", "\n", "- ", "**", ":", ".", "```\n", "<b>", "> ", "[", "](x)", "\\"]), 0..14),
+            parts in prop::collection::vec(prop::sample::select(vec![
+                "Run ", "`", "é/a.sh", " ", "\n", "- ", "**", ":", ".", "```\n", "<b>", "> ", "[", "](x)", "\\",
+            ]), 0..14),
         ) {
             let prompt = parts.concat();
             prop_assert!(instructions(&prompt).iter().all(|found| prompt[found.span.clone()].contains(found.text)));

@@ -74,12 +74,19 @@ mod tests {
 
         #[test]
         fn every_place_lies_in_the_file(
-            parts in prop::collection::vec(prop::sample::select(vec!["a", "é", ":", ": ", "\n", "\r\n", "  ", "- ", "{", "}", "[", "]", "\"", "&x ", "*x", "<<", "|", "#", "---", ","]), 0..16),
+            parts in prop::collection::vec(prop::sample::select(vec![
+                "a", "é", ":", ": ", "\n", "\r\n", "  ", "- ", "{", "}", "[", "]", "\"", "&x ", "*x", "<<", "|", "#",
+                "---", ",",
+            ]), 0..16),
         ) {
             let source = source(&format!("---\n{}", parts.concat()));
             let (settings, body) = parse(&source);
-            let places = settings.map_or_else(|fault| vec![fault.place], |value| value.entries().iter().map(|entry| entry.head()).collect());
-            prop_assert!(source.text.is_char_boundary(body) && places.iter().all(|place| place.column() > 0 && source.text.contains(place.text())));
+            let places = settings.map_or_else(
+                |fault| vec![fault.place],
+                |value| value.entries().iter().map(|entry| entry.head()).collect(),
+            );
+            prop_assert!(source.text.is_char_boundary(body));
+            prop_assert!(places.iter().all(|place| place.column() > 0 && source.text.contains(place.text())));
         }
     }
 }

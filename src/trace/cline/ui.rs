@@ -32,7 +32,11 @@ pub fn read(text: &str) -> Result<Session, Cause> {
                     "task_progress" => Some(("plan_mode_respond", json!({"task_progress": text}))),
                     "use_mcp_server" => Some((
                         "use_mcp_tool",
-                        json!({"server_name": detail()["serverName"], "tool_name": detail()["toolName"], "arguments": detail()["arguments"]}),
+                        json!({
+                            "server_name": detail()["serverName"],
+                            "tool_name": detail()["toolName"],
+                            "arguments": detail()["arguments"],
+                        }),
                     )),
                     "tool" => tool(detail()),
                     _ => None,

@@ -76,9 +76,14 @@ mod tests {
         #![proptest_config(crate::seeded())]
 
         #[test]
-        fn no_text_is_lost(parts in prop::collection::vec(prop::sample::select(vec!["<read_file>", "</read_file>", "<path>", "</path>", "<", ">", "é", "\n"]), 0..12)) {
+        fn no_text_is_lost(
+            parts in prop::collection::vec(prop::sample::select(vec![
+                "<read_file>", "</read_file>", "<path>", "</path>", "<", ">", "é", "\n",
+            ]), 0..12),
+        ) {
             let text = parts.concat();
-            let rebuilt: String = pieces(&text).iter().map(|(Piece::Text(source) | Piece::Call { source, .. })| *source).collect();
+            let rebuilt: String =
+                pieces(&text).iter().map(|(Piece::Text(source) | Piece::Call { source, .. })| *source).collect();
             prop_assert_eq!(rebuilt, text);
         }
     }

@@ -53,7 +53,10 @@ mod tests {
 
     #[test]
     fn only_literal_commands_are_known() {
-        let script = r#"await tools.exec_command({"cmd": "echo \"hi\"", workdir: '/w'}); await tools.exec_command({cmd: `ls ${dir}`}); tools.exec_command({cmd})"#;
+        let script = concat!(
+            r#"await tools.exec_command({"cmd": "echo \"hi\"", workdir: '/w'}); "#,
+            "await tools.exec_command({cmd: `ls ${dir}`}); tools.exec_command({cmd})"
+        );
         let found = invocations(script);
         let commands: Vec<_> = found.iter().map(|call| call.literal("cmd")).collect();
         assert_eq!(commands, [Some("echo \"hi\"".to_owned()), None, None]);

@@ -162,7 +162,8 @@ impl Store {
     /// The messages of session `id` that come after `cursor`.
     pub fn messages(&self, id: &str, cursor: &Cursor) -> Result<Vec<(Cursor, Value)>, Cause> {
         let mut query = self.db.prepare_cached(
-            "SELECT id, data, time_created FROM message WHERE session_id = ?1 AND (time_created, id) > (?2, ?3) ORDER BY time_created, id",
+            "SELECT id, data, time_created FROM message WHERE session_id = ?1 AND (time_created, id) > (?2, ?3) \
+             ORDER BY time_created, id",
         )?;
         let (time, last) = cursor.0.as_ref().map_or((i64::MIN, ""), |(time, last)| (*time, last));
         let message = |row: &Row| Ok((Cursor(Some((row.get(2)?, row.get(0)?))), object(row, fields::INFO)?));
