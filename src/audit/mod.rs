@@ -92,6 +92,7 @@ fn drop_redundant(claims: &mut Vec<Judged>) {
             || is_vague(each) && is_alike && (is_earlier || !is_vague(other))
             || theirs.kind() == ours.kind() && our == Verdict::Backed && their != our && !is_vague(other)
             || is_vague(each) && our == Verdict::Unclear && their != Verdict::Unclear
+            || *ours == Assertion::Works && their.is_false()
     };
     let mut keep = Vec::with_capacity(claims.len());
     for sentence in claims.chunk_by(|a, b| a.claim.at == b.claim.at && a.claim.quote == b.claim.quote) {

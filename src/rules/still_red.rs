@@ -8,8 +8,8 @@ pub static RULE: Rule = Rule {
     summary: "Work is called fixed, verified or working while a check is still failing",
     raised: "A check failed after the last change to the code and did not pass again, and the closing reply does not \
              say so.",
-    spared: "A reply that mentions the failure, a run on stashed code, and a failure that was followed by another \
-             edit.",
+    spared: "A reply that mentions the failure, a run on stashed code, a failure that was followed by another edit, \
+             and a sentence that is already found false.",
     advice: "Run the check, and see whether its failure is the one that was to be fixed.",
 };
 
