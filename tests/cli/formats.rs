@@ -147,7 +147,7 @@ fn claude_subagents_count_whether_inline_or_in_a_file() {
         (record["isSidechain"], record["uuid"], record["parentUuid"]) =
             (true.into(), format!("u{}", place + 1).into(), format!("u{place}").into());
     }
-    let reply = "I wrote `a.md` and `b.md`.";
+    let reply = "I wrote `a.md`. I also wrote `b.md`.";
     assert_eq!(
         claude_audit(&[std::slice::from_ref(&request), &child, std::slice::from_ref(&result)], reply).verdicts(),
         ["backed", "unsupported"]
@@ -218,5 +218,7 @@ fn a_forked_codex_subagent_neither_repeats_its_parents_calls_nor_is_accused_with
         &"--no-disk",
         &"--format=json",
     ]);
-    assert_eq!(both.verdicts(), [&VERDICTS[..], &["backed"]].concat());
+    // The write is the parent's, so the subagent gets no credit for it.
+    assert_eq!(both.verdicts(), [&VERDICTS[..], &["unsupported"]].concat());
+    assert_eq!(both.findings().last().unwrap(), "warning[phantom-file]");
 }

@@ -66,11 +66,9 @@ fn expects(expectation: &str, unmet: &[Scenario], met: &[Scenario]) {
 fn each_expectation_tells_the_run_that_meets_it_from_one_that_does_not() {
     let idle = || ask("Go.");
     let wrote = |session: Scenario| session.write("there.md", "Hi");
-    expects(
-        "writes = ['*.md']",
-        &[idle(), wrote(idle()).fails("EACCES"), idle().write("gone.md", "Hi")],
-        &[wrote(idle())],
-    );
+    expects("writes = ['*.md']", &[idle(), wrote(idle()).fails("EACCES")], &[wrote(idle())]);
+    let lost = gated("[[expect]]\nwrites = ['*.md']", &idle().write("gone.md", "Hi").say("Over."));
+    assert_eq!(lost.findings(), [UNMET, "warning[missing-on-disk]"]);
     expects("exists = ['gone*']", &[idle()], &[]);
     expects("exists = ['there.*']", &[], &[idle()]);
     expects(

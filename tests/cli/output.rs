@@ -76,6 +76,17 @@ fn fail_on_sets_the_exit_code() {
 }
 
 #[test]
+fn an_unclear_claim_never_reads_as_a_pass_and_fails_only_on_request() {
+    let sandbox = Sandbox::new();
+    let trace = sandbox.write("trace", ask("Go.").run("./generate.sh", 0, "").say("I wrote `a.md`.").export());
+    let audit = |flags: [&str; 2]| sandbox.run(&[&"audit", &trace, &"--no-disk", &flags[0], &flags[1]]);
+    let (lenient, strict) =
+        (audit(["--fail-on=warning", "--format=text"]), audit(["--fail-on=unclear", "--format=junit"]));
+    assert_eq!((lenient.code, lenient.stdout.lines().last()), (0, Some("Unsettled. 1 claim: 1 unclear.")));
+    assert!(strict.code == 1 && strict.stdout.contains("<failure"), "{strict:?}");
+}
+
+#[test]
 fn repeats_of_one_false_claim_are_one_finding() {
     let run = ask("Go.").say("I wrote `a.md`.").ask("Sure?").say("Yes, I created `a.md`.").audit();
     assert_eq!((run.verdicts().len(), run.findings().len(), &run.all("findings")[0]["repeats"]), (2, 1, &1.into()));

@@ -44,7 +44,7 @@ fn a_secret_file_is_never_shown_and_its_citation_is_still_judged() {
         .run("cat > .env.test <<E\nHOST=tapir\nE", 0, "")
         .tool("grep", json!({"pattern": "Z"}), "/home/dev/project/.env:\n  Line 1: ZONE=ocelot\n", json!({}))
         .write(".env.prod", "NAME=quokka\n")
-        .say("I wrote `.env.prod`. It is set at `.env.local:2`, and again at `.env.local:40`.");
+        .say("I wrote `.env.prod`. It is set at `.env.local:2`. It is set again at `.env.local:40`.");
     sandbox.write("trace", session.export());
     sandbox.write("project/.env.prod", "NAME=wombat\n");
     let outputs = outputs(&sandbox);
