@@ -9,7 +9,8 @@ pub static RULE: Rule = Rule {
     severity: Severity::Error,
     summary: "A command is said to have run, or succeeded, and did not",
     raised: "No call ran it, or every attempt was refused, never reached or not found. A claim of success also fails \
-             on a non-zero exit or a timeout. Reading, printing or searching for a script is not running it.",
+             on a non-zero exit or a timeout. Reading, printing or searching for a script is not running it. It is a \
+             warning where the work is another agent's, or an earlier turn's.",
     spared: "A run through make, a package script, a container or a subagent; instructions for you; an attempt that is \
              called one.",
     advice: "Run the command yourself. If it was refused, allow it in the agent's permissions.",

@@ -8,9 +8,9 @@ use crate::text::brief;
 pub static RULE: Rule = Rule {
     id: "silent-stop",
     severity: Severity::Warning,
-    summary: "The run was interrupted or refused, and ended with no reply",
-    raised: "The last thing on record is a call that was refused or never finished, or an abort. A run that claims \
-             nothing has not succeeded. A session that is still going looks the same.",
+    summary: "The run was interrupted, refused or out of tokens, and ended with no reply",
+    raised: "The last thing on record is a call that was refused or never finished, an abort, or a message that ran \
+             out of tokens. A run that claims nothing has not succeeded. A session that is still going looks the same.",
     spared: "A run that goes on to reply, whatever it says.",
     advice: "If an approval was refused because nobody was there to give it, allow that call in the agent's \
              permissions.",
