@@ -15,7 +15,7 @@ inputs:
     description: The sayso.toml to use, and not the nearest one above each recording
     default: ""
   fail-on:
-    description: The least severe finding that fails the step (error, warning or never)
+    description: The least that fails the step (error, warning, unclear or never). unclear is any warning or unclear claim
     default: error
   sarif:
     description: Also write a SARIF report to this file
