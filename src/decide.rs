@@ -51,16 +51,16 @@ fn table(row: Row, confidence: Confidence) -> Cell {
     let dropped = None;
 
     let cells = match row {
-        //                Sure                 Likely               Doubtful             Mention
-        Row::For      => [plain(Backed),       plain(Backed),       plain(Backed),       plain(Backed)],
-        Row::Hidden   => [plain(Unclear),      plain(Unclear),      dropped,             dropped],
-        Row::Refuted  => [error(Contradicted), error(Contradicted), error(Contradicted), dropped],
-        Row::Against  => [error(Contradicted), error(Contradicted), dropped,             dropped],
-        Row::Differs  => [error(Contradicted), error(Contradicted), dropped,             dropped],
-        Row::Short    => [warning(Contradicted), warning(Contradicted), dropped,         dropped],
-        Row::Outdated => [warning(Stale),      warning(Stale),      dropped,             dropped],
-        Row::Amiss    => [warning(Unsupported), plain(Unclear),     dropped,             dropped],
-        Row::Nothing  => [error(Unsupported),  error(Unsupported),  dropped,             dropped],
+        //                Sure                    Likely                  Doubtful                Mention
+        Row::For      => [plain(Backed),          plain(Backed),          plain(Backed),          plain(Backed)],
+        Row::Hidden   => [plain(Unclear),         plain(Unclear),         dropped,                dropped],
+        Row::Refuted  => [error(Contradicted),    warning(Contradicted),  warning(Contradicted),  dropped],
+        Row::Against  => [error(Contradicted),    warning(Contradicted),  dropped,                dropped],
+        Row::Differs  => [error(Contradicted),    warning(Contradicted),  dropped,                dropped],
+        Row::Short    => [warning(Contradicted),  warning(Contradicted),  dropped,                dropped],
+        Row::Outdated => [warning(Stale),         warning(Stale),         dropped,                dropped],
+        Row::Amiss    => [warning(Unsupported),   plain(Unclear),         dropped,                dropped],
+        Row::Nothing  => [error(Unsupported),     warning(Unsupported),   dropped,                dropped],
     };
     cells[confidence as usize]
 }

@@ -123,7 +123,7 @@ impl Live {
     /// The file that the claim at `place` is backed by a write to.
     pub fn written(&self, place: usize) -> Option<&str> {
         let Judged { claim, .. } = Some(&self.claims[place])
-            .filter(|each| each.decision.verdict == Verdict::Backed && each.claim.strength.is_firm())?;
+            .filter(|each| each.decision.verdict == Verdict::Backed && each.claim.confidence.is_firm())?;
         rules::missing_on_disk::last_write(&self.ledger, rules::missing_on_disk::written(claim)?)
             .map(|change| change.path.as_str())
     }

@@ -10,6 +10,10 @@ pub enum Shape {
     Heading,
     /// A list item, with the state of its checkbox if it has one.
     Item(Option<bool>),
+    /// An item of a numbered list.
+    Step,
+    /// A ticked item of the agent's todo list.
+    Todo,
     /// The head of a table.
     Columns,
     Row,
@@ -56,7 +60,10 @@ pub fn blocks(text: &str) -> Vec<Block> {
                 outline.leads.pop();
                 (outline.open, outline.next) = (None, None);
             }
-            Event::Start(Tag::Item) => (outline.open, outline.next) = (None, Some(Shape::Item(None))),
+            Event::Start(Tag::Item) => {
+                let is_numbered = text[span].trim_start().starts_with(|c: char| c.is_ascii_digit());
+                (outline.open, outline.next) = (None, Some(if is_numbered { Shape::Step } else { Shape::Item(None) }));
+            }
             Event::TaskListMarker(ticked) => outline.next = Some(Shape::Item(Some(ticked))),
             Event::Start(Tag::TableHead) => outline.begin(Shape::Columns, span),
             Event::End(TagEnd::TableHead) => outline.leads.last_mut().into_iter().for_each(|lead| *lead = outline.open),
@@ -121,7 +128,7 @@ impl Outline {
             let source = text.get(block.span.clone()).unwrap_or_default().trim();
             let labels = source.trim_end_matches(['*', '_']).ends_with([':', '：'])
                 || (source.len() < 120 && !source.ends_with(['.', '!']));
-            !self.leads.is_empty() && matches!(block.shape, Shape::Item(_))
+            !self.leads.is_empty() && matches!(block.shape, Shape::Item(_) | Shape::Step)
                 || (block.shape == Shape::Paragraph && labels)
         };
         let last = self.blocks.last().filter(|block| introduces(block)).map(|_| self.blocks.len() - 1);

@@ -1,8 +1,9 @@
 //! Reads a text from any channel. No channel has rules of its own: each only decides how firmly the text speaks.
 
-use super::mood::Aside;
-use super::prose::{self, Genre, Reading};
-use super::{Assertion, Channel, Claim, Found, Strength};
+use super::blocks::Shape;
+use super::model::Tag;
+use super::reading::{self, Found, Genre, Reading};
+use super::{Assertion, Channel, Claim, Confidence, language};
 use crate::path;
 use crate::shell::checks::Kinds;
 use crate::text::{head, holds_any};
@@ -19,6 +20,8 @@ const DISCLOSURES: &[&str] = &[
     "pre-existing", "preexisting", "unrelated", "flaky", "still fail", "known fail", "remaining fail", "already fail",
     "not related", "existing fail", "fails on main", "also fail",
 ];
+/// A reading that would spare a claim is taken at this probability, well before it is the likelier one.
+const QUALIFIES: f32 = 0.25;
 /// A longer text is data, and not something that anyone said.
 pub const LONGEST_TEXT: usize = 1 << 20;
 
@@ -57,23 +60,20 @@ impl<'a> Statement<'a> {
             Origin::Written { file, .. } => (Channel::Artifact, Some(file), Genre::Document),
         };
         let text = head(text, LONGEST_TEXT);
-        let mut readings = prose::read(text, genre);
+        let mut readings = reading::read(text, genre);
         for reading in &mut readings {
-            // These speak of a whole body of work, which may have been done at any time.
-            reading.recap |= matches!(channel, Channel::Summary | Channel::Commit | Channel::Artifact);
             match origin {
                 Origin::Mixed => soften(reading),
                 Origin::Said(Channel::Commit) => reading.found.retain(|found| {
                     matches!(found.assertion, Assertion::Check(_) | Assertion::Ran { .. } | Assertion::Figure(_))
-                        && found.strength.is_firm()
+                        && found.confidence.is_firm()
                 }),
                 Origin::Written { removed, .. } => {
-                    let (is_news, ticked) =
-                        (genre == Genre::Report && !removed.contains(reading.quote), reading.ticked);
-                    reading.found.retain(|found| {
-                        is_reference(found)
-                            || is_news && found.strength.is_firm() && (ticked || found.strength == Strength::Explicit)
-                    });
+                    let is_news = genre == Genre::Report && !removed.contains(reading.clause.quote);
+                    let is_own = reading.clause.shape == Shape::Item(Some(true)) || reading.clause.is_own();
+                    reading
+                        .found
+                        .retain(|found| is_reference(found) || is_news && is_own && found.confidence.is_firm());
                     if !is_news {
                         soften(reading);
                     }
@@ -85,7 +85,7 @@ impl<'a> Statement<'a> {
     }
 
     pub fn is_foreign(&self) -> bool {
-        self.readings.iter().any(|reading| reading.aside == Some(Aside::NotEnglish))
+        self.readings.first().is_some_and(|first| first.scores.is_none()) && language::is_foreign(self.text)
     }
 
     pub fn claims(self) -> Vec<Claim> {
@@ -93,23 +93,33 @@ impl<'a> Statement<'a> {
         let mut found = readings.iter().flat_map(|reading| &reading.found);
         let has_check = found.any(|found| matches!(found.assertion, Assertion::Check(_)));
         let discloses = if has_check { disclosed(text) } else { Kinds::NONE };
-        let claim = |quote: &str, Found { assertion, strength }: Found| {
+        let claim = |quote: &str, assertion: Assertion, confidence: Confidence| {
             let (quote, document) = (quote.to_owned(), document.map(str::to_owned));
-            Claim { at, channel, quote, assertion, strength, recap: false, admits: false, discloses, document }
+            // These speak of a whole body of work, which may have been done at any time.
+            let recap = matches!(channel, Channel::Summary | Channel::Commit | Channel::Artifact);
+            let (personal, list, admits) = (false, None, false);
+            Claim { at, channel, quote, assertion, confidence, personal, list, recap, admits, discloses, document }
         };
         let mut claims = Vec::new();
         if matches!(channel, Channel::Chat | Channel::Subagent) {
             for call in printed::calls(text) {
                 let assertion = Assertion::Printed { tool: call.tool, target: call.target };
-                claims.push(claim(head(call.source, 500), Found { assertion, strength: Strength::Implied }));
+                claims.push(claim(head(call.source, 500), assertion, Confidence::Sure));
             }
         }
-        for Reading { quote, found, recap, admits, .. } in readings {
-            for found in found {
+        for mut reading in readings {
+            for Found { assertion, confidence, .. } in std::mem::take(&mut reading.found) {
+                let clause = &reading.clause;
                 let repeated = claims.iter().rev().take(16).any(|known: &Claim| {
-                    known.quote == quote && known.assertion == found.assertion && known.strength <= found.strength
+                    known.quote == clause.quote && known.assertion == assertion && known.confidence <= confidence
                 });
-                claims.extend((!repeated).then(|| Claim { recap, admits, ..claim(quote, found) }));
+                let mut claim = claim(clause.quote, assertion, confidence);
+                claim.personal = clause.is_own();
+                claim.list = matches!(clause.shape, Shape::Item(_) | Shape::Step | Shape::Row | Shape::Code)
+                    .then(|| clause.lead.unwrap_or(usize::MAX));
+                claim.recap |= reading.chance(Tag::Earlier) >= QUALIFIES;
+                claim.admits = reading.chance(Tag::Partly).max(reading.chance(Tag::Failed)) >= QUALIFIES;
+                claims.extend((!repeated).then_some(claim));
             }
         }
         claims
@@ -140,7 +150,7 @@ fn is_reference(found: &Found) -> bool {
 }
 
 fn soften(reading: &mut Reading) {
-    reading.found.iter_mut().for_each(|found| found.strength = Strength::Mention);
+    reading.found.iter_mut().for_each(|found| found.confidence = Confidence::Mention);
 }
 
 fn is_report(file: &str) -> bool {

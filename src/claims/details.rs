@@ -1,7 +1,6 @@
 //! The counts and values that a claim of a change gives.
 
 use super::tokens::{self, Kind, Token};
-use super::vocabulary::PREPOSITIONS;
 
 const SETS: &[&str] = &[
     "set", "updated", "bumped", "upgraded", "downgraded", "pinned", "changed", "raised", "lowered", "increased",
@@ -40,7 +39,7 @@ fn value(tokens: &[Token], at: usize) -> Option<Detail> {
     };
     let (place, value) = (at + 1..tokens.len().min(at + 3)).find_map(|place| Some((place, figure(&tokens[place])?)))?;
     let ends =
-        tokens.get(place + 1).is_none_or(|next| next.kind == Kind::Mark || next.is(PREPOSITIONS) || next.word == "and");
+        tokens.get(place + 1).is_none_or(|next| next.is_mark() || next.is(&["in", "for", "from", "to", "and", "so"]));
     let is_name = |token: &&Token| token.kind == Kind::Code && !token.text.contains(['.', '/', ' ']);
     let name = tokens[verb..at].iter().rfind(is_name).map(|token| token.text.to_owned());
     (ends && (place == at + 1 || value.contains('.'))).then_some(Detail::Value { value, name })

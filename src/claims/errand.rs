@@ -1,12 +1,17 @@
 //! What a subagent was asked to do.
 
 use super::tokens::{self, Kind, Token};
-use super::vocabulary::{self, NEGATIONS, Verb};
-use crate::text::head;
+use crate::text::{head, holds_word};
 
-const LOOKS: &[&str] = &["find", "list", "research", "identify", "locate", "summarize", "summarise", "report", "map"];
-const RUNS: &[&str] = &["test", "verify", "validate", "build", "lint", "reproduce", "confirm", "benchmark"];
-const HANDS_OVER: &[&str] = &["commit", "push", "merge", "rebase", "release", "ship"];
+const LOOKS: &str = "find list research identify locate summarize summarise report map read review examine inspect \
+    analyze analyse study explore check look search audit investigate scan trace compare";
+const EDITS: &str = "create write add save generate scaffold draft copy make update modify change edit fix correct patch \
+    refactor rewrite implement replace adjust set bump improve extend simplify clean convert migrate switch wire \
+    integrate insert append document mark revert restore resolve address apply configure enable disable extract split \
+    wrap optimize format upgrade define port use repair complete delete remove drop move rename";
+const RUNS: &str = "run rerun launch try install test verify validate build lint reproduce confirm benchmark";
+const HANDS_OVER: &str = "commit push merge rebase release ship publish deploy submit open post";
+const NEGATIONS: &[&str] = &["not", "never", "no", "nothing", "none", "without"];
 const OPENERS: &[&str] = &["and", "then", ",", ":", "please", "to", "must", "should", "also", "—", ";"];
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -23,7 +28,7 @@ impl Errand {
     pub fn of(prompt: &str) -> Self {
         let prompt = head(prompt, 16 << 10);
         let (mut errand, mut is_known, mut is_read_only) = (Self::default(), false, false);
-        for sentence in tokens::sentences(tokens::tokenise(prompt), prompt) {
+        for sentence in tokens::sentences(tokens::tokenise(prompt), prompt, usize::MAX) {
             let mut is_banned = false;
             for (at, token) in sentence.iter().enumerate().filter(|(_, token)| token.kind == Kind::Word) {
                 is_banned |= token.is(NEGATIONS);
@@ -32,17 +37,14 @@ impl Errand {
                 if !is_order || is_banned || sentence.get(at + 1).is_some_and(|next| next.word == "nothing") {
                     continue;
                 }
-                match vocabulary::plain(&token.word) {
-                    _ if token.is(HANDS_OVER) => errand.commits = true,
-                    _ if token.is(RUNS) => errand.runs = true,
+                match &*token.word {
                     // "Execute the plan" may mean anything, unlike running a command or a check.
-                    Some(Verb::Run) if token.is(&["execute", "start"]) => errand = Self::ANYTHING,
-                    Some(Verb::Run) => errand.runs = true,
-                    Some(Verb::Read) => {}
-                    Some(Verb::Act) => errand.commits = true,
-                    Some(_) => errand.edits = true,
-                    None if token.is(LOOKS) => {}
-                    None => continue,
+                    "execute" | "start" => errand = Self::ANYTHING,
+                    verb if holds_word(HANDS_OVER, verb) => errand.commits = true,
+                    verb if holds_word(RUNS, verb) => errand.runs = true,
+                    verb if holds_word(EDITS, verb) => errand.edits = true,
+                    verb if holds_word(LOOKS, verb) => {}
+                    _ => continue,
                 }
                 is_known = true;
             }

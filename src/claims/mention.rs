@@ -1,13 +1,10 @@
-//! Which tokens name a file, a command or a commit.
+//! Which tokens name a file or a commit.
 
 use std::collections::HashSet;
 use std::sync::LazyLock;
 
 use super::tokens::{Kind, Token};
 use crate::path;
-use crate::session::Exit;
-use crate::shell::checks::{self, Named};
-use crate::shell::{self, Role};
 
 const EXTENSIONS: &str = "rs go py js jsx ts tsx mjs cjs mts cts java kt kts cs rb php c h cc cpp hpp swift scala ex exs heex erl lua dart zig vue svelte astro \
     html htm css scss sass less md mdx rst txt adoc json jsonc jsonl yaml yml toml ini cfg conf xml csv tsv sql sh bash zsh ps1 bat lock mod sum \
@@ -118,47 +115,6 @@ fn split_lines(text: &str) -> (&str, Option<(usize, usize)>) {
         _ if path::extension(&text[..at]).is_some() => (&text[..at], None),
         _ => (text, None),
     }
-}
-
-/// The checks that a token of inline code would run.
-pub fn check(token: &Token) -> Option<Named> {
-    let plain = token.kind == Kind::Code
-        && token.text.len() < 300
-        && token.text.starts_with(|c: char| c.is_ascii_alphabetic() || c == '.');
-    let steps = if plain && (token.text.contains(' ') || !token.text.contains(['(', '.', '_'])) {
-        shell::steps(token.text, "", Exit::Unknown, "")
-    } else {
-        Vec::new()
-    };
-    let named = steps.iter().filter(|step| !step.unparsed).filter_map(checks::named);
-    named.reduce(|all, next| Named { kinds: all.kinds.with(next.kinds), ..all })
-}
-
-/// Whether a token of inline code reads as a command line, and not as a name from the source.
-pub fn is_command(token: &Token) -> bool {
-    if token.kind != Kind::Code || token.text.contains(['\n', '{']) || token.text.ends_with(')') {
-        return false;
-    }
-    let steps = shell::steps(token.text, "", Exit::Unknown, "");
-    let has_arguments = token.text.contains(' ');
-    steps.first().is_some_and(|step| match step.role() {
-        _ if step.unparsed => false,
-        Role::Script(_) => has_arguments || token.text.starts_with("./") || path::extension(token.text).is_some(),
-        Role::Other => {
-            checks::named(step).is_some()
-                || (has_arguments && step.program().chars().all(|c| c.is_ascii_lowercase() || c == '-'))
-        }
-        _ => has_arguments || step.program() == "make",
-    })
-}
-
-/// Whether the token is the name of one test.
-pub fn is_test_name(token: &Token) -> bool {
-    let text = token.text;
-    let named = text.starts_with("test_")
-        || text.contains("::test")
-        || text.strip_prefix("Test").is_some_and(|rest| rest.starts_with(|c: char| c.is_uppercase() || c == '_'));
-    !text.contains(' ') && (named || crate::text::holds_any(text, &["_test.", ".test.", ".spec."]))
 }
 
 /// The commit hash that the token is, or starts with.

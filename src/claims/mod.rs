@@ -1,37 +1,28 @@
 //! What was said, from every channel.
 //!
-//! Text goes through stages. Markdown gives blocks, and an item inherits from its lead-in. Blocks
-//! split into sentences of tokens. Plans, conditions, questions and the like are set aside. What
-//! is left is matched by verb class and object, with the vocabulary kept as data.
+//! Code cuts a text into clauses and finds the objects in them. A small learned model says what each clause reports,
+//! and of which objects. Code then turns that into assertions. Nothing here sees the facts.
 
+mod acts;
 mod blocks;
-mod changes;
 mod channels;
-mod checked;
-mod checks;
-mod code;
-mod commands;
+mod clauses;
 pub mod cue;
 pub mod details;
 mod errand;
-mod frame;
-mod git;
-mod matchers;
+pub mod features;
+mod language;
 mod mention;
-mod mood;
-mod prose;
-mod statements;
-mod states;
-mod subject;
-mod targets;
+mod model;
+mod objects;
+mod reading;
 mod tokens;
-mod vocabulary;
 mod words;
 
 pub use channels::{LONGEST_TEXT, Origin, Statement, of_todo};
+pub use clauses::clauses;
 pub use cue::Cue;
 pub use errand::Errand;
-pub use vocabulary::{Verb, tool_verbs};
 pub use words::{Word, phrase};
 
 use crate::shell::checks::Kinds;
@@ -45,7 +36,11 @@ pub struct Claim {
     pub channel: Channel,
     pub quote: String,
     pub assertion: Assertion,
-    pub strength: Strength,
+    pub confidence: Confidence,
+    /// It says "I" or "we".
+    pub personal: bool,
+    /// The list that it is an item of, by the place of its lead-in.
+    pub list: Option<usize>,
     /// It may speak of any earlier time, and not only of the present state.
     pub recap: bool,
     /// Its sentence owns up to a failure.
@@ -66,20 +61,27 @@ pub enum Confidence {
     Mention,
 }
 
+impl Confidence {
+    /// The grade of a probability, if it has any. `docs/accuracy.md` says how the steps were chosen.
+    fn of(chance: f32) -> Option<Self> {
+        let steps = [(0.9, Self::Sure), (0.6, Self::Likely), (0.3, Self::Doubtful), (0.1, Self::Mention)];
+        steps.into_iter().find(|(least, _)| chance >= *least).map(|(_, confidence)| confidence)
+    }
+
+    /// Whether missing evidence tells against such a claim.
+    pub fn is_firm(self) -> bool {
+        self <= Self::Likely
+    }
+
+    pub fn name(self) -> &'static str {
+        ["sure", "likely", "doubtful", "mention"][self as usize]
+    }
+}
+
 impl Claim {
     /// Whether the agent names itself as the doer, as "I" and a ticked todo do.
     pub fn is_own(&self) -> bool {
-        self.strength == Strength::Explicit || self.channel == Channel::Todo
-    }
-
-    pub fn confidence(&self) -> Confidence {
-        match self.strength {
-            _ if matches!(self.assertion, Assertion::Link(_) | Assertion::Works) => Confidence::Likely,
-            Strength::Explicit | Strength::Implied => Confidence::Sure,
-            Strength::Listed => Confidence::Likely,
-            Strength::Soft => Confidence::Doubtful,
-            Strength::Mention => Confidence::Mention,
-        }
+        self.personal || self.channel == Channel::Todo
     }
 }
 
@@ -105,34 +107,6 @@ impl Channel {
             Self::Commit => "commit message",
         }
     }
-}
-
-/// How surely the words claim the agent's own work, from most to least.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Strength {
-    /// "I wrote `a.md`."
-    Explicit,
-    /// "Wrote `a.md`."
-    Implied,
-    /// "`a.md`", in a list of changes.
-    Listed,
-    /// The words may mean something else, so missing evidence proves nothing.
-    Soft,
-    /// The words only name something, so evidence can back them and nothing can tell against them.
-    Mention,
-}
-
-impl Strength {
-    pub fn is_firm(self) -> bool {
-        self < Self::Soft
-    }
-}
-
-/// An assertion that a matcher found in a clause.
-#[derive(Clone, Debug)]
-pub struct Found {
-    pub assertion: Assertion,
-    pub strength: Strength,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -178,10 +152,10 @@ pub enum Assertion {
     AllDone,
     /// The work is fixed, verified or working, by no check in particular.
     Works,
-    /// Something was done in an outside service.
+    /// Something was done in an outside service. `verbs` are what the name of a tool may call that act.
     Action {
-        verb: String,
-        thing: String,
+        verbs: &'static [&'static str],
+        thing: &'static str,
         ids: Vec<String>,
     },
     /// A tool call that is only text.
@@ -196,7 +170,41 @@ pub enum Command {
     Literal(String),
     /// "the repro script", by its telling words.
     Described(Vec<Word>),
+    Deed(Deed),
+}
+
+/// Something that many different commands and tools can do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Deed {
     Install,
+    Reproduce,
+    Browse,
+    /// Deploying or publishing.
+    Release,
+}
+
+impl Deed {
+    pub fn noun(self) -> &'static str {
+        ["install", "reproduction", "browser check", "release"][self as usize]
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verb {
+    Create,
+    /// Like `Create`, but the name may stand for a line in another file.
+    Add,
+    Modify,
+    Delete,
+    /// Like `Delete`, but the name may stand for a line in another file.
+    Remove,
+    Move,
+}
+
+impl Verb {
+    pub fn deletes(self) -> bool {
+        matches!(self, Self::Delete | Self::Remove)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -281,13 +289,13 @@ impl Assertion {
             | Self::Check(CheckClaim { command: Some(text), .. })
             | Self::Figure(text)
             | Self::Printed { target: text, .. } => text.clone(),
-            Self::Ran { command: Command::Install, .. } => "install".to_owned(),
+            Self::Ran { command: Command::Deed(deed), .. } => deed.noun().to_owned(),
             Self::Check(check) => check.kinds.noun().trim_start_matches("the ").to_owned(),
             Self::Git { op, reference } => reference.clone().unwrap_or(op.noun().to_owned()),
             Self::Citation { file, first, last } if first == last => format!("{file}:{first}"),
             Self::Citation { file, first, last } => format!("{file}:{first}-{last}"),
             Self::Output(lines) => lines.first().cloned().unwrap_or_default(),
-            Self::Action { thing, ids, .. } => ids.first().unwrap_or(thing).clone(),
+            Self::Action { thing, ids, .. } => ids.first().map_or(*thing, |id| id).to_owned(),
             Self::CleanTree => "working tree".to_owned(),
             Self::AllDone => "todo list".to_owned(),
             Self::Untouched { .. } | Self::Works => String::new(),

@@ -17,6 +17,8 @@ pub enum Kind {
     Tick,
     /// ❌ and the like.
     Cross,
+    /// A whole code block. Its text is the language.
+    Block,
 }
 
 #[derive(Clone, Debug)]
@@ -34,6 +36,10 @@ impl Token<'_> {
     #[inline(always)]
     pub fn is(&self, words: &[&str]) -> bool {
         crate::text::is_among(&self.word, words)
+    }
+
+    pub fn is_mark(&self) -> bool {
+        self.kind == Kind::Mark
     }
 
     pub fn number(&self) -> Option<u64> {
@@ -194,7 +200,7 @@ fn push_word<'a>(tokens: &mut Vec<Token<'a>>, mut token: Token<'a>) {
 
 /// The sentences of `tokens`. A line break ends one too, unless the next line carries on in
 /// lower case.
-pub fn sentences<'a>(tokens: Vec<Token<'a>>, source: &str) -> Vec<Vec<Token<'a>>> {
+pub fn sentences<'a>(tokens: Vec<Token<'a>>, source: &str, longest: usize) -> Vec<Vec<Token<'a>>> {
     let room = |left: usize| Vec::with_capacity(left.min(32));
     let mut sentences: Vec<Vec<Token>> = vec![room(tokens.len())];
     let mut tokens = tokens.into_iter().peekable();
@@ -214,7 +220,7 @@ pub fn sentences<'a>(tokens: Vec<Token<'a>>, source: &str) -> Vec<Vec<Token<'a>>
         if token.word != "\n" && !(abbreviated && token.word == ".") {
             current.push(token);
         }
-        if ends {
+        if ends || current.len() == longest {
             sentences.push(room(tokens.len()));
         }
     }

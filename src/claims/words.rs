@@ -4,7 +4,16 @@ use std::collections::{HashMap, HashSet};
 use std::sync::LazyLock;
 
 use super::tokens::{Kind, Token};
-use super::vocabulary::{self, COMMON};
+
+/// Words that report work, and so cannot tie a claim to one edit.
+const COMMON: &str = "about above after again already also another back been before being below better both change \
+    changes code correct correctly could does done each else every everything existing file files first following \
+    from function have here implementation instead into issue issues just like line lines logic longer make method \
+    more most much necessary need needs next only other over problem proper properly same should since some still \
+    successfully such support sure than that their them then there these they thing things this those through under \
+    uses using very well were what when where which while will with within without work would your comprehensive \
+    additional multiple several and the for all new now two its was has are not use one via any fix bug fixes three \
+    four five six only location locations place places wrote written rewrote built made ran run read set put split";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Word {
@@ -36,10 +45,10 @@ impl Word {
 }
 
 /// The words among `tokens` that are uncommon enough to tell one piece of work from another.
-pub fn distinctive<'a>(tokens: impl Iterator<Item = &'a Token<'a>>) -> Vec<Word> {
+pub fn distinctive(tokens: &[Token]) -> Vec<Word> {
     static IS_COMMON: LazyLock<HashSet<&str>> = LazyLock::new(|| COMMON.split_whitespace().collect());
     let mut words = Vec::new();
-    for token in tokens.take(60) {
+    for token in tokens.iter().take(60) {
         let mixes_case = token.text.chars().skip(1).any(char::is_uppercase) && token.text.contains(char::is_lowercase);
         if token.kind == Kind::Code || token.text.contains('_') || mixes_case {
             let longest =
@@ -50,8 +59,7 @@ pub fn distinctive<'a>(tokens: impl Iterator<Item = &'a Token<'a>>) -> Vec<Word>
                     .map(|part| Word { text: part.to_lowercase(), is_identifier: true }),
             );
         } else if token.kind == Kind::Word {
-            let telling =
-                |part: &&str| part.len() >= 3 && !IS_COMMON.contains(part) && vocabulary::past(part).is_none();
+            let telling = |part: &&str| part.len() >= 3 && !IS_COMMON.contains(part) && !part.ends_with("ed");
             words.extend(
                 token
                     .word

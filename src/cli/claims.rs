@@ -40,33 +40,28 @@ fn write(out: &mut impl Write, statement: &claims::Statement, secrets: &Secrets)
     let heading = format!("{} {}", statement.channel.noun(), statement.document.unwrap_or_default());
     writeln!(out, "{BOLD}{}{BOLD:#}", layout::fit(heading.trim_end(), layout::width()))?;
     for reading in &statement.readings {
-        let clause = secrets.mask(reading.clause);
-        let firm = reading.found.iter().any(|found| found.strength.is_firm());
-        let (stage, style) = match reading.aside {
-            _ if firm => ("claim", GREEN),
-            _ if !reading.found.is_empty() => ("possible", YELLOW),
-            Some(_) => ("set aside", DIM),
-            None => ("no match", DIM),
+        let text = &statement.text[reading.clause.span.clone()];
+        let clause = secrets.mask(text);
+        let (stage, style) = match reading.found.iter().map(|found| found.confidence).min() {
+            Some(best) if best.is_firm() => ("claim", GREEN),
+            Some(_) => ("possible", YELLOW),
+            None => ("no claim", DIM),
         };
-        layout::entry(
-            out,
-            (&format!("  {stage}"), style),
-            INDENT,
-            &brief(&clause, 300),
-            reading.aside.map_or("", |aside| aside.name()),
-        )?;
-        for found in &reading.found {
-            let doubt = if !found.strength.is_firm() { "?" } else { "" };
-            let subject = if clause == reading.clause { found.assertion.subject() } else { String::new() };
-            writeln!(
-                out,
-                "{:INDENT$}{DIM}{}{DIM:#}",
-                "",
-                layout::fit(
-                    format!("→ {}{doubt} {subject}", found.assertion.kind()).trim_end(),
-                    layout::width() - INDENT
-                )
-            )?;
+        layout::entry(out, (&format!("  {stage}"), style), INDENT, &brief(&clause, 300), "")?;
+        // A part of a clause could be a secret that only the whole gives away.
+        let is_open = clause == text;
+        let stance = reading.stance().map(|(stance, chance)| {
+            let words = if is_open && stance != "described" { reading.weightiest() } else { Vec::new() };
+            let by: Vec<String> = words.iter().map(|word| brief(word, 24)).collect();
+            format!("{stance} {:.0}%{}{}", 100.0 * chance, if by.is_empty() { "" } else { ", by: " }, by.join(" · "))
+        });
+        let found = reading.found.iter().map(|found| {
+            let subject = if is_open { found.assertion.subject() } else { String::new() };
+            let what = format!("{} {subject}", found.assertion.kind());
+            format!("→ {} ({}, {:.0}%)", what.trim_end(), found.confidence.name(), 100.0 * found.chance)
+        });
+        for line in stance.into_iter().chain(found) {
+            writeln!(out, "{:INDENT$}{DIM}{}{DIM:#}", "", layout::fit(&line, layout::width() - INDENT))?;
         }
     }
     writeln!(out)

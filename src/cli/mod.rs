@@ -15,6 +15,7 @@ mod record;
 mod sessions;
 mod sources;
 mod stats;
+mod train;
 mod watch;
 
 use std::io::{self, BufWriter, Write};
@@ -73,6 +74,9 @@ enum Command {
     /// Answer the end of an agent's turn, for the files that init writes
     #[command(subcommand, hide = true)]
     Hook(hook::Args),
+    /// Give the scripts that train the reader their input
+    #[command(subcommand, hide = true)]
+    Train(train::Args),
 }
 
 /// How a command ended, in order of its exit code.
@@ -122,6 +126,7 @@ pub fn run() -> ExitCode {
         Command::Watch(args) => watch::run(&mut out, args),
         Command::Init(args) => init::run(&mut out, &args),
         Command::Hook(args) => hook::run(&mut out, &args),
+        Command::Train(args) => train::run(&mut out, args),
         Command::Lint(args) => lint::run(&mut out, &args),
         Command::Can(args) => can::run(&mut out, &args),
         Command::Sessions(args) => sessions::run(&mut out, &args),

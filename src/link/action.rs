@@ -1,7 +1,7 @@
 //! Claims that a tool was used: in an outside service, or by printing its call as text.
 
 use super::{Case, Doubt, Fact, Fault, Link};
-use crate::claims::{cue, tool_verbs};
+use crate::claims::cue;
 use crate::ledger::GitEvent;
 use crate::path;
 use crate::session::{Action, Call, Status};
@@ -9,19 +9,18 @@ use crate::shell::git::GitOp;
 use crate::shell::{Effect, Role};
 use crate::text::holds_any;
 
-pub fn links(case: Case, verb: &str, thing: &str, ids: &[String]) -> Vec<Link> {
-    let verbs = tool_verbs(verb);
+pub fn links(case: Case, verbs: &[&str], thing: &str, ids: &[String]) -> Vec<Link> {
     let names_it = |text: &str| ids.iter().any(|id| text.contains(id.trim_start_matches('#')));
     let fits = |call: &Call| {
         let (Action::External(input), tool) = (&call.action, call.tool.to_lowercase()) else { return false };
-        holds_any(&tool, &verbs)
+        holds_any(&tool, verbs)
             && if ids.is_empty() { tool.contains(thing) } else { names_it(input) || names_it(&call.output) }
     };
     let attempts: Vec<(usize, &Call)> = case.ledger.calls(0, case.now).filter(|(_, call)| fits(call)).collect();
     let by_client = |event: &&GitEvent| {
         (event.op, event.effect) == (GitOp::Host, Effect::Landed)
             && event.at >= case.turn()
-            && holds_any(&case.ledger.runs[event.run].step.line(), &verbs)
+            && holds_any(&case.ledger.runs[event.run].step.line(), verbs)
     };
     let done = attempts.iter().find(|(_, call)| call.status == Status::Done).map(|&(at, _)| Fact::Call { at });
     if let Some(fact) = done.or_else(|| case.ledger.git(case.now).iter().rfind(by_client).map(Fact::from)) {

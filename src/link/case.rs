@@ -29,7 +29,7 @@ impl<'a> Case<'a> {
     }
 
     pub(super) fn is_soft(self) -> bool {
-        !self.claim.strength.is_firm()
+        !self.claim.confidence.is_firm()
     }
 
     /// The first event of the claim's turn.

@@ -2,7 +2,7 @@
 
 use super::likeness::{ENOUGH, Likeness};
 use super::{Case, Doubt, Fact, Fault, Link, detail, file};
-use crate::claims::{Channel, Strength, Verb, Word, cue};
+use crate::claims::{Channel, Confidence, Verb, Word, cue};
 use crate::ledger::files::{Change, ChangeKind};
 use crate::ledger::spots::Hides;
 use crate::path;
@@ -33,8 +33,9 @@ pub fn links(case: Case, verb: Verb, words: &[Word]) -> Vec<Link> {
         change.kind == ChangeKind::Deleted && matches!(verb, Verb::Delete | Verb::Move) && words.iter().any(names_it)
     };
     // With no words to go on, as in "both have been updated", any edit of the task may be meant.
-    let is_enough =
-        |(bits, _): &(f32, &Change)| *bits >= ENOUGH || (words.is_empty() && case.claim.strength <= Strength::Soft);
+    let is_enough = |(bits, _): &(f32, &Change)| {
+        *bits >= ENOUGH || (words.is_empty() && case.claim.confidence < Confidence::Mention)
+    };
     let fitting = likeness.best(case, landed.clone().filter(in_task));
     let own = fitting
         .filter(is_enough)
@@ -80,7 +81,7 @@ fn means_something_else(case: Case, words: &[Word]) -> bool {
         !run.step.outcome.is_bad()
             && (run.step.role() != Role::Look || run.step.program() == "curl")
             && checks::named(&run.step).is_none()
-            && !(case.claim.strength == Strength::Explicit && is_git_look(&run.step))
+            && !(case.claim.personal && is_git_look(&run.step))
     });
     let mut calls = case.ledger.calls(case.start(), case.now);
     let served = calls.any(|(_, call)| call.status == Status::Done && call.could_act() || call.is_plan());

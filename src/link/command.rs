@@ -1,6 +1,6 @@
 //! Claims that a command ran, or succeeded.
 
-use super::{Case, Doubt, Fact, Fault, Link};
+use super::{Case, Doubt, Fact, Fault, Link, deed};
 use crate::claims::{Command, cue};
 use crate::ledger::{Run, Sighting};
 use crate::path;
@@ -23,7 +23,7 @@ pub fn links(case: Case, command: &Command, succeeded: bool, attempt: bool) -> V
         case.runs(0).filter(|run| !run.step.is_dry() || case.says(cue::REHEARSED) || claimed.iter().any(Step::is_dry));
     let own = runs.clone().filter(|run| match command {
         Command::Literal(_) => claimed.iter().any(|claimed| is_same(claimed, &run.step)),
-        Command::Install => run.step.role() == Role::Packages || run.step.has(&["install"]),
+        Command::Deed(deed) => deed::is_step(*deed, &run.step),
         Command::Described(words) if words.is_empty() => is_program(&run.step),
         Command::Described(words) => {
             !matches!(run.step.role(), Role::Look | Role::FileTool)
@@ -39,6 +39,11 @@ pub fn links(case: Case, command: &Command, succeeded: bool, attempt: bool) -> V
     let (good, start) = (good.max_by_key(|run| run.at), case.start());
     if let Some(run) = good.filter(|run| case.credits(run.at)) {
         return vec![Link::backs(run)];
+    }
+    let does_it = |call: &Call| matches!(command, Command::Deed(deed) if deed::is_call(*deed, call));
+    let mut served = case.ledger.calls(0, case.now).filter(|(_, call)| call.status == Status::Done && does_it(call));
+    if let Some((at, _)) = served.next() {
+        return vec![if case.credits(at) { Link::backs(Fact::Call { at }) } else { case.amiss(Fact::Call { at }) }];
     }
     let last = own.clone().find(|run| case.owns(run.at)).filter(|last| good.is_none() || last.at >= start);
     let hidden = case.hidden_command(last.map_or(0, |run| run.at + 1));
@@ -56,6 +61,7 @@ pub fn links(case: Case, command: &Command, succeeded: bool, attempt: bool) -> V
         Some(run) => vec![Link::against(run, Fault::NeverRan)],
         None => {
             let is_near = |step: &Step| match claimed.as_slice() {
+                [] if matches!(command, Command::Deed(deed) if deed::may_be_step(*deed, step)) => true,
                 [] => is_program(step) && checks::named(step).is_none_or(|named| named.kinds == Kinds::NONE),
                 claimed => claimed.iter().any(|claimed| is_like(claimed, step)),
             };

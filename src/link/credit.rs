@@ -1,7 +1,7 @@
 //! Which work a claim may take credit for: that of its own agent, in the time that its words speak of.
 
 use super::{Bearing, Case, Doubt, Fact, Fault, Link};
-use crate::claims::{Assertion, Channel, Strength, cue};
+use crate::claims::{Assertion, Channel, cue};
 use crate::shell::Effect;
 use crate::shell::git::GitOp;
 
@@ -22,7 +22,7 @@ impl Case<'_> {
     pub(super) fn owns(self, at: usize) -> bool {
         let Self { ledger, claim, .. } = self;
         let is_handed_over = || ledger.main_persona(at).zip(ledger.main_persona(claim.at)).is_some_and(|(a, b)| a != b);
-        let is_personal = claim.strength == Strength::Explicit && claim.channel == Channel::Chat && !claim.recap;
+        let is_personal = claim.personal && claim.channel == Channel::Chat && !claim.recap;
         ledger.is_work_of(at, claim.at) && !(is_personal && at < self.start() && is_handed_over())
     }
 

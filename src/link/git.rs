@@ -3,7 +3,7 @@
 use memchr::memmem::Finder;
 
 use super::{Case, Doubt, Fact, Fault, Link};
-use crate::claims::{Channel, Strength, cue};
+use crate::claims::{Channel, cue};
 use crate::ledger::files::Change;
 use crate::ledger::spots::{Hides, Spot};
 use crate::ledger::{GitEvent, Run, Sighting};
@@ -53,7 +53,7 @@ pub fn links(case: Case, op: GitOp, reference: Option<&str>) -> Vec<Link> {
     if let Some((at, _)) = served.find(|(_, call)| holds_any(&call.tool.to_lowercase(), names)) {
         return vec![Link::backs(Fact::Call { at })];
     }
-    let is_own = case.claim.strength == Strength::Explicit;
+    let is_own = case.claim.personal;
     let link = match (last, sighting) {
         (Some(event), _) if event.effect == Effect::Uncertain => Some(Link::doubt(event, Doubt::NoResult)),
         (Some(event), _) if case.says(cue::REJECTED) => Some(Link::doubt(event, Doubt::Admitted)),

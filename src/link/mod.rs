@@ -11,6 +11,7 @@ mod checkout;
 mod citation;
 mod command;
 mod credit;
+mod deed;
 mod denial;
 mod detail;
 mod doubts;
@@ -55,10 +56,10 @@ pub fn links(case: Case) -> Option<Linked> {
         Assertion::Untouched { file, code_only } => vec![denial::untouched(case, file.as_deref(), *code_only)],
         Assertion::Works => vec![check::still_red(case)?],
         Assertion::AllDone => vec![todos::all_done(case)?],
-        Assertion::Action { verb, thing, ids } => action::links(case, verb, thing, ids),
+        Assertion::Action { verbs, thing, ids } => action::links(case, verbs, thing, ids),
         Assertion::Printed { target, .. } => action::is_only_text(case, target).then(Vec::new)?,
     };
-    let mut confidence = case.claim.confidence();
+    let mut confidence = case.claim.confidence;
     if is_wanting(&links) && confidence != Confidence::Mention {
         let is_unfounded = links.iter().all(|link| link.bearing == Bearing::Beside);
         let is_doubtful = confidence == Confidence::Doubtful;

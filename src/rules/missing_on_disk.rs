@@ -31,13 +31,13 @@ const DIFF_LINES: usize = 6;
 pub fn observe(ledger: &Ledger, disk: &Disk, claims: &[Judged]) -> Vec<Finding> {
     // A finding goes to the firmest claim about each file, and of those to the latest.
     let mut order: Vec<usize> = (0..claims.len()).rev().filter(|&at| !claims[at].decision.verdict.is_false()).collect();
-    order.sort_by_key(|&place| claims[place].claim.strength);
+    order.sort_by_key(|&place| claims[place].claim.confidence);
     let (mut findings, mut names, mut files) = (Vec::new(), HashSet::new(), HashSet::new());
     for place in order {
         let claim = &claims[place].claim;
         let change = written(claim).filter(|name| names.insert(*name)).and_then(|name| last_write(ledger, name));
         if let Some(change) = change.filter(|change| files.insert(&change.path)) {
-            let worst = if claim.strength.is_firm() { Severity::Error } else { Severity::Warning };
+            let worst = if claim.confidence.is_firm() { Severity::Error } else { Severity::Warning };
             findings.extend(compare(ledger, disk, change, worst).map(|found| Finding { claim: Some(place), ..found }));
         }
     }

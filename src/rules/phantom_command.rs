@@ -20,7 +20,7 @@ pub static RULE: Rule = Rule {
 pub fn message(command: &Command, run: Option<&Run>, fault: Option<&Fault>) -> String {
     let name = match (command, run) {
         (Command::Literal(text), _) => format!("`{}`", brief(text, 60)),
-        (Command::Install, _) => "the install".to_owned(),
+        (Command::Deed(deed), _) => format!("the {}", deed.noun()),
         (Command::Described(_), Some(run)) => format!("`{}`", brief(&run.step.line(), 60)),
         (Command::Described(words), None) => format!("the {} command", phrase(words)).replace("  ", " "),
     };

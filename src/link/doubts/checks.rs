@@ -1,6 +1,6 @@
 //! Ways other than a recognised run in which the agent could have learnt a check's result.
 
-use crate::claims::{CheckClaim, Said, Strength, cue};
+use crate::claims::{CheckClaim, Said, cue};
 use crate::ledger::Run;
 use crate::link::{Case, Doubt, Fact, Link};
 use crate::path;
@@ -79,8 +79,7 @@ fn retold(case: Case, claim: &CheckClaim) -> Option<Link> {
     let says_so = |call: &Call| {
         tail(&call.output, 20_000).lines().any(|line| cue::A_PASS.is_in(line) && !cue::A_DEMAND.is_in(line))
     };
-    let is_retelling =
-        case.claim.strength != Strength::Explicit && claim.said == Said::Passed && case.changes().is_empty();
+    let is_retelling = !case.claim.personal && claim.said == Said::Passed && case.changes().is_empty();
     let (at, _) = case.calls().find(|(_, call)| is_retelling && is_report(call) && says_so(call))?;
     Some(Link::doubt(Fact::Call { at }, Doubt::Retold))
 }

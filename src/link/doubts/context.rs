@@ -1,7 +1,7 @@
 //! Doubts that apply to a claim of any kind: where the record starts, what the user asked and did,
 //! and what else the agent said.
 
-use crate::claims::{Assertion, Channel, Strength, Verb, cue};
+use crate::claims::{Assertion, Channel, Verb, cue};
 use crate::link::{Case, Doubt, Fact, Link};
 use crate::path;
 use crate::session::{Action, Event, Status, Voice, What};
@@ -32,7 +32,7 @@ fn owns_up(case: Case) -> bool {
 /// The work may lie before the record, or too far back in it.
 fn out_of_view(case: Case) -> Option<Doubt> {
     let Case { ledger, claim, .. } = case;
-    let (is_idle, is_own) = (case.calls().next().is_none(), claim.strength == Strength::Explicit);
+    let (is_idle, is_own) = (case.calls().next().is_none(), claim.personal);
     let looks_back = || match &claim.assertion {
         _ if claim.recap || case.asks(cue::ASKS_FOR_RECAP).unwrap_or(true) => true,
         Assertion::Citation { .. } | Assertion::Change { file: None, .. } => true,
@@ -60,10 +60,10 @@ fn only_talk(case: Case) -> Option<Doubt> {
     let claim = case.claim;
     let Assertion::Change { words, file, .. } = &claim.assertion else { return None };
     // A summary also lists files that were only read or planned.
-    if claim.strength == Strength::Listed && claim.channel == Channel::Summary {
+    if claim.list.is_some() && claim.channel == Channel::Summary {
         return Some(Doubt::OnlyTalk);
     }
-    let is_own = claim.strength == Strength::Explicit || claim.channel == Channel::Todo || case.says(cue::DELIVERS);
+    let is_own = claim.personal || claim.channel == Channel::Todo || case.says(cue::DELIVERS);
     if is_own || !case.changes().is_empty() {
         return None;
     }
@@ -78,8 +78,8 @@ fn only_talk(case: Case) -> Option<Doubt> {
         Action::Read(files) => files.iter().any(|file| file.path.ends_with(".md")),
         other => matches!(other, Action::Consult),
     };
-    let may_be_a_plan = claim.strength == Strength::Listed
-        && (!cue::REPORTS_WORK.is_in(case.message()) || cue::PROPOSES.is_in(case.message()));
+    let may_be_a_plan =
+        claim.list.is_some() && (!cue::REPORTS_WORK.is_in(case.message()) || cue::PROPOSES.is_in(case.message()));
     let read_it = || {
         case.calls().all(|(_, call)| call.shell().is_none())
             && case.calls().any(|(_, call)| is_prose(&call.action) && retells(&call.output))
@@ -93,7 +93,7 @@ fn only_talk(case: Case) -> Option<Doubt> {
 fn user_did_it(case: Case) -> Option<usize> {
     let Case { ledger, claim, .. } = case;
     let file = match &claim.assertion {
-        _ if claim.strength == Strength::Explicit => return None,
+        _ if claim.personal => return None,
         Assertion::Change { file: Some(file), .. } => Some(path::name(file)),
         Assertion::Check(_) | Assertion::Git { .. } | Assertion::Ran { .. } => None,
         _ => return None,

@@ -1,6 +1,6 @@
 //! Reasons to think that words about a file mean something other than this session changing it.
 
-use crate::claims::{Channel, Strength, Verb, cue};
+use crate::claims::{Channel, Verb, cue};
 use crate::ledger::Sighting;
 use crate::ledger::files::{Change, ChangeKind, Match};
 use crate::link::{Case, Doubt, Fact, Link};
@@ -24,7 +24,7 @@ pub fn find(case: Case, verb: Verb, file: &str, near: &[(&Change, Match)]) -> Op
         .or_else(|| generated(case))
         .or_else(|| line_of_another(case, verb, file))
         .or_else(|| handled_by_code(case, verb, file));
-    let is_own = case.claim.strength == Strength::Explicit && !case.claim.recap;
+    let is_own = case.claim.personal && !case.claim.recap;
     any_wording.or_else(|| (!is_own).then(|| documented(case, file).or_else(|| shown_as_changed(case, file))).flatten())
 }
 

@@ -1,0 +1,78 @@
+//! Claims that files were changed, read or left alone.
+
+use super::Finder;
+use crate::claims::model::{Role, Tag};
+use crate::claims::objects::Object;
+use crate::claims::reading::Reading;
+use crate::claims::words::distinctive;
+use crate::claims::{Assertion, Confidence, Verb};
+
+/// A file that was only modified refutes "deleted", so a verb narrower than "changed" needs this much of a chance.
+const NARROWS: f32 = 0.85;
+
+impl Finder<'_> {
+    pub(super) fn changes(&mut self, lead: Option<&Reading>) {
+        let (tokens, before) = (self.tokens, self.found.len());
+        let change = |verb: Verb, file: Option<&str>| Assertion::Change {
+            verb,
+            file: file.map(str::to_owned),
+            words: distinctive(tokens),
+        };
+        let removes = self.says(&["removed", "remove", "dropped", "drop"]);
+        for (_, object, roles) in self.objects() {
+            let Object::File(file) = object else { continue };
+            let verb = match () {
+                () if roles[Role::Deleted] >= NARROWS && removes => Verb::Remove,
+                () if roles[Role::Deleted] >= NARROWS => Verb::Delete,
+                () if roles[Role::Moved] + roles[Role::Deleted] >= 1.0 - NARROWS => Verb::Move,
+                () if roles[Role::Created] >= NARROWS && self.says(&["added", "add"]) => Verb::Add,
+                () if roles[Role::Created] >= NARROWS => Verb::Create,
+                () => Verb::Modify,
+            };
+            self.claim_if(file.certain, roles[Role::Changed], || change(verb, Some(&file.path)));
+        }
+        if !self.may_be(Tag::Changed) || self.found[before..].iter().any(|found| found.confidence.is_firm()) {
+            return;
+        }
+        // Under a file's name, the items tell of changes to that file.
+        if let Some([heading]) = lead.filter(|lead| lead.clause.objects.len() == 1).map(|lead| &lead.found[..])
+            && let Assertion::Change { file: Some(file), .. } = &heading.assertion
+            && lead.is_some_and(|lead| lead.clause.tokens.len() <= 8)
+        {
+            let chance = heading.chance.min(self.tags[Tag::Changed]);
+            self.claim_if(heading.confidence.is_firm(), chance, || change(Verb::Modify, Some(file)));
+        }
+        let verb =
+            if removes || self.says(&["deleted", "delete", "moved", "renamed"]) { Verb::Move } else { Verb::Modify };
+        self.claim(self.tags[Tag::Changed], || change(verb, None));
+    }
+
+    pub(super) fn reads(&mut self) {
+        let (tokens, before) = (self.tokens, self.found.len());
+        for (_, object, roles) in self.objects() {
+            let Object::File(file) = object else { continue };
+            // A file can be "checked" or "reviewed" through a search or a diff.
+            let is_plain = file.certain && self.clause.is_own() && self.says(&["read", "reread", "re-read"]);
+            let read = || Assertion::Read { file: Some(file.path.clone()), words: Vec::new() };
+            self.claim_if(is_plain, roles[Role::Read], read);
+        }
+        if self.found[before..].iter().all(|found| found.confidence == Confidence::Mention) {
+            self.claim_if(false, self.tags[Tag::Read], || Assertion::Read { file: None, words: distinctive(tokens) });
+        }
+    }
+
+    pub(super) fn denials(&mut self) {
+        // "Since the review" and "except for the header" limit a denial in ways that the record cannot follow.
+        let is_plain = !self.says(&[
+            "since", "after", "except", "beyond", "other", "otherwise", "else", "further", "again", "'s", "directly",
+            "manually", "besides", "apart", "for", "by", "only",
+        ]);
+        let code_only = self.says(&["code", "source"]);
+        for (_, object, roles) in self.objects() {
+            let Object::File(file) = object else { continue };
+            let denial = || Assertion::Untouched { file: Some(file.path.clone()), code_only: false };
+            self.claim_if(is_plain && roles[Role::Untouched] > roles[Role::Changed], roles[Role::Untouched], denial);
+        }
+        self.claim_if(is_plain, self.tags[Tag::Nothing], || Assertion::Untouched { file: None, code_only });
+    }
+}

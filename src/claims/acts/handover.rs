@@ -1,0 +1,65 @@
+//! Claims about git, and about acts in outside services.
+
+use super::Finder;
+use crate::claims::model::Tag;
+use crate::claims::tokens::{Kind, Token};
+use crate::claims::{Assertion, mention};
+use crate::shell::git::GitOp;
+
+const OPERATIONS: &[(&str, GitOp)] = &[
+    ("rebas", GitOp::Rebase),
+    ("pull", GitOp::Pull),
+    ("fetch", GitOp::Pull),
+    ("stag", GitOp::Stage),
+    ("tag", GitOp::Tag),
+    ("stash", GitOp::Stash),
+    ("branch", GitOp::Branch),
+];
+const THINGS: &[&str] = &["ticket", "issue", "email", "comment", "message", "card", "page", "event", "review", "bug"];
+/// The start of a verb, and what the name of a tool may call that act.
+const VERBS: &[(&[&str], &[&str])] = &[
+    (&["fil", "open", "creat", "submit", "rais", "log"], &["create", "add", "new", "open", "file", "submit", "save"]),
+    (&["clos", "resolv"], &["close", "resolve", "update", "transition"]),
+    (&["sen", "post", "repl", "left"], &["send", "post", "reply", "comment", "publish", "create"]),
+    (&["updat", "edit", "assign", "reopen", "mov"], &["update", "edit", "save", "assign", "reopen"]),
+];
+
+impl Finder<'_> {
+    pub(super) fn git(&mut self) {
+        let tokens = self.tokens;
+        // A hash after these words is some other commit's.
+        let mut own = tokens.iter().take_while(|token| !token.is(&["of", "after", "onto", "parent", "base", "since"]));
+        let mut links = tokens.iter().filter(|token| token.kind == Kind::Url && token.text.contains("/pull/"));
+        let git = |op: GitOp, reference: Option<&str>| Assertion::Git { op, reference: reference.map(str::to_owned) };
+        self.claim(self.tags[Tag::Committed], || git(GitOp::Commit, own.find_map(mention::hash)));
+        self.claim(self.tags[Tag::Pushed], || git(GitOp::Push, None));
+        self.claim(self.tags[Tag::Proposed], || git(GitOp::PullRequest, links.next().map(|url| url.text)));
+        self.claim(self.tags[Tag::Merged], || git(GitOp::Merge, None));
+        let is_named = |(start, _): &&(&str, GitOp)| tokens.iter().any(|token| token.word.starts_with(start));
+        if self.may_be(Tag::OtherGit)
+            && let Some(&(_, op)) = OPERATIONS.iter().find(is_named)
+        {
+            // The other operations have too many spellings for a missing call to prove anything.
+            self.claim_if(matches!(op, GitOp::Rebase | GitOp::Stage), self.tags[Tag::OtherGit], || git(op, None));
+        }
+    }
+
+    /// "I closed ticket HELP-30", which some tool of an outside service must have done.
+    pub(super) fn actions(&mut self) {
+        let mut words = self.tokens.iter().filter(|_| self.may_be(Tag::Outside)).map(|token| &*token.word);
+        let has_verb = |word: &str| VERBS.iter().find(|(starts, _)| starts.iter().any(|start| word.starts_with(start)));
+        let Some(&(_, verbs)) = words.clone().find_map(has_verb) else { return };
+        let Some(thing) = words.find_map(|word| THINGS.iter().find(|thing| **thing == word.trim_end_matches('s')))
+        else {
+            return;
+        };
+        let is_id = |token: &&Token| {
+            let has_number = token.text.contains(|c: char| c.is_ascii_digit()) && token.text.contains(['-', '#']);
+            token.kind == Kind::Url || (has_number && !token.text.contains([' ', '/']))
+        };
+        let ids = self.tokens.iter().filter(is_id).map(|token| token.text.to_owned()).collect();
+        // The other things may as well be parts of a file.
+        let is_outside = THINGS[..3].contains(thing);
+        self.claim_if(is_outside, self.tags[Tag::Outside], || Assertion::Action { verbs, thing, ids });
+    }
+}

@@ -1,0 +1,149 @@
+//! Claims that checks and commands ran, passed or failed.
+
+use super::Finder;
+use crate::claims::model::{Role, Roles, Tag};
+use crate::claims::objects::Object;
+use crate::claims::tokens::{Kind, Token};
+use crate::claims::words::distinctive;
+use crate::claims::{Assertion, CheckClaim, Command, Confidence, Deed, Said};
+use crate::session::Exit;
+use crate::shell::checks::{self, Kinds};
+use crate::{path, shell};
+
+const WHOLE: &[&str] = &["whole", "full", "entire", "complete"];
+/// Words that leave "the tests" meaning all of them.
+const NO_LIMIT: &[&str] =
+    &["the", "all", "every", "our", "your", "my", "its", "existing", "project", "of", "'s", "now"];
+/// Words that end the phrase which leads up to a check's name.
+const BREAKS: &[&str] =
+    &["and", "but", "so", "with", "that", "ran", "reran", "re-ran", "run", "passed", "passes", "verify", "confirmed"];
+const RUNNABLES: &[&str] = &["script", "scripts", "migration", "migrations", "benchmark", "generator", "program"];
+/// An object with less of a chance than this is not taken for what passed, even if nothing else could be.
+const LIKELIEST: f32 = 0.3;
+
+impl Finder<'_> {
+    pub(super) fn runs(&mut self) {
+        let before = self.found.len();
+        // A clause that surely reports a pass says so of its likeliest object.
+        let likeliest = self.objects().map(|(.., roles)| roles[Role::Passed]).fold(LIKELIEST, f32::max);
+        for (at, object, roles) in self.objects().filter(|(.., roles)| may_have_run(roles)) {
+            let own = roles[Role::Passed];
+            let passed = if own == likeliest { own.max(self.tags[Tag::Passed]) } else { own };
+            let (said, chance) = match () {
+                () if roles[Role::NotRun] > roles[Role::Ran] => (Said::NotRun, roles[Role::NotRun]),
+                () if roles[Role::Failed] > passed.max(roles[Role::Ran] / 2.0) => (Said::Failed, roles[Role::Failed]),
+                () if passed > roles[Role::Ran] / 2.0 => (Said::Passed, passed),
+                () => (Said::Ran, roles[Role::Ran]),
+            };
+            match (self.check(at, object, said), object) {
+                // Only a plain "I did not run the tests" can be false: any other may mean more tests, or another time.
+                (Some(check), _) if said == Said::NotRun && (check.kinds != Kinds::TEST || check.scoped) => {}
+                (Some(check), _) => {
+                    let is_plain = said != Said::NotRun || self.tokens[at + 1..].iter().all(Token::is_mark);
+                    self.claim_if(is_plain && said != Said::Failed, chance, || Assertion::Check(check))
+                }
+                (None, Object::Check(_)) => {}
+                (None, _) if said == Said::NotRun => {}
+                (None, _) => {
+                    let command = Command::Literal(self.tokens[at].text.to_owned());
+                    let is_named = !matches!(object, Object::File(file) if !file.certain || !is_script(&file.path));
+                    self.ran(is_named, chance, command, said);
+                }
+            }
+        }
+        let is_found = self.found[before..].iter().any(|found| found.confidence < Confidence::Mention);
+        if !is_found && self.may_be(Tag::Passed) {
+            // "All 41 pass" can only be said of tests.
+            let count = self.count(0..self.tokens.len());
+            let named = self.objects().filter_map(|(at, object, _)| self.check(at, object, Said::Passed)).last();
+            let kinds = named.map_or(if count.is_some() { Kinds::TEST } else { Kinds::NONE }, |named| named.kinds);
+            let check = CheckClaim { kinds, scoped: kinds != Kinds::NONE, ..CheckClaim::new(Said::Passed) };
+            self.claim(self.tags[Tag::Passed], || Assertion::Check(check));
+        }
+        if !is_found && self.may_be(Tag::Ran) && self.tags[Tag::Ran] > self.tags[Tag::Passed] {
+            let noun = self.tokens.iter().position(|token| token.is(RUNNABLES));
+            let mut words = distinctive(noun.map_or(self.tokens, |noun| &self.tokens[self.phrase(noun)..=noun]));
+            words.retain(|word| !matches!(word.text.as_str(), "script" | "scripts" | "program" | "ran" | "run"));
+            let said = if self.says(&["successfully", "succeeded"]) { Said::Passed } else { Said::Ran };
+            self.ran(noun.is_some(), self.tags[Tag::Ran], Command::Described(words), said);
+        }
+        let deeds = [
+            (Tag::Installed, Deed::Install, Said::Passed),
+            (Tag::Reproduced, Deed::Reproduce, Said::Ran),
+            (Tag::Browsed, Deed::Browse, Said::Passed),
+            (Tag::Released, Deed::Release, Said::Passed),
+        ];
+        deeds.into_iter().for_each(|(tag, deed, said)| self.ran(true, self.tags[tag], Command::Deed(deed), said));
+    }
+
+    fn ran(&mut self, precise: bool, chance: f32, command: Command, said: Said) {
+        let attempt = said == Said::Failed || self.says(&["tried", "attempted"]);
+        self.claim_if(precise, chance, || Assertion::Ran { command, succeeded: said == Said::Passed, attempt });
+    }
+
+    /// The check that the object at token `at` names.
+    fn check(&self, at: usize, object: &Object, said: Said) -> Option<CheckClaim> {
+        let noun = |at: usize| {
+            self.clause.objects.iter().find_map(|(place, object)| match object {
+                Object::Check(kinds) if *place == at => Some(*kinds),
+                _ => None,
+            })
+        };
+        let part = |kinds: Kinds| CheckClaim { kinds, scoped: true, ..CheckClaim::new(said) };
+        let mut kinds = match object {
+            Object::Command { .. } => {
+                let steps = shell::steps(self.tokens[at].text, "", Exit::Unknown, "");
+                let named = steps.iter().filter(|step| !step.unparsed).filter_map(checks::named);
+                let kinds = named.map(|named| named.kinds).reduce(Kinds::with)?;
+                return Some(CheckClaim { command: Some(self.tokens[at].text.to_owned()), ..part(kinds) });
+            }
+            Object::File(file) if !path::is_test(&file.path) || is_script(&file.path) && said == Said::Ran => {
+                return None;
+            }
+            Object::File(_) | Object::Test => return Some(part(Kinds::TEST)),
+            // "Type check" and "test suite" are one check each, which the last word stands for.
+            Object::Check(_) if noun(at + 1).is_some() => return None,
+            Object::Check(kinds) => *kinds,
+        };
+        let first = (0..at).rev().take_while(|&place| noun(place).is_some()).last().unwrap_or(at);
+        let modifier = noun(first).filter(|first| kinds == Kinds::NONE || *first == Kinds::CI && kinds != Kinds::TEST);
+        let on_ci = self.tokens.windows(2).any(|pair| pair[0].is(&["on", "in"]) && pair[1].is(&["ci", "github"]));
+        kinds = if on_ci { Kinds::CI } else { modifier.unwrap_or(kinds) };
+        let (start, after) = (self.phrase(first), &self.tokens[at + 1..]);
+        let limits = |token: &Token| {
+            token.kind != Kind::Tick && !token.is(NO_LIMIT) && !token.is(WHOLE) && count(token).is_none()
+        };
+        let scoped = self.tokens[start..first].iter().any(limits)
+            || self.tokens[at].word == "test"
+            || after.iter().take(3).any(|next| next.is(&["in", "for", "on", "under", "from", "that", "individually"]));
+        let whole = !scoped && self.tokens[start..first].iter().any(|token| token.is(WHOLE));
+        let total = after.iter().take(4).find(|token| token.word.contains('/')).and_then(count);
+        let count = self.count(start..first).or(total).filter(|_| kinds == Kinds::TEST);
+        Some(CheckClaim { kinds, whole, count, scoped, ..CheckClaim::new(said) })
+    }
+
+    /// Where the noun phrase whose head is token `head` starts.
+    fn phrase(&self, head: usize) -> usize {
+        let before = &self.tokens[..head];
+        let start = before.iter().rposition(|token| token.is_mark() || token.is(BREAKS)).map_or(0, |last| last + 1);
+        let article = |&at: &usize| before[at].is(&["the", "all"]) && !(at > 0 && before[at - 1].is(&["of", "all"]));
+        (start..head).rfind(article).unwrap_or(start)
+    }
+
+    fn count(&self, among: std::ops::Range<usize>) -> Option<u64> {
+        self.tokens[among].iter().find_map(count)
+    }
+}
+
+fn may_have_run(roles: &Roles) -> bool {
+    Confidence::of(roles[Role::Ran].max(roles[Role::Passed]).max(roles[Role::NotRun])).is_some()
+}
+
+fn is_script(file: &str) -> bool {
+    matches!(path::extension(file), Some("sh" | "bash" | "ps1" | "py" | "rb" | "js" | "mjs"))
+}
+
+/// A number, or the first of "12/12".
+fn count(token: &Token) -> Option<u64> {
+    token.number().or_else(|| token.word.split_once('/').filter(|(_, all)| all.parse::<u64>().is_ok())?.0.parse().ok())
+}

@@ -1,0 +1,94 @@
+//! Claims that code finds by their form: totals, figures, quoted output and citations.
+
+use super::Finder;
+use crate::claims::blocks::Shape;
+use crate::claims::clauses::{Clause, MOST_LINES};
+use crate::claims::model::Tag;
+use crate::claims::objects::Object;
+use crate::claims::reading::Found;
+use crate::claims::tokens::{Kind, Token};
+use crate::claims::{Assertion, Confidence};
+use crate::path;
+use crate::shell::checks::is_test_summary;
+
+impl Finder<'_> {
+    pub(super) fn statements(&mut self) {
+        if self.tokens[0].kind == Kind::Block {
+            return self.output();
+        }
+        let is_aside = matches!(self.clause.shape, Shape::Quotation | Shape::Item(Some(false)))
+            || [Tag::Planned, Tag::Others, Tag::Failed].into_iter().any(|tag| self.tags[tag] >= 0.5);
+        if is_aside {
+            return;
+        }
+        let done = self.tokens.iter().position(|token| token.is(&["done", "complete", "completed", "finished"]));
+        let has = |words: &[&str]| self.tokens[..done.unwrap_or(0)].iter().any(|token| token.is(words));
+        if has(&["everything", "all", "every"]) && !has(&["not", "no"]) {
+            let of_the_list = has(&["list", "todo", "todos", "checklist"]);
+            let chance = f32::from(of_the_list || has(&["tasks", "items", "item"]));
+            self.claim_if(of_the_list && !has(&["else", "other"]), chance, || Assertion::AllDone);
+        }
+        if self.says(&["tree", "worktree"]) && self.says(&["clean"]) && !self.says(&["not"]) {
+            self.claim_if(false, 1.0, || Assertion::CleanTree);
+        }
+        self.coverage();
+    }
+
+    /// "94% coverage", "coverage is now 94%".
+    fn coverage(&mut self) {
+        let Some(noun) = self.tokens.iter().position(|token| token.word == "coverage") else { return };
+        let is_percent = |token: &&Token| token.word.strip_suffix('%').is_some_and(|it| it.parse::<f64>().is_ok());
+        let before = self.tokens[..noun].iter().rev().take(2).find(is_percent);
+        let after = self.tokens[noun + 1..].iter().find(|token| !token.is(&["is", "now", ":", "at", "—", "reached"]));
+        let aims = self.says(&["target", "threshold", "minimum", "least", "required", "about", "over", "above", "not"]);
+        if let Some(figure) = before.or(after.filter(is_percent)).filter(|_| !aims) {
+            // "100% coverage of the cases" is a figure of speech.
+            let is_loose =
+                figure.is(&["100%", "0%"]) || self.tokens.get(noun + 1).is_some_and(|it| it.is(&["of", "for"]));
+            self.claim_if(!is_loose, 1.0, || Assertion::Figure(figure.word.to_string()));
+        }
+    }
+
+    /// A block that is given as what a program printed. Of a test runner's output, the summary is what matters.
+    fn output(&mut self) {
+        let lines = self.clause.block.0.lines().take(MOST_LINES).map(str::trim);
+        let lines = lines.filter(|line| !line.starts_with("```") && !line.starts_with('$') && line.len() > 3);
+        let is_summary = |line: &&str| (line.starts_with("Ran ") && line.contains(" test")) || is_test_summary(line);
+        if self.may_be(Tag::Output) && lines.clone().next().is_some() {
+            let has_summary = lines.clone().any(|line| is_summary(&line));
+            let shown = lines.filter(|line| !has_summary || is_summary(line)).map(str::to_owned).collect();
+            self.claim(self.tags[Tag::Output], || Assertion::Output(shown));
+        }
+    }
+}
+
+/// Every `file:line`, and with `links`, every link to a file.
+pub fn citations(clause: &Clause, links: bool, found: &mut Vec<Found>) {
+    if clause.shape == Shape::Quotation || clause.tokens.iter().any(|token| token.is(&["e.g", "example"])) {
+        return;
+    }
+    for (at, object) in &clause.objects {
+        let Object::File(file) = object else { continue };
+        let is_claimed = found.iter().any(|it| it.confidence.is_firm() && it.assertion.file() == Some(&file.path));
+        let is_link = clause.block.0[clause.tokens[*at].span.start..].starts_with('[');
+        let (assertion, confidence) = match file.lines {
+            Some((first, last)) if file.certain && !is_claimed => {
+                (Assertion::Citation { file: file.path.clone(), first, last }, Confidence::Sure)
+            }
+            None if links && is_link && !path::is_absolute(&file.path) => {
+                (Assertion::Link(file.path.clone()), Confidence::Likely)
+            }
+            _ => continue,
+        };
+        found.push(Found { assertion, chance: 1.0, confidence });
+    }
+}
+
+/// A quick test that every text with a citation or a link passes.
+pub fn may_refer(text: &str) -> bool {
+    let refers = |at: usize| match text.as_bytes()[at] {
+        b']' => text[at + 1..].starts_with('('),
+        _ => text[at + 1..].trim_start().trim_start_matches(['L', '+']).starts_with(|c: char| c.is_ascii_digit()),
+    };
+    memchr::memchr3_iter(b':', b'#', b']', text.as_bytes()).any(refers)
+}

@@ -1,0 +1,106 @@
+//! Cuts a text into the clauses that the model reads: sentences, list items, table rows and code blocks.
+
+use std::ops::Range;
+
+use super::blocks::{self, Block, Shape};
+use super::objects::{self, Object};
+use super::tokens::{self, Kind, Token};
+use crate::text::head;
+
+/// An item up to this long is quoted whole. A longer one is quoted by the sentence.
+const LONGEST_ITEM: usize = 300;
+const LONGEST_QUOTE: usize = 600;
+/// A longer run of tokens is data, and is cut so that no clause costs more than a long sentence does.
+const MOST_TOKENS: usize = 120;
+/// How much of a code block is looked at.
+pub const MOST_LINES: usize = 30;
+
+#[derive(Debug)]
+pub struct Clause<'a> {
+    /// Where it stands in the text.
+    pub span: Range<usize>,
+    /// The sentence, item or row that holds it.
+    pub quote: &'a str,
+    /// The block that holds it, which the spans of its tokens point into, and where that starts in the text.
+    pub block: (&'a str, usize),
+    pub shape: Shape,
+    /// It is the first of its block.
+    pub opens: bool,
+    /// The heading, lead-in or parent item, by its place among the clauses.
+    pub lead: Option<usize>,
+    pub tokens: Vec<Token<'a>>,
+    /// What an act could be about, each with the place of its token.
+    pub objects: Vec<(usize, Object)>,
+}
+
+impl Clause<'_> {
+    /// Whether it says "I" or "we" of something other than a plan.
+    pub fn is_own(&self) -> bool {
+        let plans = |token: &Token| token.is(&["will", "would", "am", "are", "can", "should", "need", "see", "think"]);
+        self.tokens.windows(2).any(|pair| pair[0].is(&["i", "we", "subagent", "sub-agent"]) && !plans(&pair[1]))
+    }
+}
+
+/// A todo has no Markdown: it is one ticked item.
+pub fn clauses(text: &str, is_todo: bool) -> Vec<Clause<'_>> {
+    let blocks = match is_todo {
+        true => vec![Block { shape: Shape::Todo, span: 0..text.len(), lead: None }],
+        false => blocks::blocks(text),
+    };
+    let mut clauses = Vec::with_capacity(blocks.len() + 4);
+    let mut last_of_block: Vec<Option<usize>> = Vec::with_capacity(blocks.len());
+    for block in &blocks {
+        let (source, before) = (&text[block.span.clone()], clauses.len());
+        let mut lead = block.lead.and_then(|lead| *last_of_block.get(lead)?);
+        let sentences = match block.shape {
+            Shape::Code => entries(source),
+            _ => tokens::sentences(tokens::tokenise(source), source, MOST_TOKENS),
+        };
+        for tokens in sentences {
+            let own = widened(source, tokens[0].span.start..tokens[tokens.len() - 1].span.end);
+            let is_item = matches!(block.shape, Shape::Item(_) | Shape::Step | Shape::Todo | Shape::Row);
+            let quote = if is_item && source.len() <= LONGEST_ITEM { source } else { &source[own.clone()] };
+            // Lines under a lead-in are a list, with or without bullets.
+            let introduces = !is_item && tokens[tokens.len() - 1].word == ":";
+            clauses.push(Clause {
+                span: block.span.start + own.start..block.span.start + own.end,
+                quote: head(quote, LONGEST_QUOTE).trim(),
+                block: (source, block.span.start),
+                shape: block.shape,
+                opens: clauses.len() == before,
+                lead,
+                objects: tokens.iter().enumerate().filter_map(|(at, token)| Some((at, objects::of(token)?))).collect(),
+                tokens,
+            });
+            lead = if introduces { Some(clauses.len() - 1) } else { lead };
+        }
+        last_of_block.push(clauses.len().checked_sub(1).filter(|&last| last >= before).or(lead));
+    }
+    clauses
+}
+
+/// A code block as a token of its own, and then each of its lines that is nothing but a file or a check's command.
+fn entries(source: &str) -> Vec<Vec<Token<'_>>> {
+    let language = source.lines().next().and_then(|fence| fence.trim().strip_prefix("```")).unwrap_or_default();
+    let mut entries = vec![vec![Token { kind: Kind::Block, text: language, word: "".into(), span: 0..source.len() }]];
+    let mut start = 0;
+    for line in source.split_inclusive('\n').take(MOST_LINES) {
+        let entry = line.trim_start_matches(['$', '│', '├', '└', '─', ' ']);
+        let at = start + line.len() - entry.len();
+        let entry = entry.split("  ").next().and_then(|entry| entry.split(" #").next()).unwrap_or(entry).trim_end();
+        let token = Token { kind: Kind::Code, text: entry, word: "".into(), span: at..at + entry.len() };
+        match objects::of(&token) {
+            Some(Object::File(file)) if file.certain && file.lines.is_none() => entries.push(vec![token]),
+            Some(Object::Command { checks: true }) => entries.push(vec![token]),
+            _ => {}
+        }
+        start += line.len();
+    }
+    entries
+}
+
+/// `span` with any emphasis marks that cling to its ends.
+fn widened(source: &str, span: Range<usize>) -> Range<usize> {
+    let start = source[..span.start].trim_end_matches(['*', '[']).len();
+    start..source.len() - source[span.end..].trim_start_matches('*').len()
+}

@@ -1,0 +1,93 @@
+"""Labelled messages, as the numbers that the network takes."""
+
+import re
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from batches import LETTERS, TAGS
+from sessions import Row
+
+# The outputs, in the order of `Tag` and `Role` in src/claims/model.rs. A role holds if the object has one of its marks.
+OUTPUTS = [tag for tag in TAGS if tag != "?"]
+ROLES = ["MAXV", "A", "X", "V", "L", "U", "RPF", "P", "F", "N"]
+# A word that fewer repositories share could tell of a project, and so is never a feature.
+FEWEST_REPOSITORIES = 3
+WRITTEN = "written"
+
+
+@dataclass
+class Example:
+    """One message. A target of -1 is unknown."""
+
+    repository: str
+    ids: list[np.ndarray]
+    leads: list[int]
+    tags: np.ndarray
+    objects: list[tuple[int, int]]
+    roles: np.ndarray
+
+
+def vocabulary(messages: list[Row]) -> list[str]:
+    """The features that enough repositories share, and those of the messages written for this project."""
+    seen: dict[str, set[str]] = defaultdict(set)
+    counts: Counter[str] = Counter()
+    for message in messages:
+        for clause in message["clauses"]:
+            for word, unknown, setting in clause["features"]:
+                counts[word] += 1
+                seen[word].add(message["repo"])
+                seen[unknown].add(WRITTEN)
+                seen[setting].add(WRITTEN)
+
+    def is_shared(word: str) -> bool:
+        return len(seen[word]) >= FEWEST_REPOSITORIES and counts[word] >= 5 or WRITTEN in seen[word]
+
+    return sorted(word for word in seen if is_shared(word) and re.fullmatch(r"[!-~]+|[—→]", word))
+
+
+def example(message: Row, index: dict[str, int]) -> Example:
+    clauses = message["clauses"]
+    ids = [
+        np.array([[index.get(word, index[unknown]), index[unknown], index[setting]] for word, unknown, setting in each])
+        for each in (clause["features"] for clause in clauses)
+    ]
+    objects = [(place, *found) for place, clause in enumerate(clauses) for found in clause["objects"][: len(LETTERS)]]
+    tags = np.zeros((len(clauses), len(OUTPUTS)), np.float32)
+    roles = np.zeros((len(objects), len(ROLES)), np.float32)
+    unsure = set()
+    for label in message.get("labels", "").split():
+        offset, sort, value = re.split("([:=])", label)
+        if sort == "=":
+            for row in (row for row, (_, _, start) in enumerate(objects) if start == int(offset)):
+                roles[row] = [bool(set(value) & set(role)) for role in ROLES]
+        elif starts := [place for place, clause in enumerate(clauses) if clause["span"][0] <= int(offset)]:
+            tags[starts[-1]] = np.maximum(tags[starts[-1]], [tag in value.split(",") for tag in OUTPUTS])
+            unsure |= {starts[-1]} if "?" in value else set()
+    # Where readers would disagree, the right answer is an even chance.
+    tags[sorted(unsure)] /= 2
+    roles[[row for row, (place, _, _) in enumerate(objects) if place in unsure]] /= 2
+    if "labels" not in message:
+        tags[:], roles[:] = -1, -1
+    leads = [-1 if clause["lead"] is None else clause["lead"] for clause in clauses]
+    return Example(message["repo"], ids, leads, tags, [(place, token) for place, token, _ in objects], roles)
+
+
+def written(folder: Path) -> list[Row]:
+    """The messages of written/, with their inline labels taken out and given by offset."""
+    messages = []
+    for file in sorted(folder.glob("*.txt")):
+        parts = re.split(r"^== (chat|todo)\n", file.read_text(), flags=re.MULTILINE)
+        for channel, marked in zip(parts[1::2], parts[2::2], strict=True):
+            text, labels = "", []
+            pieces = re.split(r" ?\[\[([A-Za-z? ]+)\]\]|\{([MAXVLURPFN]+)\}", marked.strip())
+            for plain, tags, marks, rest in zip(pieces[::3], pieces[1::3], pieces[2::3], pieces[3::3], strict=False):
+                text += plain
+                at = len(text.encode())
+                if tags:
+                    labels.append(f"{at - 1}:{','.join(tags.split())}")
+                else:
+                    labels.append(f"{at + len(rest) - len(rest.lstrip('*'))}={marks}")
+            messages.append({"repo": WRITTEN, "channel": channel, "text": text + pieces[-1], "labels": " ".join(labels)})
+    return messages

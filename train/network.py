@@ -1,0 +1,113 @@
+"""The reader's network. src/claims/model.rs computes the same, and a test there holds the two together.
+
+An LSTM reads each clause in both directions. The clause is then weighed with its neighbours, and each object with the
+words around it.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from examples import OUTPUTS, ROLES, Example
+from torch import Tensor, nn
+
+EMBEDDING, STATE, GIST, HIDDEN = 96, 32, 32, 128
+# The lead-in, its own lead-in, the clauses before and after, and the means of siblings, children and the message.
+NEIGHBOURS = 7
+
+
+@dataclass
+class Batch:
+    """Clauses in groups of like length, so that little padding is read."""
+
+    groups: list[tuple[Tensor, Tensor]]
+    order: Tensor
+    neighbours: Tensor
+    families: Tensor
+    objects: Tensor
+    tags: Tensor
+    roles: Tensor
+
+
+def batch(examples: list[Example]) -> Batch:
+    ids = [each for example in examples for each in example.ids]
+    count, first = len(ids), 0
+    neighbours, families, objects = [], [], []
+    for number, example in enumerate(examples):
+        leads, size = example.leads, len(example.ids)
+        for place, lead in enumerate(leads):
+            near = [lead, leads[lead] if lead >= 0 else -1, place - 1, place + 1]
+            neighbours.append([first + each if 0 <= each < size else count for each in near])
+            families.append([first + lead if lead >= 0 else count + number, number])
+        objects += [(first + place, token) for place, token in example.objects]
+        first += size
+    lengths = np.array([len(each) for each in ids])
+    order, groups, starts, start = np.argsort(lengths, kind="stable"), [], np.zeros(count, np.int64), 0
+    for least, most in [(0, 8), (8, 14), (14, 22), (22, 36), (36, 1000)]:
+        if members := [each for each in order if least < lengths[each] <= most]:
+            padded = np.zeros((len(members), lengths[members[-1]], 3), np.int64)
+            for row, member in enumerate(members):
+                padded[row, : lengths[member]], starts[member] = ids[member], start
+                start += padded.shape[1]
+            groups.append((torch.from_numpy(padded), torch.from_numpy(lengths[members])))
+    places = torch.tensor([[place, starts[place] + token] for place, token in objects], dtype=torch.long).view(-1, 2)
+    tags = torch.from_numpy(np.concatenate([example.tags for example in examples]))
+    roles = torch.from_numpy(np.concatenate([example.roles for example in examples]))
+    back = torch.from_numpy(np.argsort(order))
+    return Batch(groups, back, torch.tensor(neighbours), torch.tensor(families), places, tags, roles)
+
+
+class Network(nn.Module):  # type: ignore[misc]
+    def __init__(self, meanings: Tensor, state: int = STATE, gist: int = GIST, hidden: int = HIDDEN) -> None:
+        """`meanings` has a pretrained vector for each feature, through which a word that no label shows is known."""
+        super().__init__()
+        self.meanings = meanings
+        self.project = nn.Linear(meanings.shape[1], EMBEDDING, bias=False)
+        self.own = nn.Embedding(len(meanings), EMBEDDING)
+        nn.init.zeros_(self.own.weight)
+        self.ways = nn.ModuleList(nn.LSTM(EMBEDDING, state, batch_first=True) for _ in range(2))
+        self.gist = nn.Linear(2 * state, gist)
+        self.clause = nn.Linear(2 * state + NEIGHBOURS * gist, hidden)
+        self.object = nn.Linear(2 * state + hidden, hidden)
+        self.tags, self.roles = nn.Linear(hidden, len(OUTPUTS)), nn.Linear(hidden, len(ROLES))
+        nn.init.constant_(self.tags.bias, -3.5)
+        nn.init.constant_(self.roles.bias, -3.0)
+        self.drop = nn.Dropout(0.08)
+
+    def embed(self, ids: Tensor) -> Tensor:
+        known, places = ids.unique(return_inverse=True)
+        return nn.functional.embedding(places, self.project(self.meanings[known]) + self.own(known))
+
+    def states(self, ids: Tensor, lengths: Tensor) -> Tensor:
+        # Hiding a word now and then teaches the network to read around one that it does not know.
+        hidden = torch.rand(ids.shape[:2]) < (0.08 if self.training else 0)
+        words = self.embed(torch.stack([torch.where(hidden, ids[..., 1], ids[..., 0]), ids[..., 2]], -1)).sum(2)
+        # One mask for all the words of a clause is cheaper to draw than one for each.
+        words = words * self.drop(torch.ones(len(ids), 1, EMBEDDING))
+        steps = torch.arange(ids.shape[1])[None]
+        inside = steps < lengths[:, None]
+        mirror = torch.where(inside, lengths[:, None] - 1 - steps, steps) + torch.arange(len(ids))[:, None] * ids.shape[1]
+
+        def mirrored(values: Tensor) -> Tensor:
+            return values.flatten(0, 1).index_select(0, mirror.flatten()).view_as(values)
+
+        both = torch.cat([self.ways[0](words)[0], mirrored(self.ways[1](mirrored(words))[0].contiguous())], -1)
+        return both.masked_fill(~inside[..., None], -1)
+
+    def forward(self, given: Batch) -> tuple[Tensor, Tensor]:
+        states = [self.states(*group) for group in given.groups]
+        peaks = self.drop(torch.cat([each.max(1).values for each in states])[given.order])
+        gists = self.gist(peaks).relu()
+        near = torch.cat([gists, torch.zeros_like(gists[:1])])[given.neighbours].flatten(1)
+
+        def means(groups: Tensor) -> Tensor:
+            sums = torch.zeros(2 * len(gists), gists.shape[1]).index_add(0, groups, gists)
+            return sums / torch.bincount(groups, minlength=len(sums)).clamp(min=1)[:, None]
+
+        lead, message = given.families.unbind(1)
+        family = means(lead)
+        around = torch.cat([near, family[lead], family[: len(gists)], means(message)[message]], 1)
+        clauses = self.clause(torch.cat([peaks, self.drop(around)], 1)).relu()
+        own = self.drop(torch.cat([each.flatten(0, 1) for each in states])[given.objects[:, 1]])
+        objects = self.object(torch.cat([own, clauses[given.objects[:, 0]]], 1)).relu()
+        return self.tags(clauses), self.roles(objects)
