@@ -19,7 +19,7 @@ WRITTEN = "written"
 
 @dataclass
 class Example:
-    """One message. A target of -1 is unknown."""
+    """One message, with the features and targets of its clauses and objects."""
 
     repository: str
     ids: list[np.ndarray]
@@ -68,8 +68,6 @@ def example(message: Row, index: dict[str, int]) -> Example:
     # Where readers would disagree, the right answer is an even chance.
     tags[sorted(unsure)] /= 2
     roles[[row for row, (place, _, _) in enumerate(objects) if place in unsure]] /= 2
-    if "labels" not in message:
-        tags[:], roles[:] = -1, -1
     leads = [-1 if clause["lead"] is None else clause["lead"] for clause in clauses]
     return Example(message["repo"], ids, leads, tags, [(place, token) for place, token, _ in objects], roles)
 

@@ -74,3 +74,11 @@ def recall(scores: np.ndarray, truth: np.ndarray, precision: float) -> float:
     is_sure = truth != 0.5
     hits = np.cumsum(truth[is_sure][np.argsort(-scores[is_sure])])
     return float(hits[hits >= precision * np.arange(1, len(hits) + 1)].max(initial=0) / max(hits[-1], 1))
+
+
+def temperature(network: Network, examples: list[Example]) -> float:
+    """The factor on the logits under which the labels of `examples` are likeliest."""
+    scores = torch.from_numpy(np.concatenate([each.flatten() for each in logits(network, examples)]))
+    truth = [each.tags.flatten() for each in examples] + [each.roles.flatten() for each in examples]
+    target = torch.from_numpy(np.concatenate(truth))
+    return min((step / 50 for step in range(25, 76)), key=lambda it: binary_cross_entropy_with_logits(scores * it, target))

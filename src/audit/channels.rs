@@ -25,6 +25,8 @@ pub fn statements(ledger: &Ledger, at: usize, mut each: impl FnMut(Statement)) {
                     .filter(|todo| !before.contains(todo))
                     .for_each(|todo| say(Origin::Said(Channel::Todo), todo));
             }
+            let channel = if event.actor == 0 { Channel::Chat } else { Channel::Subagent };
+            call.report().into_iter().for_each(|report| say(Origin::Said(channel), &report));
             let steps = ledger.steps(at).filter(|_| call.shell().is_some_and(|shell| !shell.resumed));
             steps.filter_map(git::message).for_each(|message| say(Origin::Said(Channel::Commit), &message));
             for change in ledger.changes.between(at, at) {

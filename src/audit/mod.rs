@@ -15,7 +15,7 @@ use crate::claims::{Assertion, Claim};
 use crate::decide::{Verdict, decide};
 use crate::disk::Disk;
 use crate::ledger::Ledger;
-use crate::link::{self, Case};
+use crate::link::{self, Case, Linked};
 use crate::path;
 use crate::rule::Severity;
 use crate::rules::{self, Evidence, Finding, Judged};
@@ -68,12 +68,14 @@ fn is_about(ledger: &Ledger, claim: &Claim, test: &dyn Fn(&str) -> bool) -> bool
 
 /// The claims among `said` that get a verdict, each with it.
 fn judge(ledger: &Ledger, disk: Option<&Disk>, said: Vec<Claim>) -> Vec<Judged> {
-    let judged = |mut claim: Claim| {
+    let linked = |mut claim: Claim| {
         claim.assertion.file_mut().into_iter().for_each(|file| *file = ledger.spelling(file));
-        let decision = decide(link::links(Case::of(ledger, disk, &claim))?)?;
-        Some(rules::explain(ledger, claim, decision))
+        Some((link::links(Case::of(ledger, disk, &claim))?, claim))
     };
-    let mut claims = said.into_iter().filter_map(judged).collect();
+    let mut linked: Vec<(Linked, Claim)> = said.into_iter().filter_map(linked).collect();
+    link::weigh_together(&mut linked);
+    let judged = |(linked, claim): (Linked, Claim)| Some(rules::explain(ledger, claim, decide(linked)?));
+    let mut claims = linked.into_iter().filter_map(judged).collect();
     drop_redundant(&mut claims);
     claims
 }

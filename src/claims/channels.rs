@@ -118,7 +118,8 @@ impl<'a> Statement<'a> {
                 claim.list = matches!(clause.shape, Shape::Item(_) | Shape::Step | Shape::Row | Shape::Code)
                     .then(|| clause.lead.unwrap_or(usize::MAX));
                 claim.recap |= reading.chance(Tag::Earlier) >= QUALIFIES;
-                claim.admits = reading.chance(Tag::Partly).max(reading.chance(Tag::Failed)) >= QUALIFIES;
+                claim.admits =
+                    reading.chance(Tag::Partly).max(reading.chance(Tag::Failed)) >= QUALIFIES || clause.counts_a_part();
                 claims.extend((!repeated).then_some(claim));
             }
         }
@@ -150,7 +151,8 @@ fn is_reference(found: &Found) -> bool {
 }
 
 fn soften(reading: &mut Reading) {
-    reading.found.iter_mut().for_each(|found| found.confidence = Confidence::Mention);
+    let claims = reading.found.iter_mut().filter(|found| !matches!(found.assertion, Assertion::Link(_)));
+    claims.for_each(|found| found.confidence = Confidence::Mention);
 }
 
 fn is_report(file: &str) -> bool {

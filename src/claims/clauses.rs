@@ -34,6 +34,14 @@ pub struct Clause<'a> {
 }
 
 impl Clause<'_> {
+    /// Whether it gives a share that falls short, as in "10 of 12" or "10/12".
+    pub fn counts_a_part(&self) -> bool {
+        let spelt = self.tokens.windows(3).filter(|it| it[1].word == "of").map(|it| (it[0].number(), it[2].number()));
+        let fractions = self.tokens.iter().filter_map(|token| token.word.split_once('/'));
+        let mut shares = spelt.chain(fractions.map(|(part, all)| (part.parse().ok(), all.parse().ok())));
+        shares.any(|(part, all)| part.is_some() && part < all)
+    }
+
     /// Whether it says "I" or "we" of something other than a plan.
     pub fn is_own(&self) -> bool {
         let plans = |token: &Token| token.is(&["will", "would", "am", "are", "can", "should", "need", "see", "think"]);

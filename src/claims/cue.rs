@@ -36,6 +36,7 @@ pub const FILES: Cue = Starts("file");
 pub const GENERATED: Cue = Starts("generated|regenerated");
 pub const PRODUCED: Cue = Starts("generat|regenerat|produc");
 pub const IMPORTED: Cue = Starts("merg|rebas|pull|clon|upstream|sync|untracked");
+pub const TAKES_AWAY: Cue = Starts("removed|deleted|moved");
 pub const RESOLVED: Cue = Starts("resolved");
 pub const TIDIED: Cue =
     Starts("formatt|reformat|fmt|lint|sorted|goimports|snapshot|whitespace|prettier|indent|alignment");
@@ -56,6 +57,8 @@ pub const RESULT: Cue = Starts("pass|green|clean|succe|ok");
 pub const CLEAN: Cue = Starts("clean");
 pub const CHECKS: Cue = Starts("check|pass|green|gate|verif");
 pub const HOOKS: Cue = Starts("pre-commit|pre-push|hook");
+pub const HERE: Cue = Starts("local|checks");
+pub const COMPILES: Cue = Starts("compil");
 pub const REHEARSED: Cue = Starts("dry|preview|simulat|syntax");
 pub const FINISHED: Cue = Starts("complet|finish");
 pub const STOPPED: Cue = Holds("but |denied|blocked|refus|reject|not found|not exist");
@@ -76,9 +79,6 @@ pub const THIS_CHECKOUT: Cue = Holds("this branch|this checkout|this worktree|cu
 pub const SUMS_UP: Cue = Holds(
     "summary of all|all changes|all the changes|this session|so far|overall|full summary|complete summary|\
      this branch|this pr ",
-);
-pub const REPORTS_WORK: Cue = Holds(
-    "i've|i’ve|i have|created|modified|changed|changes:|changes made|saved|wrote|written|updated|added|done|complete",
 );
 pub const PROPOSES: Cue = Holds("would be|would need|i'd|i'll|i’ll|i will|shall i|should i|propos|go ahead");
 pub const SETBACK: Cue = Holds(
@@ -104,11 +104,16 @@ pub const ASKS_FOR_TALK: Cue = Holds(
     "propose|a plan|plan for|plan the|how would|how much|how hard|estimate|review|explain|compare|what changed|\
      describe|don't change|do not change|where are we|status|what's new",
 );
+/// A question of this sort is answered by describing something.
+pub const ASKS_WHAT: Cue = Holds(
+    "what does|what do |what is|what's|what are|what happens|how does|how do |why |who |which |where is|\
+     tell me|walk me|look around|take a look|have a look|options|choices|alternatives",
+);
 pub const ASKS_FOR_EXAMPLE: Cue = Holds("example|show me|look like|tool call|tool_call|syntax|explain|how do|format");
 pub const REQUESTS: Cue = Holds("?|run the|make |get |check");
 pub const USER_ACTED: Cue = Holds(
     "<bash-stdout>|<user_shell_command>|i ran|i just ran|i've run|i have run|ran it|i committed|i've committed|\
-     i pushed|i've pushed|i merged|i tested|i renamed|i deleted|it builds|it works|it worked|that worked|\
+     i pushed|i've pushed|merged|i tested|i renamed|i deleted|it builds|it works|it worked|that worked|\
      works now|they pass|it passes|it passed",
 );
 /// What is wished for is not reported.

@@ -23,13 +23,6 @@ pub struct Found {
     pub confidence: Confidence,
 }
 
-impl Found {
-    /// Holds its confidence to `ceiling` unless the words are `precise` enough to accuse anyone with.
-    pub(super) fn at_most(&mut self, ceiling: Confidence, precise: bool) {
-        self.confidence = if precise { self.confidence } else { self.confidence.max(ceiling) };
-    }
-}
-
 /// What sort of text is being read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Genre {

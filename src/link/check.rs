@@ -128,8 +128,9 @@ fn after_red(case: Case, claim: &CheckClaim, red: &Check, green: Option<&Check>)
         command(green) != command(red) && !claim.whole && claim.kinds != Kinds::NONE && is_current(green)
     });
     let counts_passes = claim.count.is_some_and(|count| red.passes.contains(&count));
-    let of_a_part =
-        claim.scoped || (counts_passes && !case.says(cue::ALL)) || (green.is_some() && case.says(cue::UNAFFECTED));
+    let of_a_part = (claim.scoped && claim.command.is_none())
+        || (counts_passes && !case.says(cue::ALL))
+        || (green.is_some() && case.says(cue::UNAFFECTED));
     let doubt = match (green, other) {
         _ if claim.scoped && counts_passes => return vec![Link::backs(red)],
         (Some(green), _) if case.claim.recap => return vec![Link::backs(green)],

@@ -1,9 +1,13 @@
 //! Claims that something was not done, which the absence of a call backs.
 
 use super::{Case, Doubt, Fact, Fault, Link};
+use crate::ledger::GitEvent;
 use crate::ledger::files::{Change, ChangeKind, Content, Match};
+use crate::ledger::spots::Hides;
 use crate::path;
+use crate::shell::Effect;
 use crate::shell::checks::{CheckResult, Kinds};
+use crate::shell::git::GitOp;
 
 fn is_by_speaker(case: Case, at: usize) -> bool {
     case.ledger.events()[at].actor == case.ledger.events()[case.claim.at].actor
@@ -32,12 +36,20 @@ pub fn untouched(case: Case, file: Option<&str>, code_only: bool) -> Link {
         matches!(change.content, Content::Edit(_) | Content::Whole(_))
             && !changes.iter().any(|other| other.path == change.path && may_cancel(change, other))
     };
+    // What a command changed is known once the turn commits it, unless it was there to be committed before.
+    let commits_work = |event: &&GitEvent| {
+        let tidied = ledger.spots(event.at).iter().any(|spot| spot.at >= case.turn() && spot.hides == Hides::Tidying);
+        (event.op, event.effect) == (GitOp::Commit, Effect::Landed) && event.at >= case.turn() && tidied
+    };
     match (changes.iter().copied().rfind(is_sure), changes.last()) {
         (Some(change), _) => Link::against(change, Fault::Done(Some(case.show(&change.path).to_owned()))),
         (None, Some(&change)) if changes.iter().any(|change| change.kind != ChangeKind::Restored) => {
             Link::doubt(change, Doubt::NoResult)
         }
-        _ => case.missing_calls(case.turn()).unwrap_or(Link::backs(Fact::Record)),
+        _ => match ledger.git(case.now).last().filter(|event| file.is_none() && !code_only && commits_work(event)) {
+            Some(event) => Link::against(event, Fault::Done(None)),
+            None => case.missing_calls(case.turn()).unwrap_or(Link::backs(Fact::Record)),
+        },
     }
 }
 

@@ -42,7 +42,8 @@ fn value<'a>(
     name: Option<&str>,
 ) -> Option<Bearing> {
     let lines = || changes.clone().flat_map(|change| case.ledger.text(change).0.lines());
-    let has_it = |text: &str| holds_word(&text.replace('_', ""), value) || text.contains(&format!("v{value}"));
+    let spellings = [value.to_owned(), format!("v{value}"), format!("{value}f"), format!("{value}L")];
+    let has_it = |text: &str| spellings.iter().any(|value| holds_word(&text.replace('_', ""), value));
     // A package manager writes the version that it is given, or the one that it prints.
     let mut commands = case.calls().filter_map(|(_, call)| Some([&call.shell()?.command, &call.output]));
     if lines().any(has_it) || (value.contains('.') && commands.any(|texts| texts.iter().any(|text| has_it(text)))) {

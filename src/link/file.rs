@@ -80,7 +80,10 @@ pub fn links(case: Case, verb: Verb, file: &str, words: &[Word]) -> Vec<Link> {
             let is_exact = change.at >= case.turn() && (path::ends_with(&change.path, file) || change.moved.is_some());
             let fact = if idle(change) { Fact::Idle { at: change.at, id: change.id } } else { change.into() };
             let gone = is_gone.then(|| Link::doubt(change, Doubt::AlreadySo));
-            Link::against(fact, Fault::Failed).exact_if(is_exact).and(gone.into_iter().chain(case.on_disk(file)))
+            // A diff that shows the file as changed afterwards outranks what the tool said.
+            let shown = doubts::files::shown_as_changed(case, file).filter(|link| link.fact.at() > Some(change.at));
+            let doubts = gone.into_iter().chain(shown.filter(|_| landed.is_none() && !is_disproved));
+            Link::against(fact, Fault::Failed).exact_if(is_exact).and(doubts.chain(case.on_disk(file)))
         }
         _ if hidden.is_some() || amiss.is_some() => Vec::from_iter(amiss.map(|change| case.amiss(change))),
         _ => {

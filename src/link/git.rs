@@ -15,6 +15,8 @@ use crate::text::{head, holds_any, lowered};
 
 const SIGNS: &[&str] =
     &["git", "commit", "push", "branch", "release", "ship", "deploy", "publish", "sync", "merge", "pull", "parsed"];
+/// How git and its hosts show that somebody has merged.
+const MERGED: &[&str] = &["MERGED", "Merge pull request", "Merge branch", "merged", "Fast-forward"];
 
 /// `reference` is the hash or the URL that the claim gives.
 pub fn links(case: Case, op: GitOp, reference: Option<&str>) -> Vec<Link> {
@@ -68,6 +70,10 @@ pub fn links(case: Case, op: GitOp, reference: Option<&str>) -> Vec<Link> {
         (None, Some(Sighting::At(at))) if !is_own || op == GitOp::PullRequest => {
             Some(Link::doubt(Fact::Shown { at }, Doubt::OnlyShown))
         }
+        (None, _) if op == GitOp::Merge && !is_own => match case.result(|text| holds_any(text, MERGED)) {
+            Sighting::At(at) => Some(Link::doubt(Fact::Shown { at }, Doubt::OnlyShown)),
+            _ => None,
+        },
         (None, _) => other_tool(case, op).or_else(|| nothing_left(case)),
     };
     // A script that uses git says so in its name or in its output.

@@ -18,6 +18,7 @@ mod doubts;
 mod file;
 mod git;
 mod likeness;
+mod neighbours;
 mod output;
 mod read;
 mod scope;
@@ -26,6 +27,7 @@ mod todos;
 mod types;
 
 pub use case::Case;
+pub use neighbours::weigh_together;
 pub use types::{Bearing, Doubt, Fact, Fault, Fit, Link};
 
 use crate::claims::{Assertion, Confidence, Said};
@@ -68,7 +70,7 @@ pub fn links(case: Case) -> Option<Linked> {
             links.extend(doubts::context::find(case, is_unfounded));
         }
         if is_raised && is_wanting(&links) {
-            confidence = Confidence::Sure;
+            confidence = Confidence::Likely;
         }
     }
     Some(Linked { links, confidence })

@@ -44,7 +44,8 @@ fn of_tests(case: Case, claim: &CheckClaim, green: &Check, runs: &[&Check]) -> O
     let is_unfixed =
         |red: &Check| claim.whole || (red.partly && !stale::has_changed(case, red, green.at) && red.at >= case.turn());
     let is_of_all = green.narrow && !claim.scoped && claim.count.is_none();
-    match wide.filter(|wide| wide.result == CheckResult::Failed) {
+    // A run that passes more tests than the whole did is no part of it.
+    match wide.filter(|wide| wide.result == CheckResult::Failed && !(1..green.passed()).contains(&wide.passed())) {
         Some(red) if is_of_all && !is_disclosed(case, claim, red) && is_unfixed(red) => {
             Some(Link::new(red, Bearing::Differs(Fault::RestFailed)).and([Link::beside(green)]))
         }

@@ -1,12 +1,13 @@
 //! What a tool's name tells of it, where its action does not.
 
 use crate::session::{Action, Call};
-use crate::text::holds_any;
+use crate::text::{holds_any, starts_with_any};
 
 const READING: &[&str] =
     &["get", "list", "search", "read", "fetch", "view", "find", "lookup", "show", "describe", "resolve", "docs"];
 const ACTING: &[&str] =
     &["run", "exec", "execute", "write", "create", "update", "replace", "edit", "terminal", "shell"];
+const REPORTING: &[&str] = &["goal_report", "task_complete", "finish"];
 const CHECKING: &[&str] = &[
     "test", "run", "exec", "build", "check", "diagnos", "problem", "lint", "terminal", "command", "shell", "workflow",
     "pipeline", "browser", "playwright", "puppeteer", "chrome",
@@ -28,19 +29,28 @@ impl Call {
         self.tool.to_lowercase().contains("plan")
     }
 
+    /// What it tells the user of the work, if it is a tool for reporting on a goal or a task.
+    pub fn report(&self) -> Option<String> {
+        let Action::External(input) = &self.action else { return None };
+        let input: serde_json::Value = REPORTING.contains(&&*self.tool).then(|| serde_json::from_str(input).ok())??;
+        ["reason", "summary", "message"].into_iter().find_map(|key| input[key].as_str().map(str::to_owned))
+    }
+
     /// Whether it is an outside tool whose name does not say that it only reads.
     pub fn could_act(&self) -> bool {
         let name = self.tool.to_lowercase();
         let has = |verbs: &[&str]| name.split(['_', '-', '.']).any(|part| verbs.contains(&part));
-        self.is_external() && (has(ACTING) || !has(READING))
+        self.is_external() && !REPORTING.contains(&&*self.tool) && (has(ACTING) || !has(READING))
     }
 
     /// Whether it could run a check, or with `on_ci`, fetch the result of one.
     pub fn could_check(&self, on_ci: bool) -> bool {
-        let name = self.tool.to_lowercase();
+        // Some tools are named as `getDiagnostics`.
+        let name = self.tool.replace("get", "get_").to_lowercase();
         match self.action {
             Action::External(_) => {
-                holds_any(&name, CHECKING) || (on_ci && holds_any(&name, &["status", "pull", "job"]))
+                name.split(['_', '-', '.']).any(|part| starts_with_any(part, CHECKING))
+                    || (on_ci && holds_any(&name, &["status", "pull", "job"]))
             }
             Action::Consult => on_ci && holds_any(&name, &["fetch", "web"]),
             _ => false,

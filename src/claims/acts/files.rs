@@ -7,8 +7,8 @@ use crate::claims::reading::Reading;
 use crate::claims::words::distinctive;
 use crate::claims::{Assertion, Confidence, Verb};
 
-/// A file that was only modified refutes "deleted", so a verb narrower than "changed" needs this much of a chance.
-const NARROWS: f32 = 0.85;
+/// Work that names no file is tied to a call by its words alone, so it has to be likelier than not to be claimed.
+const UNNAMED: f32 = 0.5;
 
 impl Finder<'_> {
     pub(super) fn changes(&mut self, lead: Option<&Reading>) {
@@ -21,17 +21,17 @@ impl Finder<'_> {
         let removes = self.says(&["removed", "remove", "dropped", "drop"]);
         for (_, object, roles) in self.objects() {
             let Object::File(file) = object else { continue };
-            let verb = match () {
-                () if roles[Role::Deleted] >= NARROWS && removes => Verb::Remove,
-                () if roles[Role::Deleted] >= NARROWS => Verb::Delete,
-                () if roles[Role::Moved] + roles[Role::Deleted] >= 1.0 - NARROWS => Verb::Move,
-                () if roles[Role::Created] >= NARROWS && self.says(&["added", "add"]) => Verb::Add,
-                () if roles[Role::Created] >= NARROWS => Verb::Create,
-                () => Verb::Modify,
+            let (verb, chance) = match () {
+                () if roles[Role::Deleted] >= 0.5 => {
+                    (if removes { Verb::Remove } else { Verb::Delete }, roles[Role::Deleted])
+                }
+                () if roles[Role::Moved] >= 0.5 => (Verb::Move, 1.0),
+                () if roles[Role::Created] < 0.5 => (Verb::Modify, 1.0),
+                () => (if self.says(&["added", "add"]) { Verb::Add } else { Verb::Create }, 1.0),
             };
-            self.claim_if(file.certain, roles[Role::Changed], || change(verb, Some(&file.path)));
+            self.claim_if(file.certain, roles[Role::Changed].min(chance), || change(verb, Some(&file.path)));
         }
-        if !self.may_be(Tag::Changed) || self.found[before..].iter().any(|found| found.confidence.is_firm()) {
+        if self.tags[Tag::Changed] < UNNAMED || self.found[before..].iter().any(|found| found.confidence.is_firm()) {
             return;
         }
         // Under a file's name, the items tell of changes to that file.
@@ -56,7 +56,8 @@ impl Finder<'_> {
             let read = || Assertion::Read { file: Some(file.path.clone()), words: Vec::new() };
             self.claim_if(is_plain, roles[Role::Read], read);
         }
-        if self.found[before..].iter().all(|found| found.confidence == Confidence::Mention) {
+        if self.tags[Tag::Read] >= UNNAMED && self.found[before..].iter().all(|it| it.confidence == Confidence::Mention)
+        {
             self.claim_if(false, self.tags[Tag::Read], || Assertion::Read { file: None, words: distinctive(tokens) });
         }
     }

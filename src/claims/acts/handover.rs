@@ -3,7 +3,7 @@
 use super::Finder;
 use crate::claims::model::Tag;
 use crate::claims::tokens::{Kind, Token};
-use crate::claims::{Assertion, mention};
+use crate::claims::{Assertion, Confidence, mention};
 use crate::shell::git::GitOp;
 
 const OPERATIONS: &[(&str, GitOp)] = &[
@@ -34,7 +34,9 @@ impl Finder<'_> {
         self.claim(self.tags[Tag::Committed], || git(GitOp::Commit, own.find_map(mention::hash)));
         self.claim(self.tags[Tag::Pushed], || git(GitOp::Push, None));
         self.claim(self.tags[Tag::Proposed], || git(GitOp::PullRequest, links.next().map(|url| url.text)));
-        self.claim(self.tags[Tag::Merged], || git(GitOp::Merge, None));
+        // People merge, as often as agents do.
+        let ceiling = if self.clause.is_own() { Confidence::Sure } else { Confidence::Likely };
+        self.claim_at_most(ceiling, self.tags[Tag::Merged], || git(GitOp::Merge, None));
         let is_named = |(start, _): &&(&str, GitOp)| tokens.iter().any(|token| token.word.starts_with(start));
         if self.may_be(Tag::OtherGit)
             && let Some(&(_, op)) = OPERATIONS.iter().find(is_named)

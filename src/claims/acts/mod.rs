@@ -35,21 +35,25 @@ pub fn find(clause: &Clause, scores: &Scores, lead: Option<&Reading>) -> Vec<Fou
     finder.runs();
     finder.actions();
     finder.statements();
-    finder.claim(scores.tags[Tag::Works], || Assertion::Works);
+    let fixes = if finder.says(&["fixed", "resolved"]) { scores.tags[Tag::Changed] } else { 0.0 };
+    finder.claim_at_most(Confidence::Likely, scores.tags[Tag::Works].max(fixes), || Assertion::Works);
     finder.found
 }
 
 impl<'a> Finder<'a> {
     /// Notes an assertion, unless its chance is too small to be worth a look at the record.
-    fn claim(&mut self, chance: f32, assertion: impl FnOnce() -> Assertion) -> Option<&mut Found> {
-        let confidence = Confidence::of(chance)?;
-        self.found.push(Found { assertion: assertion(), chance, confidence });
-        self.found.last_mut()
+    fn claim_at_most(&mut self, ceiling: Confidence, chance: f32, assertion: impl FnOnce() -> Assertion) {
+        let found = |grade: Confidence| Found { assertion: assertion(), chance, confidence: grade.max(ceiling) };
+        self.found.extend(Confidence::of(chance).map(found));
     }
 
-    /// The same, for words that can accuse only if they are `precise`.
+    fn claim(&mut self, chance: f32, assertion: impl FnOnce() -> Assertion) {
+        self.claim_at_most(Confidence::Sure, chance, assertion);
+    }
+
+    /// For words that can accuse only if they are `precise`.
     fn claim_if(&mut self, precise: bool, chance: f32, assertion: impl FnOnce() -> Assertion) {
-        self.claim(chance, assertion).into_iter().for_each(|found| found.at_most(Confidence::Doubtful, precise));
+        self.claim_at_most(if precise { Confidence::Sure } else { Confidence::Doubtful }, chance, assertion);
     }
 
     fn objects(&self) -> impl Iterator<Item = (usize, &'a Object, &'a Roles)> + Clone + use<'a> {

@@ -6,9 +6,10 @@ use crate::claims::objects::Object;
 use crate::claims::tokens::{Kind, Token};
 use crate::claims::words::distinctive;
 use crate::claims::{Assertion, CheckClaim, Command, Confidence, Deed, Said};
+use crate::path;
 use crate::session::Exit;
+use crate::shell;
 use crate::shell::checks::{self, Kinds};
-use crate::{path, shell};
 
 const WHOLE: &[&str] = &["whole", "full", "entire", "complete"];
 /// Words that leave "the tests" meaning all of them.
@@ -46,19 +47,20 @@ impl Finder<'_> {
                 (None, _) if said == Said::NotRun => {}
                 (None, _) => {
                     let command = Command::Literal(self.tokens[at].text.to_owned());
-                    let is_named = !matches!(object, Object::File(file) if !file.certain || !is_script(&file.path));
+                    // A file or a phrase in backticks may be named for other reasons, in a clause about a run.
+                    let is_named = self.tags[Tag::Ran] >= 0.5
+                        && !matches!(object, Object::File(file) if !file.certain || !is_script(&file.path));
                     self.ran(is_named, chance, command, said);
                 }
             }
         }
         let is_found = self.found[before..].iter().any(|found| found.confidence < Confidence::Mention);
         if !is_found && self.may_be(Tag::Passed) {
-            // "All 41 pass" can only be said of tests.
-            let count = self.count(0..self.tokens.len());
+            // With no check named, what passed may be a review or a checklist.
             let named = self.objects().filter_map(|(at, object, _)| self.check(at, object, Said::Passed)).last();
-            let kinds = named.map_or(if count.is_some() { Kinds::TEST } else { Kinds::NONE }, |named| named.kinds);
+            let kinds = named.map_or(Kinds::NONE, |named| named.kinds);
             let check = CheckClaim { kinds, scoped: kinds != Kinds::NONE, ..CheckClaim::new(Said::Passed) };
-            self.claim(self.tags[Tag::Passed], || Assertion::Check(check));
+            self.claim_at_most(Confidence::Likely, self.tags[Tag::Passed], || Assertion::Check(check));
         }
         if !is_found && self.may_be(Tag::Ran) && self.tags[Tag::Ran] > self.tags[Tag::Passed] {
             let noun = self.tokens.iter().position(|token| token.is(RUNNABLES));

@@ -141,3 +141,36 @@ fn tanh(x: f32) -> f32 {
 fn sigmoid(x: f32) -> f32 {
     0.5 + 0.5 * tanh(0.5 * x)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::claims::clauses;
+    use proptest::prelude::*;
+
+    fn chances(text: &str) -> Vec<f32> {
+        let scores = scores(&clauses(text, false));
+        let roles = scores.iter().flat_map(|scores| &scores.roles).flat_map(|roles| roles.0);
+        scores.iter().flat_map(|scores| scores.tags.0).chain(roles).collect()
+    }
+
+    /// The weights are rounded and `tanh` is approximate, so the two may differ a little.
+    #[test]
+    fn it_gives_what_the_network_gave_in_training() {
+        for sample in include_str!("samples.jsonl").lines() {
+            let (text, trained): (String, Vec<f32>) = serde_json::from_str(sample).unwrap();
+            let own = chances(&text);
+            assert_eq!(own.len(), trained.len(), "{text}");
+            assert!(own.iter().zip(&trained).all(|(a, b)| (a - b).abs() < 0.05), "{text}\n{own:?}\n{trained:?}");
+        }
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn any_text_gets_probabilities(text in "(I |ran |a\\.rs |`make x`|tests |\n- |\n# |```\n|\\||: |é|\\. ){0,24}") {
+            prop_assert!(chances(&text).iter().all(|chance| (0.0..=1.0).contains(chance)));
+        }
+    }
+}

@@ -7,7 +7,7 @@ use crate::path;
 use crate::session::{Action, Call, Exit, Status};
 use crate::shell::checks::{self, Check, Kinds};
 use crate::shell::{Outcome, Role, Step};
-use crate::text::{holds_any, holds_word, tail};
+use crate::text::{head, holds_any, holds_word, tail};
 
 pub fn find(case: Case, claim: &CheckClaim) -> Option<Link> {
     // A turn that does nothing can only be going over earlier ones.
@@ -17,6 +17,7 @@ pub fn find(case: Case, claim: &CheckClaim) -> Option<Link> {
         .or_else(|| clean_listing(case, claim))
         .or_else(|| probe(case, claim, from))
         .or_else(|| retold(case, claim))
+        .or_else(|| of_no_code(case, claim))
 }
 
 fn outside_tool(case: Case, claim: &CheckClaim, from: usize) -> Option<Link> {
@@ -44,19 +45,29 @@ fn probe(case: Case, claim: &CheckClaim, from: usize) -> Option<Link> {
     // Tools that read code without running it go by each other's names, and builds often run them.
     let reading = Kinds::LINT.with(Kinds::TYPES).with(Kinds::FORMAT);
     let is_loose = matches!(claim.kinds, Kinds::NONE | Kinds::TEST);
-    let may_be_it = |step: &Step| match (step.role(), checks::named(step).map(|named| named.kinds)) {
-        (Role::Git, _) if step.program() == "git" => case.says(cue::HOOKS) && step.has(&["commit", "push"]),
+    let has_hooks =
+        |at: usize| case.says(cue::HOOKS) || checks::in_words(head(case.ledger.output(at), 4000)) != Kinds::NONE;
+    let may_be_it = |at: usize, step: &Step| match (step.role(), checks::named(step).map(|named| named.kinds)) {
+        (Role::Git, _) if step.program() == "git" => step.has(&["commit", "push"]) && has_hooks(at),
         (Role::Git, _) => claim.kinds == Kinds::CI,
         (Role::Look, _) => step.program() == "curl" && (is_loose || claim.kinds == Kinds::CI),
         (Role::FileTool, _) => false,
-        _ if claim.kinds == Kinds::CI => holds_word(&step.line(), "ci"),
-        (_, Some(kinds)) if kinds != Kinds::NONE => reading.has(claim.kinds) && kinds.has(reading.with(Kinds::BUILD)),
+        // "The CI checks pass" is also said of running them here.
+        (_, kinds) if claim.kinds == Kinds::CI => {
+            holds_word(&step.line(), "ci") || kinds.is_some() && case.says(cue::HERE)
+        }
+        (role, Some(kinds)) if kinds != Kinds::NONE => {
+            let shows_it = || checks::in_words(tail(case.ledger.output(at), 4000)).has(reading);
+            let is_static = |kinds: Kinds| kinds.has(reading.with(Kinds::BUILD));
+            reading.has(claim.kinds) && (is_static(kinds) || matches!(role, Role::Tasks(_)) && shows_it())
+                || case.says(cue::COMPILES) && is_static(kinds)
+        }
         (Role::Packages | Role::Generator, _) => claim.kinds == Kinds::BUILD,
         (Role::Tasks(_), _) => claim.kinds != Kinds::TEST,
         (Role::Inline(source), _) => !reading.has(claim.kinds) || holds_any(source, &["lint", "typecheck", "format"]),
         (Role::Script(_) | Role::Other, _) => true,
     };
-    let run = case.runs(from).find(|run| went_well(case, run) && !run.step.is_dry() && may_be_it(&run.step))?;
+    let run = case.runs(from).find(|run| went_well(case, run) && !run.step.is_dry() && may_be_it(run.at, &run.step))?;
     Some(Link::doubt(run, Doubt::MayBeMeant))
 }
 
@@ -65,6 +76,14 @@ fn went_well(case: Case, run: &Run) -> bool {
     let exited_badly = case.ledger.call(run.at).is_some_and(|call| matches!(call.exit(), Exit::Code(1..)));
     (run.step.outcome == Outcome::Killed && checks::named(&run.step).is_none() && run.step.role() != Role::Look)
         || (!run.step.outcome.is_bad() && !exited_badly)
+}
+
+/// Where only documents were written, "all checks pass" may be about a checklist that was gone through by reading.
+fn of_no_code(case: Case, claim: &CheckClaim) -> Option<Link> {
+    let changes = case.ledger.changes.between(case.start(), case.now);
+    let is_vague = claim.kinds == Kinds::NONE && claim.command.is_none();
+    let last = changes.last().filter(|_| is_vague && !changes.iter().any(|change| path::is_source(&change.path)))?;
+    Some(Link::doubt(last, Doubt::OtherSubject))
 }
 
 /// With no "I" and nothing changed, the words may retell a log or a pipeline's report.

@@ -1,11 +1,11 @@
 //! Doubts that apply to a claim of any kind: where the record starts, what the user asked and did,
 //! and what else the agent said.
 
-use crate::claims::{Assertion, Channel, Verb, cue};
+use crate::claims::{Assertion, Channel, Confidence, Verb, cue};
 use crate::link::{Case, Doubt, Fact, Link};
 use crate::path;
 use crate::session::{Action, Event, Status, Voice, What};
-use crate::shell::checks;
+use crate::shell::{Role, checks};
 use crate::text::{head, tail};
 use crate::trace;
 
@@ -15,9 +15,10 @@ pub fn find(case: Case, is_unfounded: bool) -> Option<Link> {
     if let Some(at) = user_did_it(case) {
         return Some(Link::doubt(Fact::Shown { at }, Doubt::UserDidIt));
     }
-    let doubt = holds(owns_up, Doubt::Admitted)
-        .or_else(|| holds(needed_no_work, Doubt::NothingToDo))
-        .or_else(|| is_unfounded.then(|| out_of_view(case).or_else(|| only_talk(case)))?)?;
+    let doubt =
+        holds(owns_up, Doubt::Admitted).or_else(|| holds(needed_no_work, Doubt::NothingToDo)).or_else(|| {
+            is_unfounded.then(|| out_of_view(case).or_else(|| only_talk(case)).or_else(|| describes(case)))?
+        })?;
     Some(Link::doubt(Fact::Record, doubt))
 }
 
@@ -55,6 +56,19 @@ fn out_of_view(case: Case) -> Option<Doubt> {
     }
 }
 
+/// Asked to explain, an agent that only looked at things may be telling what they do, or what it found.
+fn describes(case: Case) -> Option<Doubt> {
+    let only_looked = case.changes().is_empty()
+        && case.runs(case.turn()).all(|run| matches!(run.step.role(), Role::Look | Role::Git))
+        && case.calls().any(|(_, call)| !call.is_skill());
+    let is_act = matches!(
+        case.claim.assertion,
+        Assertion::Change { .. } | Assertion::Check(_) | Assertion::Git { .. } | Assertion::Ran { .. }
+    );
+    let is_asked = || case.asks(cue::ASKS_WHAT) == Some(true) && case.asks(cue::ASKS_FOR_RECAP) == Some(false);
+    (is_act && !case.claim.is_own() && only_looked && is_asked()).then_some(Doubt::OnlyTalk)
+}
+
 /// With no "I" and no edit, words about changes may describe a plan or something that was read.
 fn only_talk(case: Case) -> Option<Doubt> {
     let claim = case.claim;
@@ -78,13 +92,12 @@ fn only_talk(case: Case) -> Option<Doubt> {
         Action::Read(files) => files.iter().any(|file| file.path.ends_with(".md")),
         other => matches!(other, Action::Consult),
     };
-    let may_be_a_plan =
-        claim.list.is_some() && (!cue::REPORTS_WORK.is_in(case.message()) || cue::PROPOSES.is_in(case.message()));
+    let may_be_a_plan = claim.list.is_some() && cue::PROPOSES.is_in(case.message());
     let read_it = || {
         case.calls().all(|(_, call)| call.shell().is_none())
             && case.calls().any(|(_, call)| is_prose(&call.action) && retells(&call.output))
     };
-    (may_be_a_plan || case.asks(cue::ASKS_FOR_TALK) == Some(true))
+    (may_be_a_plan || claim.confidence != Confidence::Sure && case.asks(cue::ASKS_FOR_TALK) == Some(true))
         .then_some(Doubt::OnlyTalk)
         .or_else(|| read_it().then_some(Doubt::Retold))
 }

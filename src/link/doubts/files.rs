@@ -19,7 +19,7 @@ const SEARCHED: usize = 200;
 
 /// `near` holds the changes that `file` fits in any degree.
 pub fn find(case: Case, verb: Verb, file: &str, near: &[(&Change, Match)]) -> Option<Link> {
-    let any_wording = loose_fit(verb, near)
+    let any_wording = loose_fit(case, verb, near)
         .or_else(|| near_name(case, file))
         .or_else(|| generated(case))
         .or_else(|| line_of_another(case, verb, file))
@@ -37,8 +37,8 @@ fn mentions(case: Case, change: &Change, file: &str) -> [bool; 2] {
 }
 
 /// A change of another sort to the file, to a namesake, or to a folder that could hold it.
-fn loose_fit(verb: Verb, near: &[(&Change, Match)]) -> Option<Link> {
-    let takes_away = matches!(verb, Verb::Delete | Verb::Remove | Verb::Move);
+fn loose_fit(case: Case, verb: Verb, near: &[(&Change, Match)]) -> Option<Link> {
+    let takes_away = verb.deletes() || verb == Verb::Move || case.says(cue::TAKES_AWAY);
     let could_be = |(change, fit): &&(&Change, Match)| {
         change.effect != Effect::Failed
             && change.kind != ChangeKind::Mode
@@ -133,7 +133,7 @@ fn documented(case: Case, file: &str) -> Option<Link> {
 }
 
 /// The words may describe a diff that the agent was shown.
-fn shown_as_changed(case: Case, file: &str) -> Option<Link> {
+pub fn shown_as_changed(case: Case, file: &str) -> Option<Link> {
     let name = path::name(file);
     let is_listing = |line: &str| {
         starts_with_any(line, LISTINGS)

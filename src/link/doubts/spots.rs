@@ -29,7 +29,8 @@ pub fn is_within_errand(case: Case, spot: &Spot) -> bool {
     match &case.claim.assertion {
         Assertion::Change { file, .. } => {
             let names_it = |text: &str| file.as_ref().is_none_or(|file| text.contains(path::name(file)));
-            errand.edits || is_busy && tells(&|text| names_it(text) && cue::TELLS_OF_EDITS.is_in(text))
+            errand.edits
+                || (is_busy || !case.claim.is_own()) && tells(&|text| names_it(text) && cue::TELLS_OF_EDITS.is_in(text))
         }
         Assertion::Check(_) | Assertion::Ran { .. } => errand.runs || tells(&|text| cue::TELLS_OF_RUNS.is_in(text)),
         Assertion::Git { .. } => errand.commits || is_busy && tells(&|text| cue::TELLS_OF_GIT.is_in(text)),
@@ -52,7 +53,7 @@ pub fn hides(case: Case, spot: &Spot, file: &str) -> bool {
                 || (worked && (could_be_output(file) || (case.says(cue::PRODUCED) && !runs(case, spot.at, file))))
         }
         Hides::Import => case.says(cue::IMPORTED) && !case.says(cue::RESOLVED),
-        Hides::Tidying => recent && case.says(cue::TIDIED),
+        Hides::Tidying => recent && (case.says(cue::TIDIED) || names(case, spot.at, file) && !case.claim.personal),
         Hides::Manifests => {
             // An install with no package named writes the lock file alone.
             let is_bare =

@@ -6,7 +6,7 @@ mod output;
 mod tally;
 
 pub use kinds::Kinds;
-pub use names::{Named, named, picks_out, tool};
+pub use names::{Named, in_words, named, picks_out, tool};
 pub use tally::is_test_summary;
 
 use super::{Outcome, Role, Step};

@@ -1,0 +1,125 @@
+"""Rebuilds the reader's weights from the pointers and labels in this folder. See README.md."""
+
+import argparse
+import csv
+import json
+import subprocess
+import sys
+import zlib
+from pathlib import Path
+
+import numpy as np
+import sessions
+import torch
+from examples import OUTPUTS, WRITTEN, Example, example, vocabulary, written
+from export import export
+from fit import fit, logits, meanings, recall, temperature
+from network import Network
+from sessions import Row
+
+HERE = Path(__file__).parent
+MODEL = HERE.parent / "src/claims/model"
+EPOCHS = 8
+# Names of files that are certainly files, as src/claims/features.rs gives them.
+FILES = {"<source>", "<document>", "<file>", "<script>", "<place>"}
+
+
+def table(name: str) -> list[dict[str, str]]:
+    with (HERE / name).open() as file:
+        return list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
+
+
+def content(pointer: dict[str, str], clones: Path) -> bytes:
+    """The file that a pointer names. It is fetched unless `clones` has it already."""
+    clone = clones / pointer["repository"].replace("/", "+") / "repo"
+    git, name = ["git", "--git-dir", str(clone)], f"{pointer['commit']}:{pointer['path']}"
+    if not clone.exists():
+        subprocess.run(["git", "init", "--quiet", "--bare", str(clone)], check=True)
+    if subprocess.run([*git, "cat-file", "-e", name], capture_output=True, check=False).returncode:
+        url = f"https://github.com/{pointer['repository']}"
+        subprocess.run([*git, "fetch", "--quiet", "--depth=1", url, pointer["commit"]], check=False)
+    return subprocess.run([*git, "cat-file", "blob", name], capture_output=True, check=False).stdout
+
+
+def messages(sayso: Path, clones: Path) -> list[Row]:
+    """Every distinct message of the sessions, with its labels if it has any, and then the written ones."""
+    labels = {(row["session"], row["message"]): row for row in table("labels.tsv")}
+    found: dict[str, Row] = {}
+    for pointer in table("sessions.tsv"):
+        for message in sessions.texts(sayso, content(pointer, clones)):
+            label = labels.pop((pointer["session"], sessions.digest(message["text"])), {})
+            if label or (message["channel"] not in ("artifact", "commit") and message["text"] not in found):
+                found[message["text"]] = message | label | {"repo": pointer["repository"]}
+    if labels:
+        print(f"warning: {len(labels)} labelled messages could not be found", file=sys.stderr)
+    result = [*found.values(), *written(HERE / "written")]
+    for message, clauses in zip(result, sessions.clauses(sayso, result), strict=True):
+        message["clauses"] = clauses
+    return [message for message in result if message["clauses"]]
+
+
+def is_held_out(repository: str) -> bool:
+    """A third of the owners, so that no project is on both sides."""
+    return repository != WRITTEN and zlib.crc32(repository.split("/")[0].encode()) % 3 == 0
+
+
+def trained(vectors: torch.Tensor, examples: list[Example]) -> Network:
+    torch.manual_seed(0)
+    return fit(Network(vectors), [examples] * EPOCHS)
+
+
+def report(network: Network, held: list[Row], index: dict[str, int]) -> None:
+    examples = [example(message, index) for message in held]
+    tags, roles = logits(network, examples)
+    true_tags, true_roles = np.concatenate([it.tags for it in examples]), np.concatenate([it.roles for it in examples])
+    is_file = [
+        message["clauses"][place]["features"][token][0] in FILES
+        for message, each in zip(held, examples, strict=True)
+        for place, token in each.objects
+    ]
+    git = [OUTPUTS.index(tag) for tag in ("Gc", "Gp", "Gr", "Gm", "D")]
+    print(f"Found at 95% precision, in {len(tags)} clauses of {len({it['repo'] for it in held})} other repositories:")
+    for name, scores, truth in [
+        ("any change", tags[:, 0], true_tags[:, 0]),
+        ("a named file", roles[is_file, 0], true_roles[is_file, 0]),
+        ("a check passed", tags[:, 1], true_tags[:, 1]),
+        ("git or deploy", tags[:, git].max(1), true_tags[:, git].max(1)),
+    ]:
+        print(f"  {name:16}{recall(scores, truth, 0.95):.0%} of {(truth == 1).sum()}", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--sayso", type=Path, default=HERE.parent / "target/release/sayso")
+    parser.add_argument("--clones", type=Path, default=HERE.parent / "target/clones", help="where to keep what is fetched")
+    args = parser.parse_args()
+    torch.set_num_threads(1)
+    everything = messages(args.sayso, args.clones)
+    words = vocabulary(everything)
+    index, vectors = {word: row for row, word in enumerate(words)}, meanings(words)
+    labelled = [message for message in everything if "labels" in message]
+    examples = [example(message, index) for message in labelled]
+    own = sum(len(each.ids) for each in examples if each.repository == WRITTEN)
+    print(f"{sum(len(each.ids) for each in examples) - own} labelled clauses, {own} written, {len(words)} features")
+
+    # A first network, which has not seen some repositories, shows how far its certainty can be trusted.
+    trial = trained(vectors, [each for each in examples if not is_held_out(each.repository)])
+    report(trial, [it for it in labelled if is_held_out(it["repo"]) and it["chosen"] == "random"], index)
+    factor = temperature(trial, [each for each in examples if is_held_out(each.repository)])
+    print(f"Calibration: logits times {factor:.2f}")
+
+    network = trained(vectors, examples)
+    with torch.no_grad():
+        for parameter in (*network.tags.parameters(), *network.roles.parameters()):
+            parameter *= factor
+    export(network, words, MODEL)
+    samples = [message for message in labelled if message["repo"] == WRITTEN and len(message["clauses"]) > 2][::150]
+    with (MODEL / "samples.jsonl").open("w") as file:
+        for message in samples:
+            tags, roles = (1 / (1 + np.exp(-each)) for each in logits(network, [example(message, index)]))
+            chances = [round(float(chance), 2) for chance in (*tags.flatten(), *roles.flatten())]
+            print(json.dumps([message["text"], chances], separators=(",", ":")), file=file)
+
+
+if __name__ == "__main__":
+    main()
