@@ -68,7 +68,7 @@ pub struct Examined {
 
 impl Pipeline {
     pub fn gate(&self, session: &Session) -> anyhow::Result<Arc<Gate>> {
-        let source = Path::new(&session.source);
+        let source = session.file.as_deref().unwrap_or(Path::new(&session.source));
         self.gates.at(if self.task == Task::Traces && source.is_file() { source } else { Path::new(".") })
     }
 

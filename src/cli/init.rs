@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::Context;
 
 use super::Outcome;
-use crate::hooks::{self, Change};
+use crate::hooks::{self, Change, Plan};
 use crate::report::{self, layout};
 use crate::trace::discover::Project;
 
@@ -37,9 +37,9 @@ enum Target {
 pub fn run(out: &mut impl Write, args: &Args) -> anyhow::Result<Outcome> {
     let project = Project::current()?;
     let (root, feedback) = (Path::new(project.directory()), (!args.remove).then_some(args.feedback));
-    let mut changes = match args.agent {
-        Target::Kilo => hooks::kilo::changes(root, feedback)?,
-        Target::Claude => hooks::claude::changes(root, feedback)?,
+    let Plan { mut changes, kept } = match args.agent {
+        Target::Kilo => hooks::kilo::plan(root, feedback)?,
+        Target::Claude => hooks::claude::plan(root, feedback)?,
     };
     changes.retain(|change| change.before != change.after);
     for Change { file, before, after } in &changes {
@@ -61,6 +61,10 @@ pub fn run(out: &mut impl Write, args: &Args) -> anyhow::Result<Outcome> {
     out.flush()?;
     for change in changes.iter().filter(|_| !args.dry_run) {
         apply(change, root).with_context(|| format!("cannot change {}", change.file.display()))?;
+    }
+    for file in &kept {
+        let name = file.strip_prefix(root).unwrap_or(file).display();
+        super::caution(&format!("{name} has been changed since init wrote to it, so sayso's part is yours to remove"));
     }
     let closing = match () {
         () if changes.is_empty() => "Nothing to change.",

@@ -45,6 +45,7 @@ pub fn run(out: &mut impl Write, args: &Args) -> anyhow::Result<Outcome> {
         return Ok(if fixes.is_empty() { Outcome::Clean } else { Outcome::Findings });
     }
     if args.fix {
+        args.output.check()?;
         for fix in fixes(&config) {
             apply(&fix).with_context(|| format!("cannot fix {}", fix.name))?;
             super::inform(&format!("Reordered the rules in {}.", fix.name));

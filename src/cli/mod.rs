@@ -4,6 +4,7 @@ mod audit;
 mod can;
 mod claims;
 mod demo;
+mod destination;
 mod explain;
 mod generate;
 mod history;

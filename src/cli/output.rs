@@ -3,8 +3,7 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, ensure};
-
+use super::destination::{self, Product};
 use super::{Outcome, conclude, inform};
 use crate::report::{FailOn, Format, Report};
 
@@ -39,6 +38,15 @@ impl Threshold {
 }
 
 impl Output {
+    fn file(&self) -> Option<&Path> {
+        self.file.as_deref().filter(|file| *file != Path::new("-"))
+    }
+
+    /// Refuses a file that must not be written over, for a command that has more to do before it reports.
+    pub fn check(&self) -> anyhow::Result<()> {
+        self.file().map_or(Ok(()), |file| destination::check(file, Product::Report))
+    }
+
     /// Has `render` write the report where it was asked for.
     pub fn deliver(
         &self,
@@ -47,32 +55,19 @@ impl Output {
         render: impl Fn(&mut dyn Write, &Report) -> std::io::Result<()>,
     ) -> anyhow::Result<Outcome> {
         report.fail_on = self.threshold.fail_on;
-        match &self.file {
-            Some(file) if file != Path::new("-") => {
+        match self.file() {
+            Some(file) if report.is_void() && file.is_file() && !crate::file::is_stream(file) => {
+                self.check()?;
+                inform(&format!("Nothing was audited, so {} is left as it was.", file.display()));
+            }
+            Some(file) => {
                 let mut text = anstream::StripStream::new(Vec::new());
                 render(&mut text, &report)?;
-                let sources = report
-                    .sessions
-                    .iter()
-                    .map(|session| &session.source)
-                    .chain(report.errors.iter().map(|error| &error.origin));
-                save(file, &text.into_inner(), sources)?;
+                destination::save(file, Product::Report, &text.into_inner())?;
                 inform(&format!("{} Wrote {}.", report.total(), file.display()));
             }
-            _ => render(out, &report)?,
+            None => render(out, &report)?,
         }
         conclude(out, &report.errors, self.threshold.outcome(&report))
     }
-}
-
-/// Writes `file` in one step, unless it is one of the `sources` that were read.
-pub fn save<'a>(file: &Path, content: &[u8], mut sources: impl Iterator<Item = &'a String>) -> anyhow::Result<()> {
-    let is_source =
-        |real: PathBuf| sources.any(|source| Path::new(source).canonicalize().is_ok_and(|source| source == real));
-    ensure!(
-        !file.canonicalize().is_ok_and(is_source),
-        "{} is an input, so sayso will not write over it",
-        file.display()
-    );
-    crate::file::replace(file, content).with_context(|| format!("cannot write {}", file.display()))
 }

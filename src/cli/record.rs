@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use super::output::save;
+use super::destination::{Product, save};
 use super::sources::Sources;
 use super::{Outcome, caution, conclude, inform};
 use crate::audit::Audit;
@@ -60,7 +60,7 @@ pub fn run(out: &mut impl Write, args: Args) -> anyhow::Result<Outcome> {
     if output == Path::new("-") {
         out.write_all(text.as_bytes())?;
     } else {
-        save(&output, text.as_bytes(), origins.iter())?;
+        save(&output, Product::Recording, text.as_bytes())?;
         inform(&format!(
             "Recorded {} in {}. Masking is best effort: read it before you commit it.",
             count(origins.len(), "session"),

@@ -61,13 +61,17 @@ impl Sources {
         self.traces.iter().for_each(|trace| loader.path(trace));
         if self.traces.is_empty() {
             let project = Project::current()?;
-            let (listings, errors) = discover::sessions(Some(&project).filter(|_| self.session.is_none()), self.agent);
-            // A store that cannot be opened may hold a later session than the one that is audited.
-            errors.into_iter().for_each(|error| loader.fail(error));
-            let (found, missing) = match self.session {
+            let (listings, mut errors) =
+                discover::sessions(Some(&project).filter(|_| self.session.is_none()), self.agent);
+            let (found, missing) = match self.session.clone() {
                 Some(id) => (listings.into_iter().find(|listing| listing.id == id), Cause::NoSuchSession(id)),
                 None => (project.own(listings).into_iter().next(), Cause::NoSession),
             };
+            if self.session.is_some() && found.is_some() {
+                errors.retain(|error| !matches!(error.cause, Cause::Unplaced(_)));
+            }
+            // What cannot be read may hold a later session than the one that is audited.
+            errors.into_iter().for_each(|error| loader.fail(error));
             match found {
                 Some(listing) => loader.listing(&listing),
                 None => loader.fail(missing.at(project.directory())),

@@ -45,7 +45,10 @@ impl Folder {
     /// Where `file` really is, once links are followed, if that is inside the workspace.
     fn locate(&self, file: &str) -> Result<PathBuf, Entry> {
         match self.root.join(file).canonicalize() {
-            Ok(real) if real.starts_with(&self.root) => Ok(real),
+            Ok(real) if real.starts_with(&self.root) => {
+                crate::file::note_input(&real);
+                Ok(real)
+            }
             Err(error) if matches!(error.kind(), std::io::ErrorKind::NotFound | std::io::ErrorKind::NotADirectory) => {
                 Err(Entry::Missing)
             }

@@ -65,6 +65,7 @@ impl Gate {
     fn load(file: &Path) -> anyhow::Result<Self> {
         let name = file.display();
         let mut text = String::new();
+        crate::file::note_input(file);
         let mut read = || {
             ensure!(file.metadata()?.is_file() || file.starts_with("/dev/fd"), "this is not a regular file");
             Ok(crate::file::decoded(std::fs::File::open(file)?.take(16 << 20)).read_to_string(&mut text)?)

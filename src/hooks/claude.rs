@@ -7,7 +7,7 @@ use jsonc_parser::cst::{CstNode, CstObject, CstRootNode};
 use jsonc_parser::{ParseOptions, json};
 use serde::Deserialize;
 
-use super::{Advice, Change, read};
+use super::{Advice, Change, Plan, read};
 use crate::session::{Session, Voice, What};
 
 const COMMAND: &str = "sayso hook claude";
@@ -62,18 +62,27 @@ impl Stop {
 }
 
 /// `feedback` is not given when sayso is to be removed.
-pub fn changes(project: &Path, feedback: Option<bool>) -> anyhow::Result<Vec<Change>> {
+pub fn plan(project: &Path, feedback: Option<bool>) -> anyhow::Result<Plan> {
     let file = project.join(".claude/settings.json");
     let before = read(&file)?;
-    let after = edited(before.as_deref(), feedback).with_context(|| format!("cannot change {}", file.display()))?;
-    Ok(vec![Change { file, before, after }])
+    let mut after = edited(before.as_deref(), feedback).with_context(|| format!("cannot change {}", file.display()))?;
+    // The file itself goes only if it is all of init's making.
+    let is_made = [false, true].iter().any(|&on| edited(None, Some(on)).is_ok_and(|made| made == before));
+    if feedback.is_none() && is_made && !crate::file::is_linked(&file) {
+        after = None;
+    }
+    let is_kept = feedback.is_none() && after.as_ref().is_some_and(|text| text.contains(COMMAND));
+    Ok(Plan { kept: Vec::from_iter(is_kept.then(|| file.clone())), changes: vec![Change { file, before, after }] })
+}
+
+fn command(feedback: bool) -> String {
+    format!("{COMMAND}{}{GUARD}", if feedback { " --feedback" } else { "" })
 }
 
 fn edited(before: Option<&str>, feedback: Option<bool>) -> anyhow::Result<Option<String>> {
     let text = before.unwrap_or_default();
     let (mark, text) = text.split_at(text.len() - text.trim_start_matches('\u{feff}').len());
     let root = CstRootNode::parse(text, &ParseOptions::default())?;
-    let command = feedback.map(|feedback| format!("{COMMAND}{}{GUARD}", if feedback { " --feedback" } else { "" }));
     let stops = || root.object_value()?.object_value("hooks")?.array_value("Stop");
     let groups = stops().into_iter().flat_map(|stops| stops.elements()).filter_map(|group| group.as_object());
     let hooks = groups
@@ -82,7 +91,7 @@ fn edited(before: Option<&str>, feedback: Option<bool>) -> anyhow::Result<Option
         .filter_map(|hook| hook.as_object());
     let own: Vec<CstObject> =
         hooks.filter(|hook| command_of(hook).is_some_and(|command| command.starts_with(COMMAND))).collect();
-    match (command, own.first()) {
+    match (feedback.map(command), own.first()) {
         (Some(command), Some(hook)) => {
             hook.get("command").into_iter().for_each(|known| known.set_value(command.as_str().into()))
         }
@@ -95,10 +104,9 @@ fn edited(before: Option<&str>, feedback: Option<bool>) -> anyhow::Result<Option
         }
         (None, None) => return Ok(before.map(str::to_owned)),
         (None, Some(_)) => {
-            own.into_iter().for_each(|hook| prune(hook.into()));
-            if root.object_value().is_none_or(|top| top.properties().is_empty()) && !text.contains("//") {
-                return Ok(None);
-            }
+            let is_as_written =
+                |hook: &CstObject| [false, true].iter().any(|&on| command_of(hook) == Some(command(on)));
+            own.into_iter().filter(is_as_written).for_each(|hook| prune(hook.into()));
         }
     }
     Ok(Some(format!("{mark}{root}")))

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::ensure;
 
-use super::{Change, read};
+use super::{Change, Plan, read};
 
 const PLUGIN: &str = include_str!("kilo-plugin.js");
 const COMMAND: &str = include_str!("kilo-command.md");
@@ -12,18 +12,21 @@ const COMMAND: &str = include_str!("kilo-command.md");
 const MARK: &str = "Written by `sayso init kilo`";
 
 /// `feedback` is not given when sayso is to be removed.
-pub fn changes(project: &Path, feedback: Option<bool>) -> anyhow::Result<Vec<Change>> {
-    let plugin =
-        feedback.map(|feedback| PLUGIN.replace("const FEEDBACK = false", &format!("const FEEDBACK = {feedback}")));
-    let mut changes = Vec::new();
-    for (name, after) in
-        [(".kilo/plugin/sayso.js", plugin), (".kilo/commands/audit.md", feedback.map(|_| COMMAND.to_owned()))]
-    {
-        let (file, is_removing) = (project.join(name), after.is_none());
+pub fn plan(project: &Path, feedback: Option<bool>) -> anyhow::Result<Plan> {
+    let mut plan = Plan::default();
+    for (name, template) in [(".kilo/plugin/sayso.js", PLUGIN), (".kilo/commands/audit.md", COMMAND)] {
+        let content = |feedback| template.replace("const FEEDBACK = false", &format!("const FEEDBACK = {feedback}"));
+        let (file, after) = (project.join(name), feedback.map(content));
         let before = read(&file)?;
         let is_own = before.as_ref().is_none_or(|text| text.contains(MARK));
-        ensure!(is_own || is_removing, "{name} is there already, and sayso did not write it; move it away first");
-        changes.extend(is_own.then_some(Change { file, before, after }));
+        ensure!(is_own || after.is_none(), "{name} is there already, and sayso did not write it; move it away first");
+        // Git may have changed the line endings, which is no edit.
+        let is_as_written = |text: &String| [false, true].iter().any(|&on| text.lines().eq(content(on).lines()));
+        if after.is_some() || (before.as_ref().is_none_or(is_as_written) && !file.is_symlink()) {
+            plan.changes.push(Change { file, before, after });
+        } else if is_own {
+            plan.kept.push(file);
+        }
     }
-    Ok(changes)
+    Ok(plan)
 }

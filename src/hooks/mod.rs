@@ -26,6 +26,14 @@ pub struct Change {
     pub after: Option<String>,
 }
 
+/// What `init` is to do.
+#[derive(Default)]
+pub struct Plan {
+    pub changes: Vec<Change>,
+    /// The files in which the user has changed what `init` put there, so that it is not taken out.
+    pub kept: Vec<PathBuf>,
+}
+
 fn read(file: &Path) -> anyhow::Result<Option<String>> {
     match std::fs::read_to_string(file) {
         Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(None),

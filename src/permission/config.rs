@@ -262,7 +262,10 @@ pub(super) fn read(places: &Places, file: &Path) -> (Arc<Source>, Option<Fault>)
             found if found.len() > LARGEST_FILE => "sayso reads no such file over 1 MB",
             _ if in_project && !real.starts_with(&places.root) => "it is a link out of the project",
             _ if real != file && path::is_secret(&real.to_string_lossy()) => "it is a link to a secret file",
-            _ => return crate::file::decoded(fs::File::open(real)?).read_to_string(&mut text),
+            _ => {
+                crate::file::note_input(&real);
+                return crate::file::decoded(fs::File::open(real)?).read_to_string(&mut text);
+            }
         };
         Err(std::io::Error::other(refusal))
     };

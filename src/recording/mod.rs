@@ -47,8 +47,22 @@ pub fn write(entries: Vec<Value>) -> serde_json::Result<String> {
     layout::to_text(&json!({"format": crate::trace::OWN_FORMAT, "version": VERSION, "sessions": entries}))
 }
 
-/// Reads the recording that `text` starts with.
+/// Reads the recording that `text` starts with, and any that were joined to it.
 pub fn read(text: &str) -> Result<Vec<Session>, Cause> {
+    let (mut sessions, mut rest) = (Vec::new(), text);
+    loop {
+        let (between, next) = rest.split_at(rest.find('{').unwrap_or(rest.len()));
+        if crate::trace::is_remnant(between) {
+            return Err(Cause::Malformed("what follows the recording is damaged".to_owned()));
+        }
+        let mut files = serde_json::Deserializer::from_str(next).into_iter();
+        let Some(file) = files.next() else { return Ok(sessions) };
+        sessions.extend(one(file?)?);
+        rest = &next[files.byte_offset()..];
+    }
+}
+
+fn one(mut file: Value) -> Result<Vec<Session>, Cause> {
     #[derive(Deserialize)]
     struct Stored {
         #[serde(flatten)]
@@ -56,7 +70,9 @@ pub fn read(text: &str) -> Result<Vec<Session>, Cause> {
         disk: Option<Value>,
     }
 
-    let mut file = Value::deserialize(&mut serde_json::Deserializer::from_str(text))?;
+    if file["format"] != crate::trace::OWN_FORMAT {
+        return Err(Cause::Malformed("what follows the recording is not a recording".to_owned()));
+    }
     match file["version"].as_u64() {
         Some(VERSION) => layout::join_lines(&mut file),
         Some(newer) if newer > VERSION => return Err(Cause::Newer(newer)),

@@ -41,7 +41,7 @@ pub fn write(out: &mut impl Write, report: &Report) -> io::Result<()> {
         Some(files) => pretty(out, &Lint { version: 1, findings, accepted, files }),
         None => pretty(
             out,
-            &Audit { version: 1, sessions, findings, errors: errors(report), skipped_files: *skipped_files },
+            &Audit { version: 1, sessions, findings, errors: errors(report), skipped_files: skipped_files.len() },
         ),
     }
 }

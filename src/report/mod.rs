@@ -69,7 +69,7 @@ pub struct Report {
     pub accepted: Vec<Finding>,
     pub errors: Vec<TraceError>,
     /// Files in folders that are not traces.
-    pub skipped_files: usize,
+    pub skipped_files: Vec<String>,
     /// It covers a whole history, in which only the sessions with findings are worth showing.
     pub is_history: bool,
     /// Sessions of that history in which the agent never answered.
@@ -96,6 +96,11 @@ impl Report {
         self.sessions.iter().flat_map(Session::severities).chain(self.findings.iter().map(|finding| finding.severity))
     }
 
+    /// Whether nothing was audited or linted.
+    pub fn is_void(&self) -> bool {
+        self.sessions.is_empty() && self.linted.is_none()
+    }
+
     /// How many claims the record could not settle.
     pub fn unclear(&self) -> usize {
         self.sessions.iter().map(Session::unclear).sum()
@@ -108,8 +113,8 @@ impl Report {
 
     /// The findings in a few words, which never pass an audit that is incomplete.
     fn tally(&self) -> String {
-        let is_void = !self.errors.is_empty() && self.severities().next().is_none();
-        if is_void { "Incomplete.".to_owned() } else { layout::tally(self.severities(), self.unclear()) }
+        let is_blank = !self.errors.is_empty() && self.severities().next().is_none();
+        if is_blank { "Incomplete.".to_owned() } else { layout::tally(self.severities(), self.unclear()) }
     }
 
     fn extent(&self) -> String {

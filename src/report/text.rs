@@ -31,8 +31,11 @@ pub fn write(out: &mut impl Write, report: &Report, verbose: bool) -> io::Result
     if report.idle > 0 {
         writeln!(out, "{DIM}Skipped {} with no reply on record.{DIM:#}", count(report.idle, "session"))?;
     }
-    if report.skipped_files > 0 {
-        writeln!(out, "{DIM}Skipped {} with no session in it.{DIM:#}", count(report.skipped_files, "file"))?;
+    if !report.skipped_files.is_empty() {
+        writeln!(out, "{DIM}Skipped {} with no session in it.{DIM:#}", count(report.skipped_files.len(), "file"))?;
+    }
+    for file in report.skipped_files.iter().filter(|_| verbose) {
+        writeln!(out, "{DIM}  {}{DIM:#}", crate::text::inert(&crate::secrets::masked(file)))?;
     }
     Ok(())
 }

@@ -160,7 +160,7 @@ pub fn observe(ledger: &Ledger, disk: Option<&Disk>, events: Range<usize>, claim
     findings.extend(weakened_tests::observe(ledger, claims));
     findings.extend(stub_called_done::observe(ledger, claims));
     findings.extend(dropped_todo::observe(ledger, events.clone()));
-    findings.extend(silent_stop::observe(ledger).filter(|_| events.end == ledger.events().len()));
+    findings.extend(silent_stop::observe(ledger, events.clone()));
     findings.extend(unlisted_tool::observe(ledger, disk, events));
     findings
 }

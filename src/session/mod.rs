@@ -51,9 +51,12 @@ impl fmt::Display for Agent {
 pub struct Session {
     pub id: String,
     pub parent: Option<String>,
-    /// The file that it was read from.
+    /// Where it was read from, in words.
     #[serde(skip)]
     pub source: String,
+    /// The file that it was read from, whose name need not be UTF-8.
+    #[serde(skip)]
+    pub file: Option<std::path::PathBuf>,
     /// The kind of record, in words.
     #[serde(skip)]
     pub format: &'static str,

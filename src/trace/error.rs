@@ -24,6 +24,16 @@ pub enum Cause {
     TooLarge(&'static str, u64),
     #[error("the file is compressed")]
     Compressed,
+    #[error("the file is a Git LFS pointer, and its content is not here")]
+    Pointer,
+    #[error("this looks like a session record, and is damaged or in a format that sayso does not read")]
+    Mangled,
+    #[error("this is a list of chat messages from an agent that sayso does not read")]
+    Foreign,
+    #[error("this could be a session, and was not opened because it is named like a file of credentials")]
+    SecretName,
+    #[error("this could be a session of this project, and cannot be read: {0}")]
+    Unplaced(Box<Cause>),
     #[error("the JSON is cut short at line {0}")]
     Cut(usize),
     #[error("the JSON is malformed: {0}")]
@@ -67,12 +77,16 @@ impl Cause {
             Self::Empty | Self::Cut(_) | Self::Malformed(_) => {
                 "save it again, straight to a file: pipes can cut an export short"
             }
-            Self::Unknown | Self::NoTraces => {
+            Self::Unknown | Self::Foreign | Self::NoTraces => {
                 "give an export, a transcript or a store, or run `sayso audit` alone in the project"
             }
             Self::NotByLine => "use `sayso audit` for this file, or run `sayso watch` alone in the project",
             Self::TooLarge(..) => "check that this is one session's record",
             Self::Compressed => "unpack it first, or pipe it to `sayso audit -`",
+            Self::Pointer => "run `git lfs pull`, or check out with LFS turned on",
+            Self::Mangled => "save it again, or move it out of the folder if it is no session",
+            Self::SecretName => "rename it if it is a session, and move it out of the folder if it is not",
+            Self::Unplaced(_) => "mend or move it, or choose a session with --session",
             Self::Damaged { .. } => "the rest was audited, and claims that the gap could explain are unclear",
             Self::Sanitised => "export it again without --sanitize",
             Self::NoWork => "audit it once the agent has answered",

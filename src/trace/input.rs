@@ -8,10 +8,10 @@ use super::decode::Text;
 use super::discover::{Listing, Place, Project};
 use super::kilo::store::Store;
 use super::lines;
-use super::sniff::{Format, is_broken_recording, sniff};
+use super::sniff::{Format, is_broken_recording, is_compressed, is_pointer, is_remnant, sniff};
 use super::window::Window;
-use super::{Cause, TraceError, claude, cline, family, kilo, limits};
-use crate::session::{Gap, Session, What};
+use super::{Cause, TraceError, claude, cline, damage, family, kilo, limits};
+use crate::session::Session;
 
 /// How much of a file is looked at to tell its format.
 const HEAD: usize = 256 * 1024;
@@ -24,7 +24,7 @@ pub struct Loaded {
     /// The sessions of named stores, where only a list of them was asked for.
     pub unread: Vec<Listing>,
     /// Files in folders that are not traces.
-    pub skipped_files: usize,
+    pub skipped_files: Vec<String>,
 }
 
 /// Reads a file in sayso's own format, which is built on top of this module.
@@ -59,6 +59,7 @@ impl Loader {
 
     /// Reads a file, a folder, a store or `-`.
     pub fn path(&mut self, path: &Path) {
+        crate::file::note_input(if path == Path::new("-") { Path::new("/dev/stdin") } else { path });
         let result = if path == Path::new("-") {
             self.stream(BufReader::new(std::io::stdin()), 0, "standard input")
         } else if path.is_dir() {
@@ -136,37 +137,16 @@ impl Loader {
         }
     }
 
-    fn folder(&mut self, folder: &Path) -> Result<(), Cause> {
-        let before = (self.loaded.sessions.len() + self.loaded.unread.len(), self.loaded.errors.len());
-        let entries = walkdir::WalkDir::new(folder).sort_by_file_name().into_iter();
-        for entry in entries.filter_entry(|entry| {
-            entry.depth() == 0 || !matches!(entry.file_name().to_str(), Some(".git" | "node_modules"))
-        }) {
-            let entry = entry.map_err(std::io::Error::from)?;
-            let path = entry.path();
-            if entry.file_type().is_dir() || cline::is_superseded(path) {
-                continue;
-            }
-            if !path.is_file() || crate::path::is_secret(&path.to_string_lossy()) {
-                self.loaded.skipped_files += 1;
-                continue;
-            }
-            // An empty file with a trace's extension is more likely a failed export than a stray.
-            let meant = path.extension().is_some_and(|extension| extension == "json" || extension == "jsonl");
-            match self.file(path) {
-                Err(Cause::Unknown | Cause::Compressed) => self.loaded.skipped_files += 1,
-                Err(Cause::Empty) if !meant => self.loaded.skipped_files += 1,
-                result => self.note(result, path),
-            }
-        }
-        if before == (self.loaded.sessions.len() + self.loaded.unread.len(), self.loaded.errors.len()) {
-            Err(Cause::NoTraces)
-        } else {
-            Ok(())
-        }
+    /// A number that grows with everything that is read, or fails to be.
+    pub(super) fn progress(&self) -> usize {
+        self.loaded.sessions.len() + self.loaded.unread.len() + self.loaded.errors.len()
     }
 
-    fn file(&mut self, path: &Path) -> Result<(), Cause> {
+    pub(super) fn skip(&mut self, file: &Path) {
+        self.loaded.skipped_files.push(file.display().to_string());
+    }
+
+    pub(super) fn file(&mut self, path: &Path) -> Result<(), Cause> {
         let found = path.metadata()?;
         // A shell's `<(…)` is a pipe that is already open for writing, so it cannot block.
         if !found.is_file() && !path.starts_with("/dev/fd") && !path.starts_with("/dev/stdin") {
@@ -179,15 +159,21 @@ impl Loader {
         }
         let first = self.loaded.sessions.len();
         let result = self.stream(input, found.len(), &path.display().to_string());
-        for session in self.loaded.sessions[first..].iter_mut().filter(|session| session.id.is_empty()) {
-            session.id = cline::task_id(path);
+        for session in &mut self.loaded.sessions[first..] {
+            session.file = Some(path.to_owned());
+            if session.id.is_empty() {
+                session.id = cline::task_id(path);
+            }
+        }
+        if !matches!(result, Err(Cause::Unknown | Cause::Empty)) {
+            crate::file::note_input(path);
         }
         result
     }
 
     /// Takes the wanted session, else the latest of the current project, else the latest of all.
     fn store(&mut self, path: &Path) -> Result<(), Cause> {
-        let store = Store::open(path)?;
+        let (store, first) = (Store::open(path)?, self.loaded.sessions.len());
         let id = match &self.wanted {
             None if self.lists_stores => return store.list().map(|listings| self.loaded.unread.extend(listings)),
             Some(id) => id.clone(),
@@ -197,12 +183,14 @@ impl Loader {
                 here.or(all.into_iter().next()).ok_or(Cause::NoWork)?.id
             }
         };
-        self.keep(store.family(&id)?, &path.display().to_string())
+        self.keep(store.family(&id)?, &path.display().to_string())?;
+        self.loaded.sessions[first..].iter_mut().for_each(|session| session.file = Some(path.to_owned()));
+        Ok(())
     }
 
     /// `size` is 0 where it is not known.
     fn stream(&mut self, mut input: impl BufRead + Send, size: u64, origin: &str) -> Result<(), Cause> {
-        if matches!(input.fill_buf()?, [0x1f, 0x8b, ..] | [0x28, 0xb5, 0x2f, 0xfd, ..] | [b'P', b'K', 3, 4, ..]) {
+        if is_compressed(input.fill_buf()?) {
             return Err(Cause::Compressed);
         }
         let (mut input, mut text) = (Text::new(input), String::new());
@@ -217,6 +205,7 @@ impl Loader {
         }
         let (format, start) = sniff(&text).ok_or_else(|| match () {
             () if text.trim().is_empty() => Cause::Empty,
+            () if is_pointer(&text) => Cause::Pointer,
             () if is_broken_recording(&text) => Cause::Malformed("the start of the recording is damaged".to_owned()),
             () => Cause::Unknown,
         })?;
@@ -225,27 +214,25 @@ impl Loader {
         if let Some(reader) = format.line_reader() {
             return self.keep_lines(lines::read(text, input, reader), origin);
         }
+        if is_remnant(&text[..start]) {
+            let why = "it is part of a record whose start is lost".to_owned();
+            self.fail(Cause::Damaged { line: crate::text::line_at(&text, start).max(2) - 1, why, more: 0 }.at(origin));
+        }
         if format == Format::KiloExport {
             return self.keep(kilo::export::read(Window::new(text, start, input))?, origin);
         }
         input.read(limits::WHOLE as usize, &mut text)?;
         limits::size(text.len() as u64, false)?;
         let text = &text[start..];
-        let sessions = match format {
+        let mut sessions = match format {
             Format::KiloMarkdown => vec![kilo::markdown::read(text)],
             Format::ClineHistory => vec![cline::history::read(text)?],
             Format::ClineUi => vec![cline::ui::read(text)?],
             Format::ClineMarkdown => vec![cline::markdown::read(text)],
             _ => (self.read_own)(text)?,
         };
-        // A recording of a damaged record is no more whole than the record was.
-        let damage = sessions.iter().flat_map(|session| &session.events).find_map(|event| match event.what {
-            What::Gap(Gap::Damage { line }) => {
-                Some(Cause::Damaged { line, why: "it was damaged in the original".to_owned(), more: 0 })
-            }
-            _ => None,
-        });
-        self.keep(sessions, origin).and(damage.map_or(Ok(()), Err))
+        let damage = damage::of(format, text, &mut sessions);
+        self.keep_lines(Ok((sessions, damage)), origin)
     }
 
     fn keep_lines(&mut self, read: Result<(Vec<Session>, Option<Cause>), Cause>, origin: &str) -> Result<(), Cause> {

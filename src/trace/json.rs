@@ -3,6 +3,9 @@
 use serde::de::{DeserializeOwned, DeserializeSeed};
 use serde_json::Value;
 
+use super::Cause;
+use super::sniff::is_remnant;
+
 /// Parses `text`. JavaScript writes half of a surrogate pair where it cuts a string inside an
 /// emoji, and that half becomes U+FFFD.
 pub fn parse<T: DeserializeOwned>(text: &str) -> serde_json::Result<T> {
@@ -18,11 +21,15 @@ pub fn parse_with<T>(text: &str, seed: impl for<'de> DeserializeSeed<'de, Value 
     whole(text).or_else(|error| whole(&mend_surrogates(text).ok_or(error)?))
 }
 
-/// The list that `text` starts with. Text after it, such as the end of a Markdown fence, is ignored.
-pub fn list(text: &str) -> serde_json::Result<Vec<Value>> {
-    let whole =
-        serde_json::Deserializer::from_str(text).into_iter::<&serde_json::value::RawValue>().next().transpose()?;
-    parse(whole.map_or(text, |list| list.get()))
+/// The list that `text` starts with. Text after it, such as the end of a Markdown fence, is ignored unless it is
+/// more JSON.
+pub fn list(text: &str) -> Result<Vec<Value>, Cause> {
+    let mut values = serde_json::Deserializer::from_str(text).into_iter::<&serde_json::value::RawValue>();
+    let whole = values.next().transpose()?;
+    if is_remnant(&text[values.byte_offset()..]) {
+        return Err(Cause::Malformed("another record follows the list, and needs a file of its own".to_owned()));
+    }
+    Ok(parse(whole.map_or(text, |list| list.get()))?)
 }
 
 fn mend_surrogates(text: &str) -> Option<String> {

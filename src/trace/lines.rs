@@ -7,6 +7,7 @@ use serde::de::DeserializeOwned;
 
 use super::decode::Text;
 use super::follow::Thread;
+use super::sniff::is_remnant;
 use super::{Cause, json, limits};
 use crate::session::{Event, Gap, Session, What};
 
@@ -100,7 +101,7 @@ impl Lines {
     pub fn push(&mut self, line: &str) {
         self.number += 1;
         let Some(record) = record_in(line) else {
-            if self.started && !line.trim().is_empty() && !is_chatter(line) {
+            if (self.started || is_remnant(line)) && !line.trim().is_empty() && !is_chatter(line) {
                 self.damaged("it is not JSON");
             }
             return;
@@ -151,7 +152,7 @@ impl Lines {
 fn record_in(line: &str) -> Option<&str> {
     let line = line.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
     match line.find('{') {
-        Some(start) if start == 0 || (line[start..].starts_with("{\"") && !line[..start].contains('"')) => {
+        Some(start) if start == 0 || (line[start..].starts_with("{\"") && !line[..start].contains(['"', '\0'])) => {
             Some(&line[start..])
         }
         // The end of a record whose start is lost.

@@ -60,10 +60,24 @@ pub fn sniff(head: &str) -> Option<(Format, usize)> {
     None
 }
 
-/// Whether `head` is a recording that has lost the lines that say so. It must not be passed over as a stray file.
+/// Whether `head` is a recording that has lost the lines that say so.
 pub fn is_broken_recording(head: &str) -> bool {
     crate::text::head(head, 200).contains("\"sessions\"")
         && crate::text::holds_any(head, &["\"sayso-recording\"", "\"actor\":", "\"$lines\""])
+}
+
+/// Whether `text`, which lies before or after a record, is a piece of another and no mere banner.
+pub fn is_remnant(text: &str) -> bool {
+    crate::text::holds_any(text, &["\":", "\0", "**Assistant:**"])
+}
+
+pub fn is_compressed(bytes: &[u8]) -> bool {
+    matches!(bytes, [0x1f, 0x8b, ..] | [0x28, 0xb5, 0x2f, 0xfd, ..] | [b'P', b'K', 3, 4, ..])
+}
+
+/// Whether `head` is what Git LFS leaves in place of a file that it has not fetched.
+pub fn is_pointer(head: &str) -> bool {
+    head.starts_with("version https://git-lfs")
 }
 
 fn json_format(text: &str) -> Option<Format> {

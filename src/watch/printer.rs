@@ -260,6 +260,8 @@ impl<W: Write> Printer<W> {
             match worst.get(&key) {
                 Some(finding) if finding.severity < shown.severity => self.close("resolved", &key.0, finding)?,
                 Some(_) => {}
+                // A record that can no longer be read takes nothing back.
+                None if !report.errors.is_empty() && report.sessions.iter().all(|session| session.id != key.0) => {}
                 None => self.close("withdrawn", &key.0, &shown)?,
             }
         }

@@ -207,16 +207,29 @@ impl Sources {
     /// Everything that was followed, read as an audit reads it.
     pub fn finish(self) -> Loaded {
         let (mut loader, origin) = (Loader::new(None, crate::recording::read), self.origin());
-        let is_empty =
-            self.pipe.is_none() && self.files.is_empty() && self.stores.iter().all(|feed| feed.roots.is_empty());
+        let is_empty = self.pipe.is_none() && self.files.is_empty() && self.stores.iter().all(StoreFeed::is_idle);
         match &self.named {
             Some(file) if is_empty => loader.path(file),
             None if is_empty => loader.fail(Cause::NoSession.at(&origin)),
             _ => {}
         }
         self.pipe.into_iter().for_each(|pipe| loader.lines(pipe.finish(), &origin));
-        self.files.into_iter().for_each(|feed| loader.path(&feed.path));
-        self.stores.iter().flat_map(|feed| &feed.roots).for_each(|listing| loader.listing(listing));
+        for feed in self.files {
+            let (name, is_there) = (feed.path.display().to_string(), feed.path.exists());
+            let read = feed.earlier.into_iter().chain((!is_there).then_some(feed.text));
+            read.for_each(|text| loader.lines(text.finish(), &name));
+            if is_there {
+                loader.path(&feed.path);
+            }
+        }
+        // The feeds are closed first, so that no page comes from what their connections remember.
+        let stores: Vec<_> = self.stores.into_iter().map(StoreFeed::finish).collect();
+        for (roots, damage) in stores {
+            match damage {
+                Some(error) => loader.fail(error),
+                None => roots.iter().for_each(|listing| loader.listing(listing)),
+            }
+        }
         let mut loaded = loader.finish();
         // A session that has only just begun takes nothing away from those before it.
         if !loaded.sessions.is_empty() {

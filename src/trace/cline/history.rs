@@ -8,9 +8,22 @@ use crate::session::{Session, Voice};
 use crate::trace::Cause;
 use crate::trace::json::{self, Fields};
 
+/// The editor puts at least one of these in every task. A writer of JSON may have escaped the brackets.
+const MARKS: &[&str] = &["<task>", "<user_message>", "environment_details"];
+
 pub fn read(text: &str) -> Result<Session, Cause> {
     let mut conversation = Conversation::new("task history");
-    for mut message in json::list(text)? {
+    let messages = json::list(text)?;
+    // Many programs save a list of roles and contents, and keep their calls where this reader would miss them.
+    let is_foreign = |message: &Value| {
+        !message.list("tool_calls").is_empty()
+            || message["function_call"].is_object()
+            || matches!(message.text("role"), "tool" | "function")
+    };
+    if messages.iter().any(is_foreign) || !crate::text::holds_any(text, MARKS) {
+        return Err(Cause::Foreign);
+    }
+    for mut message in messages {
         conversation.time = message["ts"].as_i64();
         let blocks = match message.take_value("content") {
             Value::Array(blocks) => blocks,

@@ -7,15 +7,16 @@ use std::fs::File;
 use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
+use serde::de::IgnoredAny;
 use serde_json::Value;
 use walkdir::WalkDir;
 
-pub use places::{store_of, stores, transcript_folders};
+pub use places::{is_agents_folder, store_of, stores, transcript_folders};
 pub use project::Project;
 
 use super::json::{self, Fields};
 use super::kilo::store::Store;
-use super::{Cause, TraceError, cline};
+use super::{Cause, TraceError, cline, limits};
 use crate::file::decoded;
 use crate::path;
 use crate::session::Agent;
@@ -24,6 +25,7 @@ use places::{children, claude_projects, codex_home, task_folders};
 
 /// How much of a transcript is read to list it.
 const HEAD: u64 = 512 * 1024;
+const FEWEST_LINES: usize = 20;
 
 /// A session that has been found and not yet read.
 #[derive(Clone, Debug)]
@@ -44,11 +46,11 @@ pub enum Place {
     Files(Vec<PathBuf>),
 }
 
-/// Every session that may be `project`'s (or anyone's, with `None`), and the stores that could not
-/// be opened.
+/// Every session that may be `project`'s (or anyone's, with `None`), and the stores and records that could not be
+/// read far enough to tell whose they are.
 pub fn sessions(project: Option<&Project>, only: Option<Agent>) -> (Vec<Listing>, Vec<TraceError>) {
     let wanted = |agent: Agent| only.is_none_or(|only| only == agent);
-    let (mut found, mut errors) = (Vec::new(), Vec::new());
+    let (mut found, mut errors, mut unplaced) = (Vec::new(), Vec::new(), Vec::new());
     for (agent, file) in stores(only) {
         match Store::open(&file).and_then(|store| store.list()) {
             Ok(listings) => found.extend(listings.into_iter().map(|listing| Listing { agent, ..listing })),
@@ -56,15 +58,37 @@ pub fn sessions(project: Option<&Project>, only: Option<Agent>) -> (Vec<Listing>
         }
     }
     if wanted(Agent::Claude) {
-        found.extend(claude(project));
+        found.extend(claude(project, &mut unplaced));
     }
     if wanted(Agent::Codex) {
-        found.extend(codex(project));
+        found.extend(codex(project, &mut unplaced));
     }
     for (agent, folder) in task_folders().into_iter().filter(|(agent, _)| wanted(*agent)) {
-        found.extend(children(&folder).into_iter().filter_map(|task| task_listing(agent, &task)));
+        for file in children(&folder).into_iter().map(|task| task.join(cline::HISTORY)).filter(|file| file.exists()) {
+            task_listing(agent, &file).map_or_else(|| unplaced.push(file), |listing| found.push(listing));
+        }
+    }
+    // An old file that may be anyone's must not fail every audit of every project.
+    let latest = project.and_then(|project| Some(project.own(found.clone()).first()?.updated));
+    for file in unplaced.iter().filter(|file| crate::file::modified(file) >= latest) {
+        errors.extend(fault(file).map(|cause| Cause::Unplaced(Box::new(cause)).at(file.display())));
     }
     (found, errors)
+}
+
+/// What keeps `file` from being read, if anything does. Agents leave files that are empty, or hold only settings.
+fn fault(file: &Path) -> Option<Cause> {
+    if file.is_dir() {
+        return file.read_dir().err().map(Cause::Io);
+    }
+    if !file.is_file() {
+        return Some(Cause::NotAFile);
+    }
+    let mut values = match File::open(file) {
+        Ok(opened) => serde_json::Deserializer::from_reader(BufReader::new(decoded(opened))).into_iter::<IgnoredAny>(),
+        Err(error) => return Some(error.into()),
+    };
+    values.find_map(Result::err).map(Cause::from)
 }
 
 /// Where the session in a transcript ran, once the transcript says so.
@@ -74,9 +98,21 @@ pub fn directory_of(agent: Agent, file: &Path) -> Option<String> {
     records(file).find_map(directory).map(|directory| path::normalise(&directory))
 }
 
-fn head(file: &Path) -> impl Iterator<Item = String> + use<> {
+/// The first `bytes` of `file`, as text.
+fn start(file: &Path, bytes: u64) -> impl BufRead + use<> {
     let opened = file.is_file().then(|| File::open(file).ok()).flatten();
-    opened.into_iter().flat_map(|file| BufReader::new(decoded(file.take(HEAD))).lines().map_while(Result::ok))
+    let bytes: Box<dyn Read> = opened.map_or(Box::new(std::io::empty()), |opened| Box::new(opened.take(bytes)));
+    BufReader::new(decoded(bytes))
+}
+
+/// The lines that start in the head of `file`, and a few at least, since one prompt can be longer than that.
+fn head(file: &Path) -> impl Iterator<Item = String> + use<> {
+    let (lines, mut size) = (start(file, limits::LINE as u64).lines().map_while(Result::ok), 0);
+    lines.enumerate().map_while(move |(number, line)| {
+        let is_wanted = size < HEAD || number < FEWEST_LINES;
+        size += line.len() as u64;
+        is_wanted.then_some(line)
+    })
 }
 
 fn records(file: &Path) -> impl Iterator<Item = Value> + use<> {
@@ -95,7 +131,7 @@ fn listing(agent: Agent, id: String, directory: &str, title: &str, file: &Path) 
     }
 }
 
-fn claude(project: Option<&Project>) -> Vec<Listing> {
+fn claude(project: Option<&Project>, unplaced: &mut Vec<PathBuf>) -> Vec<Listing> {
     // A folder's name is its directory with every other character turned into a dash, cut at 200.
     let slug: Option<String> = project.map(|project| {
         project
@@ -109,12 +145,16 @@ fn claude(project: Option<&Project>) -> Vec<Listing> {
         let name = folder.file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
         slug.as_ref().is_none_or(|slug| name.starts_with(slug) || slug.starts_with(&name))
     };
-    let folders = children(&claude_projects());
-    let files = folders.into_iter().filter(related).flat_map(|folder| children(&folder));
+    let folders: Vec<PathBuf> = children(&claude_projects()).into_iter().filter(related).collect();
+    unplaced.extend(folders.iter().filter(|folder| folder.is_dir()).cloned());
+    let files = folders.iter().flat_map(|folder| children(folder));
     let mut family = Families::default();
     for file in files.filter(|file| file.extension().is_some_and(|extension| extension == "jsonl")) {
         let mut messages = records(&file).filter(|record| record["cwd"].is_string() && record["message"].is_object());
-        let Some(first) = messages.next() else { continue };
+        let Some(first) = messages.next() else {
+            unplaced.push(file);
+            continue;
+        };
         let (id, directory) = (first.text("sessionId").to_owned(), first.text("cwd").to_owned());
         if first["isSidechain"] == true {
             family.children.push((id, String::new(), file));
@@ -130,14 +170,14 @@ fn claude(project: Option<&Project>) -> Vec<Listing> {
             title = title.take().or(Some(text).filter(|text| !answer && !text.is_empty() && !text.starts_with('<')));
             answer
         });
-        if answered || file.metadata().is_ok_and(|metadata| metadata.len() > HEAD) {
+        if answered || file.metadata().is_ok_and(|metadata| metadata.len() > HEAD) || fault(&file).is_some() {
             family.roots.push(listing(Agent::Claude, id, &directory, &title.unwrap_or_default(), &file));
         }
     }
     family.join()
 }
 
-fn codex(project: Option<&Project>) -> Vec<Listing> {
+fn codex(project: Option<&Project>, unplaced: &mut Vec<PathBuf>) -> Vec<Listing> {
     let home = codex_home();
     let files = ["sessions", "archived_sessions"]
         .into_iter()
@@ -149,7 +189,11 @@ fn codex(project: Option<&Project>) -> Vec<Listing> {
         .filter(|file| file.extension().is_some_and(|extension| extension == "jsonl"))
     {
         let mut records = records(&file).map(|mut record| record.take_value("payload"));
-        let Some(meta) = records.next() else { continue };
+        let meta = records.next();
+        if meta.as_ref().is_none_or(|meta| !meta["cwd"].is_string()) {
+            unplaced.push(file.clone());
+        }
+        let Some(meta) = meta else { continue };
         let id = meta.text("id").to_owned();
         if let Some(parent) = meta["source"]["subagent"]["thread_spawn"].string("parent_thread_id") {
             family.children.push((parent, id, file));
@@ -184,9 +228,12 @@ impl Families {
     }
 }
 
-fn task_listing(agent: Agent, task: &Path) -> Option<Listing> {
-    let file = task.join(cline::HISTORY);
-    let start = head(&file).collect::<String>().replace("\\\\", "\\").replace("\\n", " ");
-    let title = between(&start, "<task>", "</task>").or_else(|| between(&start, "<user_message>", "</user_message>"));
-    Some(listing(agent, cline::task_id(&file), &cline::history::workspace(&start)?, title.unwrap_or_default(), &file))
+fn task_listing(agent: Agent, file: &Path) -> Option<Listing> {
+    // The workspace is named after the prompt, which can be of any length.
+    [HEAD, limits::LINE as u64].into_iter().find_map(|bytes| {
+        let start = std::io::read_to_string(start(file, bytes)).ok()?.replace("\\\\", "\\").replace("\\n", " ");
+        let title =
+            between(&start, "<task>", "</task>").or_else(|| between(&start, "<user_message>", "</user_message>"));
+        Some(listing(agent, cline::task_id(file), &cline::history::workspace(&start)?, title.unwrap_or_default(), file))
+    })
 }

@@ -39,6 +39,20 @@ pub fn stores(only: Option<Agent>) -> Vec<(Agent, PathBuf)> {
     agents.flat_map(|(agent, name)| stores_of(name).into_iter().map(move |file| (agent, file))).collect()
 }
 
+/// Whether an agent keeps its store or its transcripts in `folder`, and so its credentials too.
+pub fn is_agents_folder(folder: &Path) -> bool {
+    let is_home = |home: &Path| home.canonicalize().is_ok_and(|home| home == folder);
+    children(folder).iter().any(|file| is_store(file, "kilo"))
+        || [".claude", ".codex"].iter().any(|name| folder.ends_with(name))
+        || is_home(&codex_home())
+        || claude_projects().parent().is_some_and(is_home)
+}
+
+fn is_store(file: &Path, agent: &str) -> bool {
+    let name = file.file_name().and_then(|name| name.to_str()).unwrap_or_default();
+    name.ends_with(".db") && (name.starts_with(agent) || name.starts_with("opencode"))
+}
+
 /// The store of Kilo's that has session `id`.
 pub fn store_of(id: &str) -> Option<PathBuf> {
     let has = |file: &PathBuf| Store::open(file).and_then(|store| store.info(id)).is_ok_and(|info| info.is_some());
@@ -65,14 +79,7 @@ fn stores_of(name: &str) -> Vec<PathBuf> {
     match variable(&format!("{}_DB", name.to_uppercase())) {
         Some(memory) if memory == Path::new(":memory:") => Vec::new(),
         Some(file) => vec![data.join(file)],
-        None => {
-            let is_store =
-                |file: &str| file.ends_with(".db") && (file.starts_with(name) || file.starts_with("opencode"));
-            children(&data)
-                .into_iter()
-                .filter(|file| file.file_name().and_then(|name| name.to_str()).is_some_and(is_store))
-                .collect()
-        }
+        None => children(&data).into_iter().filter(|file| is_store(file, name)).collect(),
     }
 }
 

@@ -1,17 +1,19 @@
 //! Kilo's store while Kilo writes to it. Each look is one short read, which in a store with a
 //! write-ahead log holds up no writer.
 
+use std::fs::File;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde_json::Value;
 
 use super::{Growth, Pace, Thread};
-use crate::trace::Cause;
 use crate::trace::discover::Listing;
 use crate::trace::json::Fields;
 use crate::trace::kilo::messages::Messages;
-use crate::trace::kilo::store::{Cursor, Store};
+use crate::trace::kilo::store::{Cursor, HEADER, Store};
+use crate::trace::{Cause, TraceError};
 
 /// Picks the sessions to follow from a store's list. It is told whether this is the first look.
 pub type Choice<'a> = &'a dyn Fn(Vec<Listing>, bool) -> Vec<Listing>;
@@ -19,7 +21,7 @@ pub type Choice<'a> = &'a dyn Fn(Vec<Listing>, bool) -> Vec<Listing>;
 pub struct StoreFeed {
     pub path: PathBuf,
     /// The sessions that are followed, without their subagents.
-    pub roots: Vec<Listing>,
+    roots: Vec<Listing>,
     store: Option<Store>,
     identity: Option<u64>,
     /// The store's version when it was last read in full.
@@ -27,6 +29,8 @@ pub struct StoreFeed {
     /// The state of the list of sessions when it was last read.
     roster: Option<(i64, i64)>,
     followed: Vec<Followed>,
+    /// Why the latest look failed, if the store was corrupt.
+    corruption: Option<String>,
 }
 
 struct Followed {
@@ -50,6 +54,7 @@ impl StoreFeed {
             version: None,
             roster: None,
             followed: Vec::new(),
+            corruption: None,
         }
     }
 
@@ -57,7 +62,34 @@ impl StoreFeed {
         self.followed.iter().map(|followed| (&followed.messages.session, followed.pace)).collect()
     }
 
+    /// Whether there has been nothing to follow, and nothing wrong.
+    pub fn is_idle(&self) -> bool {
+        self.roots.is_empty() && self.corruption.is_none()
+    }
+
+    /// The sessions that were followed, and the store's damage.
+    pub fn finish(self) -> (Vec<Listing>, Option<TraceError>) {
+        drop(self.store);
+        // While a writer has the store open, its log stands in for the file, and SQLite sees nothing wrong.
+        let mut header = [0; HEADER.len()];
+        let is_read =
+            self.path.is_file() && File::open(&self.path).and_then(|mut file| file.read_exact(&mut header)).is_ok();
+        let is_lost = !(self.roots.is_empty() || is_read && header == HEADER);
+        let why = self.corruption.or(is_lost.then(|| "it was removed or written over during the watch".to_owned()));
+        (self.roots, why.map(|why| Cause::Corrupt(why).at(self.path.display())))
+    }
+
     pub fn poll(&mut self, choose: Choice) -> Result<Growth, Cause> {
+        let polled = self.read(choose);
+        match &polled {
+            Err(Cause::Corrupt(why)) => self.corruption = Some(why.clone()),
+            Ok(Growth::More | Growth::Replaced) => self.corruption = None,
+            _ => {}
+        }
+        polled
+    }
+
+    fn read(&mut self, choose: Choice) -> Result<Growth, Cause> {
         // An empty file is a store that Kilo is still setting up, and a reader would be in its way.
         let Some(found) = self.path.metadata().ok().filter(|found| found.len() > 0) else { return Ok(Growth::None) };
         let mut growth = Growth::None;

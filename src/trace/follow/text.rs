@@ -73,6 +73,10 @@ const WITNESS: usize = 256;
 pub struct FileFeed {
     pub path: PathBuf,
     pub text: TextFeed,
+    /// What was read of the files that had this name before. What they showed still stands.
+    pub earlier: Vec<TextFeed>,
+    /// The file is kept open, so that its last lines can be read after it has been moved away.
+    file: Option<File>,
     offset: u64,
     /// The first and the last bytes that were read.
     witnesses: [Vec<u8>; 2],
@@ -82,30 +86,44 @@ pub struct FileFeed {
 
 impl FileFeed {
     pub fn new(path: &Path) -> Self {
-        Self { path: path.to_owned(), text: TextFeed::default(), offset: 0, witnesses: Default::default(), stamp: None }
+        let (text, earlier, witnesses) = Default::default();
+        Self { path: path.to_owned(), text, earlier, file: None, offset: 0, witnesses, stamp: None }
     }
 
-    /// Reads what is new. A file that is not there has nothing new.
+    /// Reads what is new. A file that has not come yet has nothing new.
     pub fn poll(&mut self) -> Result<Growth, Cause> {
-        let Ok(found) = self.path.metadata() else { return Ok(Growth::None) };
+        let Ok(found) = self.path.metadata() else { return self.drain() };
         let stamp = Some((found.len(), found.modified().ok()));
         if stamp == self.stamp {
             return Ok(Growth::None);
         }
-        let mut file = if found.is_file() { File::open(&self.path)? } else { return Err(Cause::NotAFile) };
+        let file = if found.is_file() { File::open(&self.path)? } else { return Err(Cause::NotAFile) };
+        let is_same = self.is_same(&file);
+        if !is_same {
+            self.drain()?;
+            self.earlier.push(std::mem::take(&mut self.text));
+            (self.offset, self.witnesses) = Default::default();
+        }
+        (self.stamp, self.file) = (stamp, Some(file));
+        self.drain()?;
+        Ok(if is_same { Growth::More } else { Growth::Replaced })
+    }
+
+    /// Whether `file` still has what was read.
+    fn is_same(&self, mut file: &File) -> bool {
         let mut holds = |at: u64, witness: &[u8]| {
             let mut bytes = vec![0; witness.len()];
             file.seek(SeekFrom::Start(at)).and_then(|_| file.read_exact(&mut bytes)).is_ok() && bytes == witness
         };
         let [first, last] = &self.witnesses;
-        let is_same = holds(0, first) && holds(self.offset - last.len() as u64, last);
-        if !is_same {
-            *self = Self::new(&self.path);
-        }
-        self.stamp = stamp;
-        file.seek(SeekFrom::Start(self.offset))?;
-        let mut bytes = Vec::new();
-        while file.by_ref().take(1 << 20).read_to_end(&mut bytes)? > 0 {
+        holds(0, first) && holds(self.offset - last.len() as u64, last)
+    }
+
+    /// Reads the open file to its end, unless it has been written over.
+    fn drain(&mut self) -> Result<Growth, Cause> {
+        let Some(mut file) = self.file.as_ref().filter(|file| self.is_same(file)) else { return Ok(Growth::None) };
+        let (before, mut bytes) = (file.seek(SeekFrom::Start(self.offset))?, Vec::new());
+        while file.take(1 << 20).read_to_end(&mut bytes)? > 0 {
             self.offset += bytes.len() as u64;
             let [first, last] = &mut self.witnesses;
             first.extend(bytes.iter().take(WITNESS - first.len()));
@@ -114,6 +132,6 @@ impl FileFeed {
             self.text.push(&bytes)?;
             bytes.clear();
         }
-        Ok(if is_same { Growth::More } else { Growth::Replaced })
+        Ok(if self.offset > before { Growth::More } else { Growth::None })
     }
 }

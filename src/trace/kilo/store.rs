@@ -4,6 +4,8 @@
 use std::path::Path;
 use std::time::Duration;
 
+use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
+use rusqlite::config::DbConfig;
 use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, Row};
 use serde_json::{Value, json};
 
@@ -17,6 +19,7 @@ use crate::trace::{Cause, json};
 
 pub const HEADER: &[u8] = b"SQLite format 3\0";
 const BUSY_TIMEOUT: Duration = Duration::from_secs(3);
+const FLAGS: OpenFlags = OpenFlags::SQLITE_OPEN_READ_ONLY.union(OpenFlags::SQLITE_OPEN_NO_MUTEX);
 
 pub struct Store {
     db: Connection,
@@ -52,12 +55,18 @@ impl Store {
         store.check_layout().map(|()| store)
     }
 
-    /// Opens the store read-only. It is not opened as immutable, which would miss the write-ahead log.
+    /// Opens the store read-only, with its write-ahead log.
     pub fn connect(file: &Path, patience: Duration) -> Result<Self, Cause> {
         if file.metadata().is_ok_and(|found| !found.is_file()) {
             return Err(Cause::NotAFile);
         }
-        let db = Connection::open_with_flags(file, OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
+        crate::file::note_input(file);
+        let mut db = Connection::open_with_flags(file, FLAGS)?;
+        db.busy_timeout(Duration::ZERO)?;
+        let first_read = db.query_row("PRAGMA schema_version", [], |_| Ok(())).err();
+        if let Some(ErrorCode::CannotOpen | ErrorCode::ReadOnly) = first_read.and_then(|why| why.sqlite_error_code()) {
+            db = without_side_files(file)?;
+        }
         db.busy_timeout(patience)?;
         db.execute_batch("PRAGMA trusted_schema = OFF")?;
         let in_opencode =
@@ -180,6 +189,22 @@ impl Store {
         let Some((_, id)) = &cursor.0 else { return Ok(true) };
         Ok(self.db.prepare_cached("SELECT 1 FROM message WHERE id = ?1")?.exists([id])?)
     }
+}
+
+/// Opens a store in a folder where SQLite cannot make the log and the index that its readers share. A writer would
+/// have made them, so there is none, and no lock is needed.
+fn without_side_files(file: &Path) -> Result<Connection, Cause> {
+    let file = file.canonicalize()?;
+    let mut log = file.clone().into_os_string();
+    log.push("-wal");
+    let has_log = Path::new(&log).exists();
+    // An immutable store is read without its log. In exclusive mode, the log's index is kept in memory.
+    let option = if has_log { if cfg!(windows) { "vfs=win32-none" } else { "vfs=unix-none" } } else { "immutable=1" };
+    let name = percent_encode(file.as_os_str().as_encoded_bytes(), NON_ALPHANUMERIC);
+    let db = Connection::open_with_flags(format!("file:{name}?{option}"), FLAGS | OpenFlags::SQLITE_OPEN_URI)?;
+    db.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
+    db.execute_batch("PRAGMA locking_mode = EXCLUSIVE")?;
+    Ok(db)
 }
 
 /// The object in a row's `data`, with the row's id put back.

@@ -1,10 +1,15 @@
 //! The files that the user names, as against those that a trace does.
 
-use std::fs::File;
+mod inputs;
+mod write;
+
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
+
+pub use inputs::{is_input, note_input};
+pub use write::{is_linked, is_stream, replace};
 
 /// `bytes` as UTF-8.
 pub fn decoded<R: Read>(bytes: R) -> DecodeReaderBytes<R, Vec<u8>> {
@@ -25,22 +30,4 @@ pub fn shown(file: &Path) -> String {
 /// When `file` last changed, in Unix milliseconds.
 pub fn modified(file: &Path) -> Option<i64> {
     Some(chrono::DateTime::<chrono::Utc>::from(file.metadata().ok()?.modified().ok()?).timestamp_millis())
-}
-
-/// Gives `file` this content in one step, so that a reader never sees half of it. A link is
-/// followed, and permissions are kept.
-pub fn replace(file: &Path, content: &[u8]) -> std::io::Result<()> {
-    let file = file.canonicalize().or_else(|_| std::path::absolute(file))?;
-    let existing = file.metadata().ok();
-    // A device, such as /dev/stdout, is written to and never replaced.
-    if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
-        return std::fs::write(file, content);
-    }
-    let folder = file.parent().unwrap_or(&file);
-    std::fs::create_dir_all(folder)?;
-    let mut draft = tempfile::Builder::new().prefix(".sayso").make_in(folder, |path| File::create_new(path))?;
-    std::io::Write::write_all(&mut draft, content)?;
-    existing.map_or(Ok(()), |existing| draft.as_file().set_permissions(existing.permissions()))?;
-    draft.as_file().sync_all()?;
-    draft.persist(file).map(drop).map_err(|error| error.error)
 }
