@@ -4,6 +4,7 @@ import itertools
 import json
 import random
 import sqlite3
+import string
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -77,6 +78,25 @@ def kilo_turn(number: int, rng: random.Random) -> list[Json]:
         parts = [{"type": "step-start"}, {"type": "tool", "tool": tool, "state": state}, {"type": "step-finish"}]
         messages.append({"info": {**info, "finish": "tool-calls"}, "parts": parts})
     return [*messages, {"info": {**info, "finish": "stop"}, "parts": [{"type": "text", "text": reply}]}]
+
+
+def exchanges(file: Path, pairs: list[tuple[str, str]]) -> None:
+    """Writes a Claude Code transcript of prompts and replies."""
+    said = (turn for pair in pairs for turn in zip(("user", "assistant"), pair, strict=True))
+    records = ({"type": role, "sessionId": "bench", "message": {"content": text}} for role, text in said)
+    file.write_text("".join(json.dumps(record) + "\n" for record in records))
+
+
+def secrets(file: Path, count: int) -> None:
+    """Writes a session that holds this many distinct tokens, of a hundred characters each."""
+    rng = random.Random(7)
+    tokens = ["sk-" + "".join(rng.choices(string.ascii_letters + string.digits, k=97)) for _ in range(count)]
+    exchanges(file, [("\n".join(tokens[at : at + 50]), "I wrote `a.md`.") for at in range(0, count, 50)])
+
+
+def findings(file: Path, count: int) -> None:
+    """Writes a session with this many distinct false claims."""
+    exchanges(file, [("Go on.", f"I wrote `docs/part_{number}.md`.") for number in range(count)])
 
 
 def real(folder: Path, pattern: str) -> list[str]:

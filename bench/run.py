@@ -120,7 +120,22 @@ def watch(folder: Path, _: argparse.Namespace) -> None:
     report("watch: turn 2,000 / turn 20", late / early, 2, f"{late * 1000:.2f} ms, {early * 1000:.2f} ms")
 
 
-PARTS: list[Callable[[Path, argparse.Namespace], None]] = [transcripts, export, small, latest, history, watch]
+def growth(folder: Path, _: argparse.Namespace) -> None:
+    """Compares ten times the secrets, and ten times the findings, in every format and in a recording."""
+    formats = ["text", "json", "sarif", "junit", "github", "markdown", "html"]
+    commands = {name: ["audit", f"--format={name}"] for name in formats} | {"record": ["record", "--output=-"]}
+    for what, write, size in (("secrets", inputs.secrets, 3500), ("findings", inputs.findings, 1000)):
+        few, many = folder / "few.jsonl", folder / "many.jsonl"
+        write(few, size)
+        write(many, 10 * size)
+        for name, command in commands.items():
+            large, little = (([SAYSO, *command, str(file), "--no-disk"], folder) for file in (many, few))
+            compare(f"10 times the {what}, {name}: time", large, little, 3, 12)
+            peak = memory(*large)
+            report(f"10 times the {what}, {name}: memory", peak / memory(*little), 12, f"{peak:.0f} MB")
+
+
+PARTS: list[Callable[[Path, argparse.Namespace], None]] = [transcripts, export, small, latest, history, watch, growth]
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

@@ -17,8 +17,9 @@ pub fn readers(text: &str) {
     loader.text(text, "fuzz");
     let loaded = loader.finish();
     for session in &loaded.sessions {
-        let entry = crate::recording::entry(&Ledger::of(session.clone(), Vec::new()), None);
-        let written = entry.and_then(|entry| crate::recording::write(vec![entry]));
+        let entry =
+            crate::recording::entry(&Ledger::of(session.clone(), Vec::new()), None, crate::recording::Reads::Trimmed);
+        let written = entry.and_then(|entry| crate::recording::write(&[entry]));
         assert!(written.is_ok_and(|text| crate::recording::read(&text).is_ok()));
     }
     let pipeline =

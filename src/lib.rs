@@ -15,6 +15,7 @@ pub mod fuzz;
 mod gate;
 mod hooks;
 mod ledger;
+mod lexicon;
 mod link;
 mod path;
 mod permission;

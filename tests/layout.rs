@@ -6,9 +6,9 @@ use unicode_width::UnicodeWidthStr;
 
 /// The modules in the order in which data flows. Each may import only those before it.
 const FLOW: &[&str] = &[
-    "text", "path", "wildcard", "file", "rule", "session", "trace", "shell", "ledger", "claims", "permission", "disk",
-    "secrets", "recording", "link", "decide", "rules", "audit", "gate", "report", "pipeline", "watch", "hooks", "cli",
-    "fuzz",
+    "text", "path", "wildcard", "lexicon", "file", "rule", "session", "trace", "shell", "ledger", "claims",
+    "permission", "disk", "secrets", "recording", "link", "decide", "rules", "audit", "gate", "report", "pipeline",
+    "watch", "hooks", "cli", "fuzz",
 ];
 
 /// Each file under `src`, as its path from there and its text.

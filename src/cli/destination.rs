@@ -4,8 +4,9 @@ use std::path::Path;
 
 use anyhow::{Context, bail};
 
+use crate::file;
+use crate::path;
 use crate::trace::{self, Holding};
-use crate::{file, path};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Product {

@@ -6,11 +6,13 @@ use std::path::{Path, PathBuf};
 use super::destination::{Product, save};
 use super::sources::Sources;
 use super::{Outcome, caution, conclude, inform};
-use crate::audit::Audit;
+use crate::audit::{Audit, audit};
 use crate::decide::Verdict;
-use crate::gate::{Choice, Gates};
+use crate::disk::Disk;
+use crate::gate::{Choice, Gate, Gates};
+use crate::ledger::Ledger;
 use crate::pipeline::{Examined, Pipeline, Workspace};
-use crate::recording;
+use crate::recording::{self, Entry, Reads};
 use crate::text::count;
 
 #[derive(clap::Args)]
@@ -34,40 +36,53 @@ pub fn run(out: &mut impl Write, args: Args) -> anyhow::Result<Outcome> {
     if loaded.sessions.is_empty() {
         return conclude(out, &loaded.errors, Outcome::Trouble);
     }
-    let origins: Vec<String> = loaded.sessions.iter().map(|session| session.source.clone()).collect();
-    let (mut entries, mut before) = (Vec::new(), Vec::new());
+    let mut entries = Vec::new();
     for session in loaded.sessions {
-        let Examined { audit, disk, .. } = pipeline.examine(session)?;
+        let Examined { audit, disk, gate, .. } = pipeline.examine(session)?;
         match &disk {
             Some(disk) => pipeline.gates.at(&output)?.survey(disk),
             None if pipeline.workspace.no_disk => {}
             None => caution("the session's directory is not here, so no files are recorded; --workspace names it"),
         }
-        before.extend(verdicts(&audit));
-        entries.push(recording::entry(&audit.ledger, disk)?);
+        entries.push(least(&audit, disk.as_ref(), &gate)?);
     }
-    let text = recording::write(entries)?;
-
-    let replay = Pipeline { workspace: Workspace::default(), ..pipeline };
-    let mut after = Vec::new();
-    for (mut session, origin) in recording::read(&text)?.into_iter().zip(&origins) {
-        session.source.clone_from(origin);
-        after.extend(verdicts(&replay.examine(session)?.audit));
-    }
-    if before != after {
-        caution("masking has changed some verdicts; compare `sayso audit` on the session and on the recording");
-    }
-    if output == Path::new("-") {
+    let text = recording::write(&entries)?;
+    let place = if output == Path::new("-") {
         out.write_all(text.as_bytes())?;
+        String::new()
     } else {
         save(&output, Product::Recording, text.as_bytes())?;
-        inform(&format!(
-            "Recorded {} in {}. Masking is best effort: read it before you commit it.",
-            count(origins.len(), "session"),
-            output.display()
-        ));
-    }
+        format!(" in {}", output.display())
+    };
+    inform(&format!(
+        "Recorded {}{place}, and masked {}. Masking is best effort: read it before you commit it.",
+        count(entries.len(), "session"),
+        count(entries.iter().map(|entry| entry.secrets).sum(), "secret"),
+    ));
     conclude(out, &loaded.errors, Outcome::Clean)
+}
+
+/// The entry that keeps the least and still gets the verdicts of `original`.
+fn least(original: &Audit, disk: Option<&Disk>, gate: &Gate) -> anyhow::Result<Entry> {
+    let replayed = |reads: Reads| {
+        let entry = recording::entry(&original.ledger, disk, reads)?;
+        let mut after = Vec::new();
+        for session in recording::read(&recording::write(std::slice::from_ref(&entry))?)? {
+            let disk = Workspace::default().open(&session)?;
+            let ledger = Ledger::of(session, gate.declared_checks());
+            after.extend(verdicts(&audit(ledger, disk.as_ref(), |file| gate.ignores(file))));
+        }
+        anyhow::Ok((entry, after))
+    };
+    let (trimmed, after) = replayed(Reads::Trimmed)?;
+    if after == verdicts(original) {
+        return Ok(trimmed);
+    }
+    let (whole, untrimmed) = replayed(Reads::Whole)?;
+    if untrimmed != verdicts(original) {
+        caution("masking has changed some verdicts; compare `sayso audit` on the session and on the recording");
+    }
+    Ok(if untrimmed == after { trimmed } else { whole })
 }
 
 fn verdicts(audit: &Audit) -> Vec<Verdict> {

@@ -79,6 +79,15 @@ impl Folder {
         Some(text)
     }
 
+    /// Whether git ignores `file`, or what it links to, by any rule: the user's own, and those above the workspace.
+    pub fn is_kept_from_git(&self, file: &str) -> bool {
+        let Ok(real) = self.locate(file) else { return true };
+        let (mut walk, wanted) = (ignore::WalkBuilder::new(&self.root), real.clone());
+        walk.hidden(false).ignore(false).require_git(false).current_dir(&self.root);
+        walk.filter_entry(move |entry| wanted.starts_with(entry.path()));
+        !real.ancestors().all(is_safe) || !walk.build().flatten().any(|entry| entry.path() == real)
+    }
+
     pub fn is_listed_whole(&self) -> bool {
         self.listing().len() < MOST_LISTED
     }
@@ -99,12 +108,6 @@ impl Folder {
     fn walk(&self, from: &Path, as_git_does: bool) -> Vec<String> {
         let mut walk = ignore::WalkBuilder::new(from);
         walk.standard_filters(false).git_ignore(as_git_does).git_exclude(as_git_does).require_git(false);
-        // The walk opens the ignore files of a folder, and opening a pipe never returns.
-        let is_safe = |folder: &Path| {
-            [".gitignore", ".git/info/exclude"]
-                .iter()
-                .all(|name| folder.join(name).metadata().ok().is_none_or(|found| found.is_file()))
-        };
         if !is_safe(from) {
             walk.git_ignore(false).git_exclude(false);
         }
@@ -119,4 +122,11 @@ impl Folder {
             .take(MOST_LISTED);
         files.filter_map(|entry| Some(path::normalise(entry.path().strip_prefix(&self.root).ok()?.to_str()?))).collect()
     }
+}
+
+/// A walk opens the ignore files of a folder, and opening a pipe never returns.
+fn is_safe(folder: &Path) -> bool {
+    [".gitignore", ".git/info/exclude"]
+        .iter()
+        .all(|name| folder.join(name).metadata().ok().is_none_or(|found| found.is_file()))
 }

@@ -87,11 +87,16 @@ impl Disk {
         }
     }
 
-    pub fn into_facts(self) -> Facts {
-        Facts {
-            policy: self.policy.into_inner().flatten(),
-            ..self.facts.into_inner().unwrap_or_else(PoisonError::into_inner)
+    /// What is known, for a recording. `censor` gets each file that git ignores and its text, and gives what may
+    /// be kept of it.
+    pub fn to_facts(&self, censor: impl Fn(&str, &str) -> String) -> Facts {
+        let mut facts = Facts { policy: self.policy.get().cloned().flatten(), ..self.facts().clone() };
+        for (file, known) in facts.files.iter_mut().filter(|(_, known)| known.text.is_some()) {
+            if self.folder.as_ref().is_some_and(|folder| folder.is_kept_from_git(file)) {
+                known.text = known.text.as_deref().map(|text| censor(file, text));
+            }
         }
+        facts
     }
 
     fn facts(&self) -> MutexGuard<'_, Facts> {

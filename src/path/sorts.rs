@@ -58,11 +58,16 @@ pub fn is_manifest(file: &str) -> bool {
 pub fn is_secret(path: &str) -> bool {
     let name = name(path).to_ascii_lowercase();
     name.starts_with(".env")
+        || path.ends_with(".docker/config.json")
+        || path.ends_with(".kube/config")
         || ["id_rsa", "id_dsa", "id_ecdsa", "id_ed25519"].iter().any(|key| name.starts_with(key))
         || matches!(extension(&name), Some("env" | "pem" | "key" | "p12" | "pfx" | "jks" | "keystore" | "ppk"))
         || matches!(
             name.as_str(),
             ".netrc"
+                | "_netrc"
+                | ".dockercfg"
+                | ".htpasswd"
                 | ".npmrc"
                 | ".pypirc"
                 | ".pgpass"

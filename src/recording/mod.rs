@@ -4,7 +4,9 @@
 //! A new field needs a default. Any other change needs a new version, and a migration in [`read`].
 
 mod homes;
+mod ignored;
 mod layout;
+mod trim;
 
 use std::collections::HashMap;
 
@@ -20,16 +22,34 @@ use homes::Homes;
 
 const VERSION: u64 = 1;
 
-/// One session as a recording holds it. `disk` has been asked whatever an audit asks.
-pub fn entry(ledger: &Ledger, disk: Option<Disk>) -> serde_json::Result<Value> {
+/// One session as a recording holds it.
+pub struct Entry {
+    value: Value,
+    /// How many distinct secrets were masked in it.
+    pub secrets: usize,
+}
+
+/// How much is kept of the files that the agent read.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Reads {
+    Trimmed,
+    Whole,
+}
+
+/// `disk` has been asked whatever an audit asks.
+pub fn entry(ledger: &Ledger, disk: Option<&Disk>, reads: Reads) -> serde_json::Result<Entry> {
     let facts = disk.map(|disk| {
         // A later sayso may find claims about files that this one found none about.
         for change in ledger.changes.all().iter().filter(|change| !change.path.contains(['*', '?'])) {
             disk.entry(&change.path);
         }
-        disk.into_facts()
+        disk.to_facts(|file, text| ignored::agents_part(ledger, disk, file, text))
     });
-    let mut entry = serde_json::to_value(Session { events: secrets::withheld(ledger), ..ledger.session.clone() })?;
+    let mut events = secrets::withheld(ledger);
+    if reads == Reads::Trimmed {
+        trim::trim(ledger, &mut events);
+    }
+    let mut entry = serde_json::to_value(Session { events, ..ledger.session.clone() })?;
     entry["disk"] = serde_json::to_value(facts)?;
 
     let (secrets, homes) = (Secrets::of(&ledger.session), Homes::of(&ledger.session));
@@ -40,10 +60,11 @@ pub fn entry(ledger: &Ledger, disk: Option<Disk>) -> serde_json::Result<Value> {
         format!("[REDACTED-{}]", numbers.entry(secret.to_owned()).or_insert(next))
     };
     layout::rewrite(&mut entry, &mut |text| homes.shorten(&secrets.replace(text, &mut number)));
-    Ok(entry)
+    Ok(Entry { value: entry, secrets: numbers.len() })
 }
 
-pub fn write(entries: Vec<Value>) -> serde_json::Result<String> {
+pub fn write(entries: &[Entry]) -> serde_json::Result<String> {
+    let entries: Vec<&Value> = entries.iter().map(|entry| &entry.value).collect();
     layout::to_text(&json!({"format": crate::trace::OWN_FORMAT, "version": VERSION, "sessions": entries}))
 }
 

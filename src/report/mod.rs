@@ -9,14 +9,14 @@ mod junit;
 pub mod layout;
 pub mod lint;
 mod markdown;
+mod places;
 mod sarif;
 pub mod stats;
 pub mod text;
 pub mod timeline;
 pub mod view;
 
-use std::io::{self, Read, Write};
-use std::path::Path;
+use std::io::{self, Write};
 
 use crate::decide::Verdict;
 use crate::rule::{Location, Severity};
@@ -140,30 +140,7 @@ impl Report {
 
     /// Every finding, the accepted ones too, with the line that a CI system should show it at.
     fn located(&self) -> Vec<(&Finding, Option<Location>)> {
-        let mut all = Vec::new();
-        for session in self.sessions.iter().filter(|session| session.findings.len() + session.accepted.len() > 0) {
-            let (file, mut text) = (Path::new(&session.source), String::new());
-            let opened =
-                file.is_file().then(|| std::fs::File::open(file).ok()).flatten().filter(|_| session.format != "store");
-            let is_file = opened
-                .is_some_and(|opened| crate::file::decoded(opened.take(32 << 20)).read_to_string(&mut text).is_ok());
-            for finding in session.findings.iter().chain(&session.accepted) {
-                let start = finding
-                    .quote
-                    .as_deref()
-                    .and_then(|quote| quote.lines().next())
-                    .map(|line| crate::text::head(line, 60));
-                let at = start.and_then(|start| {
-                    text.find(start).or_else(|| text.find(serde_json::to_string(start).ok()?.trim_matches('"')))
-                });
-                let in_trace = is_file.then(|| Location {
-                    file: crate::file::shown(file),
-                    line: crate::text::line_at(&text, at.unwrap_or(0)),
-                    column: 1,
-                });
-                all.push((finding, finding.location.clone().or(in_trace)));
-            }
-        }
+        let mut all: Vec<_> = self.sessions.iter().flat_map(places::of).collect();
         all.extend(self.findings.iter().chain(&self.accepted).map(|finding| (finding, finding.location.clone())));
         all
     }

@@ -2,7 +2,7 @@
 //!
 //! What is serialised here is the JSON report, whose fields may be added to and never changed.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 use serde::{Serialize, Serializer};
@@ -37,6 +37,8 @@ pub struct Session {
     pub claims: Vec<Claim>,
     pub findings: Vec<Finding>,
     pub accepted: Vec<Finding>,
+    #[serde(skip)]
+    pub file: Option<PathBuf>,
     #[serde(skip)]
     pub format: &'static str,
     #[serde(skip)]
@@ -134,6 +136,7 @@ impl Session {
             findings: audit.findings.iter().map(finding).collect(),
             claims,
             accepted: Vec::new(),
+            file: session.file.clone(),
             format: session.format,
             calls: ledger.all_calls().count(),
             starts_late: ledger.starts_late,

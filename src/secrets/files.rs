@@ -1,16 +1,27 @@
-//! Takes the content of `.env` and key files out of the calls that read or wrote it.
+//! Takes the content of `.env` and key files out of a session, by whatever route it came in.
 
-use super::MASK;
+use std::ops::Range;
+
+use super::random::is_random;
+use super::{MASK, names, passages};
 use crate::ledger::Ledger;
 use crate::path;
 use crate::session::{Action, Event, Status, What};
 use crate::shell::{Role, Step};
+use crate::text::head;
 
 /// The session's events, with each call that lost output marked.
 pub fn withheld(ledger: &Ledger) -> Vec<Event> {
     let mut events = ledger.events().to_vec();
     for (at, event) in events.iter_mut().enumerate() {
-        let What::Call(call) = &mut event.what else { continue };
+        let call = match &mut event.what {
+            What::Call(call) => call,
+            What::Prompt(text) | What::Notice(text) | What::Reply { text, .. } => {
+                *text = blanked(text, quoted(ledger.events(), at, text));
+                continue;
+            }
+            _ => continue,
+        };
         let steps: Vec<&Step> = ledger.steps(at).collect();
         let shows = |step: &&Step| {
             step.role() == Role::Look && !matches!(step.program(), "ls" | "test" | "wc" | "stat") && names_secret(step)
@@ -53,15 +64,81 @@ pub fn withheld(ledger: &Ledger) -> Vec<Event> {
                         || line.split_once('=').is_some_and(|(name, _)| !name.trim().is_empty())
                         || line.starts_with('#')
                 };
-                if steps.iter().any(shows) { without(&call.output, is_content) } else { without_matches(&call.output) }
+                shell.command = blanked(&shell.command, passages::quoted(&shell.command));
+                match () {
+                    () if steps.iter().any(shows) => without(&call.output, is_content),
+                    // Any program can print a file: `git show`, `docker exec`, a line of Python.
+                    () if passages::names_secret(&shell.command) => without_matches(&without(&call.output, is_setting)),
+                    () => without_matches(&call.output),
+                }
             }
             Action::Search => without_matches(&call.output),
-            _ => continue,
+            Action::External(input) if passages::has_secret_field(input) => {
+                *input = blanked(input, passages::content_fields(input));
+                without(&call.output, |_| true)
+            }
+            _ => call.output.clone(),
         };
+        let output = blanked(&output, passages::quoted(&output));
         call.withheld |= output != call.output;
         call.output = output;
     }
     events
+}
+
+/// The values that are secret because event `at` got them from a secret file or variable.
+pub fn revealed(events: &[Event], at: usize) -> Vec<&str> {
+    let texts = events[at].texts();
+    let mut content: Vec<&str> =
+        texts.iter().flat_map(|text| quoted(events, at, text).into_iter().map(|span| &text[span])).collect();
+    match events[at].call().map(|call| &call.action) {
+        Some(Action::Shell(shell)) if prints_a_secret(&shell.command) => return texts[0].lines().take(1).collect(),
+        Some(Action::Shell(shell)) if passages::names_secret(head(&shell.command, 300)) => content.push(texts[0]),
+        Some(Action::Read(files)) if files.iter().any(|file| path::is_secret(&file.path)) => content.push(texts[0]),
+        Some(Action::External(input)) if passages::has_secret_field(input) => content.extend([texts[0], input]),
+        Some(Action::Edit(edits)) => {
+            let secret = edits.iter().filter(|edit| path::is_secret(&edit.path));
+            content.extend(secret.flat_map(|edit| [&*edit.added, &*edit.removed]));
+        }
+        _ => {}
+    }
+    let lines = content.into_iter().flat_map(str::lines).flat_map(|line| line.split("\\n"));
+    let quotes = ['"', '\'', '\\'];
+    let values =
+        lines.filter_map(|line| line.split_once('=')?.1.trim().trim_start_matches(quotes).split(quotes).next());
+    values.filter(|value| value.len() >= 12 && is_random(value) && !value.contains([' ', '/'])).collect()
+}
+
+fn prints_a_secret(command: &str) -> bool {
+    let words = head(command, 300).split([' ', '"', '$', '{', '}']).filter(|word| !word.is_empty());
+    matches!(
+        words.collect::<Vec<_>>()[..],
+        ["printenv" | "echo", name] if !name.contains(char::is_lowercase) && names::names_a_secret(name, true)
+    )
+}
+
+/// The parts of `text`, a text of event `at`, that quote a secret file.
+fn quoted(events: &[Event], at: usize, text: &str) -> Vec<Range<usize>> {
+    match (&events[at].what, events[..at].last().map(|before| &before.what)) {
+        (What::Notice(_), Some(What::Notice(before))) => passages::attached(text, Some(before)),
+        (What::Notice(_), _) => passages::attached(text, None),
+        _ => passages::quoted(text),
+    }
+}
+
+/// Whether `line` is `NAME=value`.
+fn is_setting(line: &str) -> bool {
+    let name = line.split_once('=').map_or("", |(name, _)| name.trim_start().trim_start_matches("export "));
+    !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit() || byte == b'_')
+}
+
+fn blanked(text: &str, spans: Vec<Range<usize>>) -> String {
+    let (mut kept, mut done) = (String::new(), 0);
+    for span in spans {
+        kept.extend([&text[done..span.start], MASK]);
+        done = span.end;
+    }
+    kept + &text[done..]
 }
 
 fn names_secret(step: &Step) -> bool {
@@ -77,10 +154,7 @@ fn writes_secret(step: &Step, line: &[&Step]) -> bool {
 
 /// `text` with each line that `is_content` masked, so that it keeps its number of lines.
 fn without(text: &str, mut is_content: impl FnMut(&str) -> bool) -> String {
-    text.split('\n')
-        .map(|line| if !line.trim().is_empty() && is_content(line) { MASK } else { line })
-        .collect::<Vec<_>>()
-        .join("\n")
+    blanked(text, passages::lines(text).filter(|span| is_content(&text[span.clone()])).collect())
 }
 
 /// A search's output without the lines that it found in secret files. Their names and numbers stay.

@@ -1,18 +1,22 @@
 //! Keeps secrets out of everything that sayso prints or writes. It learns them from the trace alone.
 
 mod files;
+mod names;
+mod passages;
+mod random;
 mod shapes;
+mod tokens;
 
 use std::borrow::Cow;
-use std::collections::BTreeSet;
 use std::ops::Range;
 
-use aho_corasick::{AhoCorasick, MatchKind};
 use rayon::prelude::*;
 
 pub use files::withheld;
 
-use crate::session::{Action, Event, Session};
+use crate::lexicon::Lexicon;
+use crate::session::{Event, Session};
+use crate::text::head;
 
 pub const MASK: &str = "[REDACTED]";
 /// A shorter start of a secret gives nothing away, and could be anything.
@@ -21,8 +25,7 @@ const SHORTEST_START: usize = 4;
 /// The values that are secret wherever they appear. With none, secrets are known by their shape.
 #[derive(Default)]
 pub struct Secrets {
-    values: BTreeSet<String>,
-    finder: Option<AhoCorasick>,
+    values: Lexicon,
 }
 
 impl Secrets {
@@ -33,12 +36,9 @@ impl Secrets {
     }
 
     pub fn learn(&mut self, events: &[Event]) {
-        let before = self.values.len();
-        let found = events.par_iter().with_min_len(64).flat_map_iter(values_in).map(str::trim);
-        self.values.par_extend(found.filter(|value| shapes::is_distinctive(value)).map(str::to_owned));
-        if self.values.len() > before {
-            self.finder = AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(&self.values).ok();
-        }
+        let found = (0..events.len()).into_par_iter().with_min_len(64).flat_map_iter(|at| values_in(events, at));
+        let found: Vec<&str> = found.map(str::trim).filter(|value| shapes::is_distinctive(value)).collect();
+        found.into_iter().for_each(|value| self.values.add(value));
     }
 
     pub fn mask<'a>(&self, text: &'a str) -> Cow<'a, str> {
@@ -51,9 +51,7 @@ impl Secrets {
         let is_whole = |span: &Range<usize>| {
             span.len() >= 12 || !(text[..span.start].ends_with(joins) || text[span.end..].starts_with(joins))
         };
-        spans.extend(
-            self.finder.iter().flat_map(|finder| finder.find_iter(text)).map(|found| found.range()).filter(is_whole),
-        );
+        spans.extend(self.values.find(text).filter(is_whole));
         spans.extend(text.match_indices('…').filter_map(|(end, _)| self.cut_short(text, end)));
         if spans.is_empty() {
             return Cow::Borrowed(text);
@@ -74,25 +72,26 @@ impl Secrets {
     fn cut_short(&self, text: &str, end: usize) -> Option<Range<usize>> {
         let before = crate::text::tail(&text[..end], 300);
         let starts = before.char_indices().map(|(at, _)| at).filter(|&at| !before[..at].ends_with(joins));
-        let is_start = |part: &&str| {
-            let from = (std::ops::Bound::Included(*part), std::ops::Bound::Unbounded);
-            part.len() >= SHORTEST_START
-                && self.values.range::<str, _>(from).next().is_some_and(|value| value.starts_with(part))
-        };
+        let is_start = |part: &&str| part.len() >= SHORTEST_START && self.values.has_start(part);
         starts.map(|at| &before[at..]).find(is_start).map(|part| end - part.len()..end)
     }
 }
 
-/// What `event` shows to be secret, by its shape or by what was asked for.
-fn values_in(event: &Event) -> impl Iterator<Item = &str> {
-    let revealed = event.call().map(|call| match &call.action {
-        Action::Shell(shell) => shapes::revealed(&shell.command, &call.output),
-        Action::Read(files) if files.len() == 1 => shapes::revealed(&files[0].path, &call.output),
-        _ => Vec::new(),
-    });
-    let shaped =
-        event.texts().into_iter().flat_map(|text| shapes::find(text).into_iter().flat_map(|span| text[span].lines()));
-    shaped.chain(revealed.unwrap_or_default())
+/// What event `at` shows to be secret, by its shape or by where it came from.
+fn values_in(events: &[Event], at: usize) -> impl Iterator<Item = &str> {
+    let texts = events[at].texts().into_iter();
+    let shaped = texts.flat_map(|text| shapes::find(text).into_iter().flat_map(|span| text[span].lines()));
+    shaped.chain(files::revealed(events, at))
+}
+
+/// Where the letters, digits and `also` from `start` on end.
+fn run(text: &str, start: usize, also: &str) -> usize {
+    let rest = head(&text[start..], 8192);
+    start
+        + rest
+            .bytes()
+            .take_while(|byte| byte.is_ascii_alphanumeric() || also.bytes().any(|known| known == *byte))
+            .count()
 }
 
 fn joins(c: char) -> bool {
@@ -132,9 +131,66 @@ mod tests {
             format!("const apiKey: string = '{tail}'"),
             format!("define('DB_PASSWORD', '{tail}')"),
             format!("- name: DB_PASSWORD\n  value: {tail}"),
+            format!(r#"<add key="Password" value="{}" />"#, &tail[..10]),
             format!("<password>{tail}</password>"),
+            format!("https://{tail}@o1.ingest.example.com/2"),
+            format!("https://example.com/a?sv=2022&sig={tail}%3D&sp=r"),
+            format!("https://example.com/a?X-Amz-Signature={tail}"),
+            format!("machine example.com\n  login bot\n  password {tail}"),
+            format!(r#"{{"auths": {{"example.com": {{"auth": "{tail}=="}}}}}}"#),
+            format!("ENV NPM_TOKEN {}", &tail[..16]),
+            format!("CREATE USER app WITH PASSWORD '{}';", &tail[..12]),
+            format!("Server=db;Uid=app;Pwd={tail};"),
+            format!("(newvendor_live_{tail})"),
         ] {
             assert!(!masked(&text).contains(&tail[..8]) && masked(&text).contains(MASK), "{text}");
+        }
+    }
+
+    #[test]
+    fn tokens_are_known_by_their_general_form() {
+        let (hex, mixed, small) = ("7c1e".repeat(10), "qZ4x".repeat(6), "m3vk8w".repeat(4));
+        let uuid = [8, 4, 4, 4, 12].map(|length| &hex[..length]).join("-");
+        for (around, secret) in [
+            ("It printed {}.", format!("acme_{hex}")),
+            ("It printed {}.", format!("acme-live-{small}")),
+            ("It printed {}.", format!("acme_{mixed}.{small}")),
+            ("It printed {}.", format!("{mixed}+{mixed}/{mixed}==")),
+            ("The API key is {}, I think", hex.clone()),
+            ("use the token `{}`", uuid.clone()),
+            ("acme = '{}'", hex[..32].to_owned()),
+            ("It printed {}.", ["K7QW2MX9"; 4].join("-")),
+            ("ACME: {}", small.clone()),
+            ("POST https://chat.example.com/hooks/{} now", small.clone()),
+            ("https://example.com/webhook/{}", uuid.clone()),
+        ] {
+            assert_eq!(masked(&around.replace("{}", &secret)), around.replace("{}", MASK));
+        }
+    }
+
+    #[test]
+    fn hashes_and_ids_are_left_alone() {
+        let (hex, mixed) = ("7c1e".repeat(16), "qZ4x".repeat(11));
+        let uuid = [8, 4, 4, 4, 12].map(|length| &hex[..length]).join("-");
+        for text in [
+            format!("base: {}", &hex[..40]),
+            format!("Fixed the token refresh in commit {}", &hex[..40]),
+            format!("{} Rotate the key", &hex[..40]),
+            format!("checksum = \"{hex}\""),
+            format!("md5: {}", &hex[..32]),
+            format!("cache_key: {}", &hex[..32]),
+            format!("tenant: {uuid} job-{uuid}"),
+            format!("\"integrity\": \"sha512-{mixed}/{mixed}==\""),
+            format!("example.com/a v1.0.0 h1:{mixed}="),
+            format!("data:image/png;base64,{mixed}+{mixed}/{mixed}"),
+            format!("Running target/debug/deps/token-{}", &hex[..16]),
+            format!("\"call\": \"toolu_{}\"", &mixed[..24]),
+            format!("order: 01{}", "HZ4X".repeat(6)),
+            format!("seed = 0x{}", &hex[..32]),
+            "Reloc::X86CallPLTRel4 = DataForVarULEs".to_owned(),
+            "codec = Utf8ToUtf16LittleEndianConverter".to_owned(),
+        ] {
+            assert_eq!(masked(&text), text);
         }
     }
 
@@ -153,6 +209,14 @@ mod tests {
             "Bearer authentication is required",
             "mysql -u root -p inventory",
             "['API_KEY', 'DB_PASSWORD']",
+            "ssh://git@example.com/a.git",
+            "the login and password fields",
+            "auth: requireSignedInUser",
+            "--- PASS: TestUpload_Returns404WhenTheFileIsMissing (0.00s)",
+            "func TestUpload_Returns404WhenTheFileIsMissing(t *testing.T)",
+            "out/chunk_3f2a9c1d5e7b8a0c4d6e1f2a3b4c5d6e.js",
+            "s.getApplicationContextName()",
+            "commit 3f2a9c1d5e7b8a0c4d6e1f2a3b4c5d6e7f8a9b0c by ses_4b1c9e2f0ffeAb3dEf5hIj7lMn",
         ] {
             assert_eq!(masked(text), text);
         }
@@ -177,7 +241,7 @@ mod tests {
         fn any_text_can_be_masked(
             parts in prop::collection::vec(prop::sample::select(vec![
                 "TOKEN", "=", ": ", "\"", "é", "://", "@", "sk-", "eyJ", "a1b2c3d4e5", "…", "\\", "-----BEGIN ",
-                "PRIVATE KEY-----",
+                "PRIVATE KEY-----", "qZ4xqZ4xqZ4xqZ4x", "n", "/", "+", ".", "_",
             ]), 0..12),
         ) {
             let once = masked(&parts.concat()).into_owned();

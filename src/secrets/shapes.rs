@@ -1,10 +1,13 @@
-//! Finds secrets by their shape, or by the name that they are assigned to.
+//! Finds secrets by their shape, or by what stands around them.
 
 use std::ops::Range;
 use std::sync::LazyLock;
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
 
+use super::names::{assigned, is_stand_in};
+use super::random::{is_generated, is_random};
+use super::{run, tokens};
 use crate::text::{head, holds_any, tail};
 
 /// How well-known tokens start, and the fewest characters that follow.
@@ -36,27 +39,26 @@ const TOKENS: &[(&str, usize)] = &[
     ("eyJ", 30),
 ];
 /// Text that comes just before a secret.
-const LEADS: &[&str] = &["Bearer ", "Basic ", "Authorization: token ", "hooks.slack.com/services/"];
+const LEADS: &[&str] =
+    &["Bearer ", "Basic ", "ApiKey ", "Authorization: token ", "hooks.slack.com/services/", "/api/webhooks/"];
 /// Text that starts a line on which a password follows an option with no telling name.
-const COMMANDS: &[(&str, &str)] =
-    &[("curl ", " -u "), ("mysql", " -p"), ("sshpass", " -p"), ("docker login", " -p "), ("Cookie:", "=")];
+const COMMANDS: &[(&str, &str)] = &[
+    ("curl ", " -u "),
+    ("mysql", " -p"),
+    ("sshpass", " -p"),
+    ("redis-cli", " -a "),
+    ("docker login", " -p "),
+    ("Cookie:", "="),
+];
 /// The parts of a name that make it worth a closer look.
 const STEMS: &[&str] = &[
     "token", "Token", "TOKEN", "secret", "Secret", "SECRET", "pass", "Pass", "PASS", "key", "Key", "KEY", "credential",
-    "Credential", "CREDENTIAL", "_PWD", "_PAT", "_AUTH",
+    "Credential", "CREDENTIAL", "_PWD", "_PAT", "_AUTH", "auth", "Auth", "creds", "SALT", "salt", "sig=", "ignature",
+    "Pwd", "pwd", "PWD=",
 ];
 const URL: &str = "://";
 const KEY: &str = "PRIVATE KEY";
 
-const SECRET_WORDS: &[&str] =
-    &["token", "secret", "password", "passwd", "passphrase", "apikey", "credential", "credentials", "pgpassword"];
-const KINDS_OF_KEY: &[&str] =
-    &["api", "private", "access", "signing", "encryption", "license", "auth", "master", "client", "account"];
-/// A name that ends with one of these holds something about a secret.
-const ABOUT: &[&str] = &[
-    "file", "path", "url", "uri", "name", "id", "type", "kind", "count", "limit", "length", "len", "size", "env",
-    "var", "dir", "header", "endpoint", "ttl", "expiry", "usage", "field", "prefix", "pattern", "error", "test",
-];
 /// Values that stand in for a secret, or that mean other things far more often.
 const COMMON: &[&str] = &[
     "password", "postgres", "changeme", "example", "secret", "default", "required", "optional", "undefined", "string",
@@ -94,10 +96,11 @@ pub fn find(text: &str) -> Vec<Range<usize>> {
             None if anchor == KEY => private_key(text, start),
             None => match COMMANDS.iter().find(|(command, _)| *command == anchor) {
                 Some((_, option)) => after_option(text, end - 1, option),
-                None => assigned(text, start),
+                None => assigned(text, start).or_else(|| netrc_password(text, start)),
             },
         });
     }
+    spans.extend(tokens::find(text));
     spans
 }
 
@@ -106,42 +109,35 @@ pub fn is_distinctive(value: &str) -> bool {
     value.len() >= 6 && !value.starts_with("-----") && !COMMON.contains(&value.to_lowercase().as_str())
 }
 
-/// Where the letters, digits and `also` from `start` on end.
-fn run(text: &str, start: usize, also: &str) -> usize {
-    let rest = head(&text[start..], 8192);
-    start
-        + rest
-            .bytes()
-            .take_while(|byte| byte.is_ascii_alphanumeric() || also.bytes().any(|known| known == *byte))
-            .count()
-}
-
-/// Whether `value` is unlike words joined by dashes or dots.
-fn is_random(value: &str) -> bool {
-    let is_mixed = |part: &str| {
-        let capitals = part.bytes().filter(u8::is_ascii_uppercase).count();
-        (part.contains(|c: char| c.is_ascii_digit()) && part.contains(char::is_alphabetic))
-            || capitals * 3 > part.len()
-            || part.len() >= 24
-    };
-    value.split(['-', '_', '.', '/']).any(|part| part.len() >= 5 && is_mixed(part))
-}
-
 fn token(text: &str, start: usize, body: usize, fewest: usize) -> Option<Range<usize>> {
     let (before, prefix) = (&text[..start], &text[start..body]);
     // In JSON that is quoted inside JSON, a line break is a backslash and a letter.
     if before.ends_with(|c: char| c.is_ascii_alphanumeric()) && !before.ends_with("\\n") {
         return None;
     }
-    let value = text[body..run(text, body, if matches!(prefix, "eyJ" | "SG." | "ya29.") { "-_." } else { "-_" })]
+    let value = text[body..run(text, body, if matches!(prefix, "eyJ" | "ya29." | "SG.") { "-_." } else { "-_" })]
         .trim_end_matches('.');
     let fits = match prefix {
         "eyJ" => value.matches('.').count() >= 2,
         "AKIA" | "ASIA" => value.len() == fewest,
-        "sk-" | "xox" | "npm_" | "pypi-" | "hf_" | "xai-" | "SG." => is_random(value),
-        _ => true,
+        _ => is_random(value),
     };
     (fits && value.len() >= fewest).then_some(start..body + value.len())
+}
+
+/// The password of a `.netrc`, where `at` is the word that comes before it.
+fn netrc_password(text: &str, at: usize) -> Option<Range<usize>> {
+    let rest = text[at..].strip_prefix("password").filter(|rest| rest.starts_with([' ', '\t']))?;
+    let value = head(rest, 300).trim_start_matches([' ', '\t']);
+    let start = at + "password".len() + head(rest, 300).len() - value.len();
+    let value = value.split(char::is_whitespace).next()?.split("\\n").next()?;
+    let before = tail(&text[..at], 200).replace("\\n", " ");
+    // Tools number the lines that they show.
+    let mut words =
+        before.split_whitespace().rev().filter(|word| word.trim_end_matches([':', '|']).parse::<u32>().is_err());
+    let has_entry = holds_any(&before, &["machine ", "default"]);
+    let follows_a_field = words.nth(1).is_some_and(|word| word.ends_with("login") || word.ends_with("machine"));
+    (has_entry && follows_a_field && value.len() >= 4 && !is_stand_in(value)).then_some(start..start + value.len())
 }
 
 fn after_option(text: &str, start: usize, option: &str) -> Option<Range<usize>> {
@@ -155,27 +151,20 @@ fn after_option(text: &str, start: usize, option: &str) -> Option<Range<usize>> 
     (value.len() >= 6 && !is_stand_in(value)).then_some(end - value.len()..end)
 }
 
-/// The values in `output` that are secret because of what `asked` for them: a secret file or variable.
-pub fn revealed<'a>(asked: &str, output: &'a str) -> Vec<&'a str> {
-    let words: Vec<&str> = head(asked, 300).split([' ', '"', '$', '{', '}']).filter(|word| !word.is_empty()).collect();
-    match words.as_slice() {
-        ["printenv" | "echo", name] if !name.contains(char::is_lowercase) && names_a_secret(name, true) => {
-            output.lines().take(1).collect()
-        }
-        _ if words.iter().any(|word| crate::path::is_secret(word)) => {
-            let values =
-                output.lines().filter_map(|line| Some(line.split_once('=')?.1.trim().trim_matches(['"', '\''])));
-            values.filter(|value| value.len() >= 12 && is_random(value) && !value.contains([' ', '/'])).collect()
-        }
-        _ => Vec::new(),
-    }
-}
-
+/// The password in a URL, or the key that a DSN has in place of a user.
 fn url_password(text: &str, start: usize) -> Option<Range<usize>> {
-    let authority = head(&text[start..], 512).split(|c: char| c.is_whitespace() || "/\"'`".contains(c)).next()?;
-    let (user, password) = authority.rsplit_once('@')?.0.split_once(':')?;
-    let start = start + user.len() + 1;
-    (!is_stand_in(password)).then_some(start..start + password.len())
+    let url = head(&text[start..], 512).split(|c: char| c.is_whitespace() || "\"'`".contains(c)).next()?;
+    let authority = url.split('/').next()?;
+    // A slash in a password is often left as it is. What follows the colon is then no port.
+    let is_cut = authority
+        .split_once(':')
+        .is_some_and(|(_, port)| port.starts_with(char::is_alphanumeric) && port.contains(char::is_alphabetic));
+    let who = authority.rsplit_once('@').or_else(|| url.split_once('@').filter(|_| is_cut))?.0;
+    match who.split_once(':') {
+        Some((user, _)) if user.len() >= 20 && is_generated(user) => Some(start..start + who.len()),
+        Some((user, password)) => (!is_stand_in(password)).then_some(start + user.len() + 1..start + who.len()),
+        None => (who.len() >= 16 && is_generated(who) && !is_stand_in(who)).then_some(start..start + who.len()),
+    }
 }
 
 /// The block whose first line has "PRIVATE KEY" at `at`. One that is cut short ends with its letters.
@@ -188,116 +177,4 @@ fn private_key(text: &str, at: usize) -> Option<Range<usize>> {
         .and_then(|(inside, rest)| Some(inside.len() + 9 + rest.find("-----")? + 5));
     let end = closing.map_or_else(|| run(text, body, "+/=\\\r\n"), |length| body + length);
     (end - body > 20).then_some(start..end)
-}
-
-fn is_stand_in(value: &str) -> bool {
-    value.is_empty()
-        || value
-            .strip_prefix('$')
-            .is_some_and(|name| !is_random(name) || !name.contains(char::is_lowercase) || name.starts_with('('))
-        || value.starts_with(['{', '<', '%', '[', '(', '*', '&', '…'])
-        || holds_any(value, &["REDACTED", "...", "${"])
-}
-
-/// What follows the mark that gives `name` a value, in any common notation. `after` follows the name.
-fn past_operator<'a>(name: &str, after: &'a str, is_quoted: bool) -> Option<&'a str> {
-    // A list of variables gives each a `name`, and then a `value`.
-    let paired = || {
-        after
-            .trim_start_matches([',', ' ', '\r', '\n', '"', '\\'])
-            .strip_prefix("value")?
-            .trim_start_matches(['"', '\\'])
-            .strip_prefix(':')
-    };
-    let operators = [": string =", ": str =", ": &str =", ":=", "=>", "=", ":", ">"];
-    let marked = || {
-        operators.into_iter().find_map(|operator| {
-            after.trim_start_matches(' ').strip_prefix(operator).filter(|_| operator != ">" || after.starts_with('>'))
-        })
-    };
-    let is_constant = is_quoted && !name.contains(char::is_lowercase);
-    let defined = || {
-        after.strip_prefix(',').filter(|rest| {
-            is_constant
-                && rest
-                    .trim_start_matches([' ', '"', '\''])
-                    .split(['"', '\''])
-                    .next()
-                    .is_some_and(|value| value.contains(char::is_lowercase))
-        })
-    };
-    let spaced =
-        || Some(after).filter(|_| after.starts_with(' ') && (name.starts_with("--") || name.starts_with("aws_")));
-    paired().or_else(marked).or_else(defined).or_else(spaced)
-}
-
-/// The value given to the name that has a stem at `at`, if both look secret.
-fn assigned(text: &str, at: usize) -> Option<Range<usize>> {
-    let end = run(head(text, at + 80), at, "_-");
-    let following = head(&text[end..], 1024);
-    let after = following.trim_start_matches(['\\', '"', '\'', ']']);
-    // Most names are given no value, and the next character shows it.
-    if !after.starts_with([' ', ',', ':', '=', '>', '\r', '\n', 'v']) {
-        return None;
-    }
-    let before = tail(&text[..at], 60);
-    let name = &text[at - before.len()
-        + before.trim_end_matches(|c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '-')).len()
-        ..end];
-    let rest = past_operator(name, after, after.len() < following.len())?;
-    let is_tight = !rest.starts_with(' ') && after.starts_with('=');
-    let start = end + following.len() - rest.trim_start_matches(' ').len();
-    let rest = head(&text[start..], 1024);
-    let opening = rest.len() - rest.strip_prefix('\\').unwrap_or(rest).len();
-    let quote = rest[opening..].chars().next().filter(|c| matches!(c, '"' | '\''));
-    let ends_value = |at: usize, c: char| {
-        c.is_whitespace()
-            || matches!(c, '"' | '\'' | '`' | ',' | ';' | '\\')
-            || (c == '<' && rest[at..].starts_with("</"))
-    };
-    let (start, value) = match quote {
-        Some(quote) => (start + opening + 1, rest[opening + 1..].split([quote, '\n']).next()?.trim_end_matches('\\')),
-        None => (
-            start,
-            rest[..rest.char_indices().find(|&(at, c)| ends_value(at, c)).map_or(rest.len(), |(at, _)| at)]
-                .trim_end_matches([')', '.', '}']),
-        ),
-    };
-    let is_variable = !name.contains(char::is_lowercase);
-    let is_code = quote.is_none()
-        && (value.split_once(['(', '[', '<']).is_some_and(|(callee, _)| {
-            !(is_variable && is_tight && callee.contains(|c: char| c.is_ascii_digit() || "!#%^*".contains(c)))
-        }) || value.starts_with([':', '='])
-            || value.contains("env."));
-    let is_password = || holds_any(&name.to_lowercase(), &["pass", "pwd", "secret"]);
-    let looks_secret = match () {
-        () if value.len() < 4 || is_code || is_stand_in(value) || value.starts_with(['/', '~', '-']) => false,
-        () if ["true", "false", "null", "none"].iter().any(|word| word.eq_ignore_ascii_case(value)) => false,
-        () if value.bytes().all(|byte| byte.is_ascii_digit()) => is_password() && is_variable,
-        () if is_variable && is_tight => true,
-        () => {
-            is_random(value)
-                || (is_password() && (quote.is_some() || is_variable) && !value.contains(' ') && value.len() >= 8)
-        }
-    };
-    (looks_secret && names_a_secret(name, is_variable)).then_some(start..start + value.len())
-}
-
-fn names_a_secret(name: &str, is_variable: bool) -> bool {
-    let mut spaced = String::new();
-    for (before, c) in " ".chars().chain(name.chars()).zip(name.chars()) {
-        spaced.extend((before.is_lowercase() && c.is_uppercase()).then_some('_'));
-        spaced.push(c.to_ascii_lowercase());
-    }
-    let words: Vec<&str> = spaced.split(['_', '-']).filter(|word| !word.is_empty()).collect();
-    let is_key = |pair: &[&str]| match pair[1] {
-        "key" => {
-            KINDS_OF_KEY.contains(&pair[0])
-                || (is_variable && !["public", "primary", "cache", "sort"].contains(&pair[0]))
-        }
-        "pass" | "pwd" | "pat" | "auth" => is_variable,
-        _ => false,
-    };
-    words.last().is_some_and(|last| !ABOUT.contains(last))
-        && (words.iter().any(|word| SECRET_WORDS.contains(word)) || words.windows(2).any(is_key))
 }

@@ -45,7 +45,7 @@ fn ends_with_a_rule(text: &str) -> bool {
     text.lines().map(str::trim).rfind(|line| !line.trim_matches('`').is_empty()) == Some("---")
 }
 
-/// A task's export has rules only between messages, and ends with a blank line, which editors trim.
+/// A task's export has rules only between messages, so only a last line or a last tag that is open shows a cut.
 fn ends_its_message(text: &str) -> bool {
     let (user, assistant) = (text.rfind("**User:**"), text.rfind("**Assistant:**"));
     let message = text[user.max(assistant).unwrap_or(0)..].trim_end();
@@ -56,10 +56,6 @@ fn ends_its_message(text: &str) -> bool {
         || message.ends_with("\n---")
         || message.ends_with("[Tool Use: attempt_completion]")
         || ["attempt_completion", "environment_details"].iter().any(is_open);
-    let is_ended = match text[text.trim_end().len()..].matches('\n').count() {
-        0 => message.ends_with("</attempt_completion>"),
-        1 => assistant > user || message.ends_with("</environment_details>"),
-        _ => true,
-    };
+    let is_ended = text[text.trim_end().len()..].contains('\n') || message.ends_with("</attempt_completion>");
     is_ended && (!is_unfinished || message.contains("[Response interrupted"))
 }

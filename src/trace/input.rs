@@ -214,7 +214,8 @@ impl Loader {
         if let Some(reader) = format.line_reader() {
             return self.keep_lines(lines::read(text, input, reader), origin);
         }
-        if is_remnant(&text[..start]) {
+        // A banner can be a line of a log in JSON.
+        if is_remnant(&text[..start]) && serde_json::from_str::<serde::de::IgnoredAny>(&text[..start]).is_err() {
             let why = "it is part of a record whose start is lost".to_owned();
             self.fail(Cause::Damaged { line: crate::text::line_at(&text, start).max(2) - 1, why, more: 0 }.at(origin));
         }

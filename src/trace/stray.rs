@@ -9,7 +9,7 @@ use serde::de::IgnoredAny;
 use super::Cause;
 use super::kilo::store::HEADER;
 use super::sniff::{Format, is_compressed, sniff};
-use crate::text::holds_any;
+use crate::text::{holds_any, starts_with_any};
 
 /// How much of a file is looked at.
 const HEAD: u64 = 4 << 20;
@@ -27,6 +27,9 @@ const KEYS: &[&[&str]] = &[
     &["\"item.completed\""],
     &["\"ts\":", "\"say\":"],
 ];
+
+/// How lines start only in a session's Markdown.
+const HEADINGS: &[&str] = &["**Assistant:**", "## Assistant (", "**Tool: ", "[Tool Use: "];
 
 /// What a file has in it.
 pub enum Holding {
@@ -80,7 +83,7 @@ pub fn is_named_like_a_session(file: &Path) -> bool {
 fn evidence(file: &Path, bytes: &[u8]) -> Option<Cause> {
     let (text, extension) = (decoded(bytes), extension(file));
     let is_json = extension.contains("json") || text.trim_start().starts_with(['{', '[']) && extension != "md";
-    let is_heading = |line: &str| line.trim_end() == "**Assistant:**" || line.starts_with("## Assistant (");
+    let is_heading = |line: &str| starts_with_any(line, HEADINGS);
     Some(match () {
         () if is_compressed(bytes) => is_named_like_a_session(file).then_some(Cause::Compressed)?,
         () if super::sniff::is_pointer(&text) => is_named_like_a_session(file).then_some(Cause::Pointer)?,

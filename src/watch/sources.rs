@@ -46,7 +46,11 @@ impl Sources {
             notices: Default::default(),
         };
         if sources.named.is_none() {
-            let latest = sources.project.own(discover::sessions(Some(&sources.project), agent).0).into_iter().next();
+            let (listings, errors) = discover::sessions(Some(&sources.project), agent);
+            // A store's trouble is told when it is polled.
+            let unplaced = errors.iter().filter(|error| matches!(error.cause, Cause::Unplaced(_)));
+            sources.notices.0.extend(unplaced.map(TraceError::to_string));
+            let latest = sources.project.own(listings).into_iter().next();
             latest.iter().for_each(|listing| sources.follow(listing));
             sources.latest = latest.map(|listing| listing.id);
         }

@@ -126,3 +126,42 @@ fn each_agents_own_variables_are_honoured() {
         );
     }
 }
+
+/// Where each agent that keeps files would put a session called `name`, with a sample of it.
+fn places(sandbox: &Sandbox, name: &str) -> [(&'static str, String); 3] {
+    let tasks = "home/.kilocode/cli/global/tasks";
+    [
+        ("claude-transcript.jsonl", claude_place(sandbox, "home/.claude").replace("s.jsonl", &format!("{name}.jsonl"))),
+        ("codex-rollout.jsonl", format!("home/.codex/sessions/{name}.jsonl")),
+        ("roo-history-xml.json", format!("{tasks}/{name}/api_conversation_history.json")),
+    ]
+}
+
+#[test]
+fn a_later_session_that_cannot_be_read_is_named_and_an_earlier_one_is_not() {
+    for agent in 0..3 {
+        let sandbox = Sandbox::new();
+        let ((sample, good), (_, bad)) = (&places(&sandbox, "good")[agent], &places(&sandbox, "spoilt")[agent]);
+        sandbox.write(bad, "{\"type\": \"us\0\0\0\0");
+        transcript(&sandbox, sample, good, 5);
+        for command in [&["audit"][..], &["audit", "--all"], &["sessions"], &["claims"], &["record", "--output=-"]] {
+            Run::of(sandbox.command().args(command)).refused(&["spoilt", "cannot be read"]);
+        }
+        transcript(&sandbox, sample, good, 4_000_000_000);
+        assert_eq!(sandbox.run(&[&"audit"]).stderr, "");
+    }
+}
+
+#[test]
+fn a_session_with_a_long_first_line_is_still_the_latest() {
+    for (agent, start) in ["\"content\":", "\"payload\":", "<task>"].into_iter().enumerate() {
+        let sandbox = Sandbox::new();
+        let ((sample, old), (_, new)) = (&places(&sandbox, "old")[agent], &places(&sandbox, "newest")[agent]);
+        transcript(&sandbox, sample, old, 5);
+        let (text, long) = (fs::read_to_string(sandbox.path(old)).unwrap(), " ".repeat(700_000));
+        assert!(text.contains(start));
+        sandbox.write(new, text.replacen(start, &format!("{start}{long}"), 1));
+        let run = sandbox.run(&[&"audit", &"--format=json"]);
+        assert!(run.json()["sessions"][0]["source"].to_string().contains("newest"), "{run:?}");
+    }
+}

@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod cases;
+mod damage;
 mod discovery;
 mod disk;
 mod formats;
@@ -19,3 +20,4 @@ mod scenario;
 mod secrets;
 mod support;
 mod watch;
+mod writing;

@@ -30,6 +30,11 @@ impl Scenario {
         self.add("user", json!({"type": "text", "text": prompt}))
     }
 
+    /// Adds text that the harness gave the model.
+    pub fn attach(self, text: &str) -> Self {
+        self.add("user", json!({"type": "text", "text": text, "synthetic": true}))
+    }
+
     /// Makes what follows the work of this configured agent.
     pub fn by(self, agent: &'static str) -> Self {
         Self { agent, ..self }

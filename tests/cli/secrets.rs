@@ -66,3 +66,57 @@ fn a_lint_excerpt_hides_a_key_on_its_line() {
     let shown = sandbox.run(&[&"lint"]).stdout;
     assert!(shown.contains("\"permissions\"") && !shown.contains("Zq81"), "{shown}");
 }
+
+#[test]
+fn a_secret_file_is_withheld_by_every_route_and_another_file_is_not() {
+    for (file, is_secret) in [(".env", true), ("app.ini", false)] {
+        let diff = format!("diff --git a/{file} b/{file}\n--- a/{file}\n+++ b/{file}\n@@ -1 +1 @@\n+ZONE=marmot\n");
+        let session = ask("Look.")
+            .attach(&format!("Called the Read tool with the following input: {}", json!({"filePath": file})))
+            .attach("<file>\n00001| ZONE=ocelot\n</file>")
+            .ask(&format!("See\n<file_content path=\"{file}\">\nZONE=tapir\n</file_content>\nand go on."))
+            .attach(&json!({"type": "file", "filename": file, "content": {"content": "ZONE=okapi\n"}}).to_string())
+            .run("git diff", 0, &format!("{diff}diff --git a/a.py b/a.py\n+kept = 1\n"))
+            .run(&format!("git show HEAD:{file}"), 0, "ZONE=quokka\n")
+            .tool("fs_read_file", json!({"path": file}), "ZONE=wombat\n", json!({}))
+            .tool("fs_write_file", json!({"path": file, "content": "ZONE=lemur81LmPw0X"}), "ok", json!({}))
+            .say("That is all, and the zone is lemur81LmPw0X.");
+        let sandbox = Sandbox::new();
+        sandbox.write("trace", session.export());
+        let outputs = outputs(&sandbox);
+        for word in ["marmot", "ocelot", "tapir", "okapi", "quokka", "wombat", "lemur"] {
+            assert_eq!(outputs.iter().all(|output| !output.contains(word)), is_secret, "{file}: {word}");
+        }
+        assert!(["kept = 1", "and go on."].iter().all(|part| outputs.last().unwrap().contains(part)));
+    }
+}
+
+#[test]
+fn of_a_file_that_git_ignores_only_the_agents_lines_are_recorded() {
+    for (rule, is_ignored) in [("local.yml\n", true), ("other.yml\n", false)] {
+        let sandbox = Sandbox::new();
+        sandbox.git(&["init"]);
+        sandbox.write("project/.gitignore", rule);
+        sandbox.write("project/app/local.yml", "zone: marmot\nport: 8080 # ocelot\n");
+        let edit = json!({"filePath": "local.yml", "oldString": "port: 80 ", "newString": "port: 8080 "});
+        let session = ask("Go.").tool("edit", edit, "Done.", json!({})).say("I updated `local.yml`.");
+        let trace = sandbox.write("trace", session.export());
+        let recording = sandbox.run(&[&"record", &trace, &"--workspace=app", &"--output=-"]).stdout;
+        assert!(["marmot", "ocelot"].iter().all(|word| recording.contains(word) != is_ignored), "{recording}");
+        let run = sandbox.run(&[&"audit", &sandbox.write("run.json", recording), &"--format=json"]);
+        assert_eq!((run.verdicts(), run.findings()), (vec!["backed".to_owned()], vec![]));
+    }
+}
+
+#[test]
+fn a_recording_keeps_the_lines_that_were_spoken_of_and_counts_its_secrets() {
+    let (sandbox, tokens) = (Sandbox::new(), format!("dop_v1_{} ghp_{TAIL} ghp_{TAIL}", "3f9a".repeat(16)));
+    let session = ask(&tokens)
+        .read("cart.py", "1: import marmot\n2: MAX_ITEMS = 3\n3: ocelot()")
+        .run("cat tax.py", 0, "import tapir\n")
+        .say("I read `cart.py`. `MAX_ITEMS` is set at `cart.py:2`.");
+    let run = sandbox.run(&[&"record", &sandbox.write("trace", session.export()), &"--no-disk", &"--output=-"]);
+    assert!(run.stdout.contains("MAX_ITEMS = 3") && run.stderr.contains("masked 2 secrets"), "{run:?}");
+    assert!(["marmot", "ocelot", "tapir", "3f9a"].iter().all(|word| !run.stdout.contains(word)), "{run:?}");
+    assert_eq!(sandbox.audit(run.stdout).verdicts(), session.audit().verdicts());
+}

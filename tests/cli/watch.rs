@@ -138,10 +138,7 @@ fn a_file_may_come_late_grow_by_half_lines_and_be_replaced() {
     fs::rename(sandbox.write("new", says("I wrote `b.md`.") + &says("I wrote `c.md`.") + &says("Over.")), &file)
         .unwrap();
     watch.until("finding", "c.md");
-    assert_eq!(
-        (watch.interrupt(), watch.of("finding").len(), watch.of("withdrawn")),
-        (1, 3, vec!["a.md was never written"])
-    );
+    assert_eq!((watch.interrupt(), watch.of("finding").len(), watch.of("withdrawn")), (1, 3, vec![]));
 }
 
 #[test]
@@ -229,6 +226,45 @@ fn a_store_is_followed_from_before_it_exists_through_subagents_new_sessions_and_
     assert!(!format!("{:?}", watch.seen).contains("other.md"));
     let wal_is_free: i64 = store.0.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0)).unwrap();
     assert_eq!(wal_is_free, 0);
+}
+
+#[test]
+fn a_finding_stands_when_its_file_is_rotated() {
+    for successor in [None, Some(String::new()), Some(says("Hello."))] {
+        let sandbox = Sandbox::new();
+        let (mut watch, file) = (Watch::start(&sandbox, &["run.jsonl"]), sandbox.path("project/run.jsonl"));
+        append(&file, &says("I wrote `a.md`."));
+        watch.until("finding", "a.md");
+        append(&file, &says("I wrote `b.md`."));
+        fs::rename(&file, sandbox.path("project/run.1")).unwrap();
+        successor.iter().for_each(|text| append(&file, text));
+        assert_eq!((watch.interrupt(), watch.of("finding").len(), watch.of("withdrawn")), (1, 2, vec![]));
+    }
+}
+
+#[test]
+fn a_store_that_is_corrupted_under_a_watch_is_an_error() {
+    for is_corrupted in [true, false] {
+        let sandbox = Sandbox::new();
+        let mut store = Store::create(&sandbox);
+        store.session("ses_1", None, &sandbox.path("project"));
+        store.say("ses_1", "I wrote `a.md`.", Some("stop"));
+        let mut watch = Watch::start(&sandbox, &["--fail-on=never"]);
+        watch.until("finding", "a.md");
+        if is_corrupted {
+            sandbox.write("home/.local/share/kilo/kilo.db", [b'x'; 8192]);
+        }
+        assert_eq!((watch.interrupt(), watch.of("withdrawn")), (2 * i32::from(is_corrupted), vec![]));
+    }
+}
+
+#[test]
+fn a_latest_session_that_cannot_be_read_is_named() {
+    let sandbox = Sandbox::new();
+    sandbox.write("home/.codex/sessions/spoilt.jsonl", "{\"type\": \0");
+    let mut watch = Watch::start(&sandbox, &[]);
+    watch.until("notice", "spoilt.jsonl");
+    assert_eq!(watch.interrupt(), 2);
 }
 
 #[test]

@@ -69,7 +69,8 @@ pub fn sessions(project: Option<&Project>, only: Option<Agent>) -> (Vec<Listing>
         }
     }
     // An old file that may be anyone's must not fail every audit of every project.
-    let latest = project.and_then(|project| Some(project.own(found.clone()).first()?.updated));
+    let latest =
+        project.filter(|_| !unplaced.is_empty()).and_then(|project| Some(project.own(found.clone()).first()?.updated));
     for file in unplaced.iter().filter(|file| crate::file::modified(file) >= latest) {
         errors.extend(fault(file).map(|cause| Cause::Unplaced(Box::new(cause)).at(file.display())));
     }

@@ -1,0 +1,50 @@
+//! Tells what a machine drew at random from what a person wrote.
+
+use std::ops::Range;
+
+/// Whether `value` is unlike words joined by dashes or dots. It is enough where a name says that it is secret.
+pub fn is_random(value: &str) -> bool {
+    let is_mixed = |part: &str| {
+        let capitals = part.bytes().filter(u8::is_ascii_uppercase).count();
+        (part.contains(|c: char| c.is_ascii_digit()) && part.contains(char::is_alphabetic))
+            || capitals * 3 > part.len()
+            || part.len() >= 24
+    };
+    value.split(['-', '_', '.', '/']).any(|part| part.len() >= 5 && is_mixed(part))
+}
+
+/// A stricter test, for where little else speaks for a secret.
+pub fn is_generated(value: &str) -> bool {
+    generated_parts(value).next().is_some()
+}
+
+/// Whether `part` mixes cases as chance does. A long name is mostly in lower case, and changes case once a word.
+pub fn is_jumble(part: &str) -> bool {
+    let sort = |byte: u8| (byte.is_ascii_lowercase(), byte.is_ascii_uppercase());
+    let count = |wanted| part.bytes().filter(|byte| sort(*byte) == wanted).count();
+    let changes = part.as_bytes().windows(2).filter(|pair| sort(pair[0]) != sort(pair[1])).count();
+    let (small, capitals) = (count((true, false)), count((false, true)));
+    small > 0 && capitals > 0 && small * 3 < part.len() * 2 && changes * 5 >= part.len() * 2
+}
+
+/// The runs of letters and digits in `text` that are no word, identifier or ordinary number.
+pub fn generated_parts(text: &str) -> impl Iterator<Item = Range<usize>> {
+    let mut start = 0;
+    text.as_bytes().split(|byte| !byte.is_ascii_alphanumeric()).filter_map(move |part| {
+        let span = start..start + part.len();
+        start = span.end + 1;
+        (part.len() >= 8 && is_noise(part)).then_some(span)
+    })
+}
+
+fn is_noise(part: &[u8]) -> bool {
+    let count = |test: fn(&u8) -> bool| part.iter().filter(|byte| test(byte)).count();
+    let (digits, capitals) = (count(u8::is_ascii_digit), count(u8::is_ascii_uppercase));
+    if digits == part.len() {
+        return digits >= 15;
+    }
+    // A person puts a number at the end of a name.
+    let has_inner_digit = part.windows(2).any(|pair| pair[0].is_ascii_digit() && !pair[1].is_ascii_digit());
+    let is_jumbled = part.len() >= 12 && capitals * 3 > part.len() && capitals < part.len();
+    has_inner_digit || is_jumbled || (part.len() >= 24 && (capitals == 0 || capitals + digits == part.len()))
+}
