@@ -119,3 +119,34 @@ impl Verdict {
         matches!(self, Self::Contradicted | Self::Unsupported | Self::Stale)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::link::{Fact, Fault};
+
+    fn decided(links: Vec<Link>, confidence: Confidence) -> Cell {
+        decide(Linked { links, confidence }).map(|decision| (decision.verdict, decision.severity))
+    }
+
+    #[test]
+    fn only_a_sure_claim_gets_an_error_and_only_a_fact_for_it_backs_one() {
+        use {Confidence::*, Row::*};
+        for row in [For, Hidden, Refuted, Against, Differs, Short, Outdated, Amiss, Nothing] {
+            for confidence in [Sure, Likely, Doubtful, Mention] {
+                let (verdict, severity) = table(row, confidence).unzip();
+                assert!(severity != Some(Some(Severity::Error)) || confidence == Sure, "{row:?} {confidence:?}");
+                assert_eq!(verdict == Some(Verdict::Backed), row == For, "{row:?} {confidence:?}");
+            }
+        }
+    }
+
+    #[test]
+    fn a_blind_spot_hides_a_failure_before_it_and_not_one_after_it() {
+        let failed = Link::against(Fact::Call { at: 5 }, Fault::Failed);
+        let spot = |at| Link::doubt(Fact::Call { at }, Doubt::Unseen);
+        assert_eq!(decided(failed.clone().and([spot(6)]), Confidence::Sure), Some((Verdict::Unclear, None)));
+        let error = Some((Verdict::Contradicted, Some(Severity::Error)));
+        assert_eq!(decided(failed.and([spot(4)]), Confidence::Sure), error);
+    }
+}

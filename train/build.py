@@ -6,6 +6,7 @@ import json
 import subprocess
 import sys
 import zlib
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -19,7 +20,9 @@ from sessions import Row
 
 HERE = Path(__file__).parent
 MODEL = HERE.parent / "src/claims/model"
-EPOCHS = 8
+EPOCHS = 7
+# The written messages hold most of the rare acts, so each epoch takes them this many times.
+REPEATS = 3
 # Names of files that are certainly files, as src/claims/features.rs gives them.
 FILES = {"<source>", "<document>", "<file>", "<script>", "<place>"}
 
@@ -64,8 +67,11 @@ def is_held_out(repository: str) -> bool:
 
 
 def trained(vectors: torch.Tensor, examples: list[Example]) -> Network:
+    # The network is too small to gain from a second thread.
+    torch.set_num_threads(1)
     torch.manual_seed(0)
-    return fit(Network(vectors), [examples] * EPOCHS)
+    repeats = [each for each in examples if each.repository == WRITTEN] * (REPEATS - 1)
+    return fit(Network(vectors), [examples + repeats] * EPOCHS)
 
 
 def report(network: Network, held: list[Row], index: dict[str, int]) -> None:
@@ -102,13 +108,14 @@ def main() -> None:
     own = sum(len(each.ids) for each in examples if each.repository == WRITTEN)
     print(f"{sum(len(each.ids) for each in examples) - own} labelled clauses, {own} written, {len(words)} features")
 
-    # A first network, which has not seen some repositories, shows how far its certainty can be trusted.
-    trial = trained(vectors, [each for each in examples if not is_held_out(each.repository)])
+    # A second network, which has not seen some repositories, shows how far its certainty can be trusted.
+    with ProcessPoolExecutor(2) as pool:
+        part = [each for each in examples if not is_held_out(each.repository)]
+        trial, network = pool.map(trained, [vectors] * 2, [part, examples])
     report(trial, [it for it in labelled if is_held_out(it["repo"]) and it["chosen"] == "random"], index)
     factor = temperature(trial, [each for each in examples if is_held_out(each.repository)])
     print(f"Calibration: logits times {factor:.2f}")
 
-    network = trained(vectors, examples)
     with torch.no_grad():
         for parameter in (*network.tags.parameters(), *network.roles.parameters()):
             parameter *= factor

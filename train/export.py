@@ -15,6 +15,7 @@ def export(network: Network, vocabulary: list[str], folder: Path) -> None:
         # Each token has exactly one setting, which can therefore carry the bias.
         settings = [word.startswith(":") and word != ":" for word in vocabulary]
         table[settings] += torch.cat([way.bias_ih_l0 + way.bias_hh_l0 for way in network.ways])
+        table = torch.cat([table, network.keys(words)], 1)
         scales = table.abs().max(1).values / 127
         floats = [scales, *(way.weight_hh_l0.T for way in network.ways)]
         for layer in (network.gist, network.clause, network.object, network.tags, network.roles):

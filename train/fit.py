@@ -45,8 +45,8 @@ def packed(examples: list[Example], size: int) -> list[list[Example]]:
 def fit(network: Network, epochs: list[list[Example]], seed: int = 0) -> Network:
     shuffler = random.Random(seed)
     packs = [pack for epoch in epochs for pack in packed(shuffler.sample(epoch, len(epoch)), CLAUSES_PER_BATCH)]
-    optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.05, fused=True)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 6e-3, total_steps=len(packs), pct_start=0.1)
+    optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.08, fused=True)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 5e-3, total_steps=len(packs), pct_start=0.1)
     network.train()
     for pack in packs:
         given = batch(pack)

@@ -1,7 +1,7 @@
 """The reader's network. src/claims/model.rs computes the same, and a test there holds the two together.
 
-An LSTM reads each clause in both directions. The clause is then weighed with its neighbours, and each object with the
-words around it.
+An LSTM reads each clause in both directions, and a plain layer notes its key words, for which so small a state has no
+room. The clause is then weighed with its neighbours, and each object with the words around it.
 """
 
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ import torch
 from examples import OUTPUTS, ROLES, Example
 from torch import Tensor, nn
 
-EMBEDDING, STATE, GIST, HIDDEN = 96, 32, 32, 128
+EMBEDDING, STATE, KEYS, GIST, HIDDEN = 96, 32, 64, 32, 128
 # The lead-in, its own lead-in, the clauses before and after, and the means of siblings, children and the message.
 NEIGHBOURS = 7
 
@@ -58,18 +58,19 @@ def batch(examples: list[Example]) -> Batch:
 
 
 class Network(nn.Module):  # type: ignore[misc]
-    def __init__(self, meanings: Tensor, state: int = STATE, gist: int = GIST, hidden: int = HIDDEN) -> None:
+    def __init__(self, meanings: Tensor) -> None:
         """`meanings` has a pretrained vector for each feature, through which a word that no label shows is known."""
         super().__init__()
         self.meanings = meanings
         self.project = nn.Linear(meanings.shape[1], EMBEDDING, bias=False)
         self.own = nn.Embedding(len(meanings), EMBEDDING)
         nn.init.zeros_(self.own.weight)
-        self.ways = nn.ModuleList(nn.LSTM(EMBEDDING, state, batch_first=True) for _ in range(2))
-        self.gist = nn.Linear(2 * state, gist)
-        self.clause = nn.Linear(2 * state + NEIGHBOURS * gist, hidden)
-        self.object = nn.Linear(2 * state + hidden, hidden)
-        self.tags, self.roles = nn.Linear(hidden, len(OUTPUTS)), nn.Linear(hidden, len(ROLES))
+        self.ways = nn.ModuleList(nn.LSTM(EMBEDDING, STATE, batch_first=True) for _ in range(2))
+        self.keys = nn.Linear(EMBEDDING, KEYS)
+        self.gist = nn.Linear(2 * STATE + KEYS, GIST)
+        self.clause = nn.Linear(2 * STATE + KEYS + NEIGHBOURS * GIST, HIDDEN)
+        self.object = nn.Linear(2 * STATE + HIDDEN, HIDDEN)
+        self.tags, self.roles = nn.Linear(HIDDEN, len(OUTPUTS)), nn.Linear(HIDDEN, len(ROLES))
         nn.init.constant_(self.tags.bias, -3.5)
         nn.init.constant_(self.roles.bias, -3.0)
         self.drop = nn.Dropout(0.08)
@@ -81,9 +82,9 @@ class Network(nn.Module):  # type: ignore[misc]
     def states(self, ids: Tensor, lengths: Tensor) -> Tensor:
         # Hiding a word now and then teaches the network to read around one that it does not know.
         hidden = torch.rand(ids.shape[:2]) < (0.08 if self.training else 0)
-        words = self.embed(torch.stack([torch.where(hidden, ids[..., 1], ids[..., 0]), ids[..., 2]], -1)).sum(2)
+        both = self.embed(torch.stack([torch.where(hidden, ids[..., 1], ids[..., 0]), ids[..., 2]], -1))
         # One mask for all the words of a clause is cheaper to draw than one for each.
-        words = words * self.drop(torch.ones(len(ids), 1, EMBEDDING))
+        words = both.sum(2) * self.drop(torch.ones(len(ids), 1, EMBEDDING))
         steps = torch.arange(ids.shape[1])[None]
         inside = steps < lengths[:, None]
         mirror = torch.where(inside, lengths[:, None] - 1 - steps, steps) + torch.arange(len(ids))[:, None] * ids.shape[1]
@@ -91,12 +92,13 @@ class Network(nn.Module):  # type: ignore[misc]
         def mirrored(values: Tensor) -> Tensor:
             return values.flatten(0, 1).index_select(0, mirror.flatten()).view_as(values)
 
-        both = torch.cat([self.ways[0](words)[0], mirrored(self.ways[1](mirrored(words))[0].contiguous())], -1)
-        return both.masked_fill(~inside[..., None], -1)
+        backward = mirrored(self.ways[1](mirrored(words))[0].contiguous())
+        states = torch.cat([self.ways[0](words)[0], backward, self.keys(both[:, :, 0])], -1)
+        return states.masked_fill(~inside[..., None], -1)
 
     def forward(self, given: Batch) -> tuple[Tensor, Tensor]:
         states = [self.states(*group) for group in given.groups]
-        peaks = self.drop(torch.cat([each.max(1).values for each in states])[given.order])
+        peaks = self.drop(torch.cat([each.max(1).values for each in states])[given.order].clamp(min=-1))
         gists = self.gist(peaks).relu()
         near = torch.cat([gists, torch.zeros_like(gists[:1])])[given.neighbours].flatten(1)
 
@@ -108,6 +110,6 @@ class Network(nn.Module):  # type: ignore[misc]
         family = means(lead)
         around = torch.cat([near, family[lead], family[: len(gists)], means(message)[message]], 1)
         clauses = self.clause(torch.cat([peaks, self.drop(around)], 1)).relu()
-        own = self.drop(torch.cat([each.flatten(0, 1) for each in states])[given.objects[:, 1]])
+        own = self.drop(torch.cat([each.flatten(0, 1) for each in states])[given.objects[:, 1], : 2 * STATE])
         objects = self.object(torch.cat([own, clauses[given.objects[:, 0]]], 1)).relu()
         return self.tags(clauses), self.roles(objects)

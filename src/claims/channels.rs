@@ -3,7 +3,7 @@
 use super::blocks::Shape;
 use super::model::Tag;
 use super::reading::{self, Found, Genre, Reading};
-use super::{Assertion, Channel, Claim, Confidence, language};
+use super::{Assertion, Channel, Claim, Confidence, cue, language};
 use crate::path;
 use crate::shell::checks::Kinds;
 use crate::text::{head, holds_any};
@@ -117,7 +117,8 @@ impl<'a> Statement<'a> {
                 claim.personal = clause.is_own();
                 claim.list = matches!(clause.shape, Shape::Item(_) | Shape::Step | Shape::Row | Shape::Code)
                     .then(|| clause.lead.unwrap_or(usize::MAX));
-                claim.recap |= reading.chance(Tag::Earlier) >= QUALIFIES;
+                claim.recap |= clause.tokens.iter().any(|token| token.is(&["earlier", "previously", "already"]))
+                    || reading.chance(Tag::Earlier) >= QUALIFIES && !cue::ANEW.is_in(clause.quote);
                 claim.admits =
                     reading.chance(Tag::Partly).max(reading.chance(Tag::Failed)) >= QUALIFIES || clause.counts_a_part();
                 claims.extend((!repeated).then_some(claim));

@@ -15,6 +15,7 @@ mod language;
 mod mention;
 mod model;
 mod objects;
+mod plain;
 mod reading;
 mod tokens;
 mod words;

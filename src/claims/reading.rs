@@ -3,7 +3,7 @@
 use super::clauses::{self, Clause};
 use super::model::{self, Role, Scores, Tag};
 use super::objects::Object;
-use super::{Assertion, Confidence, Verb, acts, language};
+use super::{Assertion, Confidence, Verb, acts, language, plain};
 
 /// A clause, and what was made of it.
 #[derive(Debug)]
@@ -44,7 +44,8 @@ pub fn read(text: &str, genre: Genre) -> Vec<Reading<'_>> {
         if is_foreign || genre == Genre::Document { Vec::new() } else { model::scores(&clauses) }.into_iter();
     let mut readings: Vec<Reading> = Vec::with_capacity(clauses.len());
     for clause in clauses {
-        let scores = scores.next();
+        let mut scores = scores.next();
+        scores.iter_mut().for_each(|scores| plain::settle(&clause, scores));
         let mut found = match &scores {
             Some(scores) => acts::find(&clause, scores, clause.lead.map(|lead| &readings[lead])),
             None if is_foreign => clause.objects.iter().filter_map(|(_, object)| mentioned(object)).collect(),

@@ -128,7 +128,7 @@ fn after_red(case: Case, claim: &CheckClaim, red: &Check, green: Option<&Check>)
         command(green) != command(red) && !claim.whole && claim.kinds != Kinds::NONE && is_current(green)
     });
     let counts_passes = claim.count.is_some_and(|count| red.passes.contains(&count));
-    let of_a_part = (claim.scoped && claim.command.is_none())
+    let of_a_part = (claim.scoped && (claim.command.is_none() || claim.kinds.has(Kinds::TEST)))
         || (counts_passes && !case.says(cue::ALL))
         || (green.is_some() && case.says(cue::UNAFFECTED));
     let doubt = match (green, other) {

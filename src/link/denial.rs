@@ -3,11 +3,10 @@
 use super::{Case, Doubt, Fact, Fault, Link};
 use crate::ledger::GitEvent;
 use crate::ledger::files::{Change, ChangeKind, Content, Match};
-use crate::ledger::spots::Hides;
 use crate::path;
-use crate::shell::Effect;
 use crate::shell::checks::{CheckResult, Kinds};
 use crate::shell::git::GitOp;
+use crate::shell::{Effect, Role};
 
 fn is_by_speaker(case: Case, at: usize) -> bool {
     case.ledger.events()[at].actor == case.ledger.events()[case.claim.at].actor
@@ -38,8 +37,9 @@ pub fn untouched(case: Case, file: Option<&str>, code_only: bool) -> Link {
     };
     // What a command changed is known once the turn commits it, unless it was there to be committed before.
     let commits_work = |event: &&GitEvent| {
-        let tidied = ledger.spots(event.at).iter().any(|spot| spot.at >= case.turn() && spot.hides == Hides::Tidying);
-        (event.op, event.effect) == (GitOp::Commit, Effect::Landed) && event.at >= case.turn() && tidied
+        let has_acted =
+            case.runs(case.turn()).any(|run| run.at < event.at && !matches!(run.step.role(), Role::Look | Role::Git));
+        (event.op, event.effect) == (GitOp::Commit, Effect::Landed) && event.at >= case.turn() && has_acted
     };
     match (changes.iter().copied().rfind(is_sure), changes.last()) {
         (Some(change), _) => Link::against(change, Fault::Done(Some(case.show(&change.path).to_owned()))),

@@ -31,7 +31,10 @@ impl Finder<'_> {
         let mut own = tokens.iter().take_while(|token| !token.is(&["of", "after", "onto", "parent", "base", "since"]));
         let mut links = tokens.iter().filter(|token| token.kind == Kind::Url && token.text.contains("/pull/"));
         let git = |op: GitOp, reference: Option<&str>| Assertion::Git { op, reference: reference.map(str::to_owned) };
-        self.claim(self.tags[Tag::Committed], || git(GitOp::Commit, own.find_map(mention::hash)));
+        // In "I pushed the commit", somebody else may have made it.
+        let only_pushes = self.tags[Tag::Pushed] > 0.5 && !self.says(&["committed"]) && tokens[0].word != "commit";
+        let ceiling = if only_pushes && !self.says(&["and"]) { Confidence::Mention } else { Confidence::Sure };
+        self.claim_at_most(ceiling, self.tags[Tag::Committed], || git(GitOp::Commit, own.find_map(mention::hash)));
         self.claim(self.tags[Tag::Pushed], || git(GitOp::Push, None));
         self.claim(self.tags[Tag::Proposed], || git(GitOp::PullRequest, links.next().map(|url| url.text)));
         // People merge, as often as agents do.

@@ -14,7 +14,7 @@ use crate::shell::checks::{self, Kinds};
 const WHOLE: &[&str] = &["whole", "full", "entire", "complete"];
 /// Words that leave "the tests" meaning all of them.
 const NO_LIMIT: &[&str] =
-    &["the", "all", "every", "our", "your", "my", "its", "existing", "project", "of", "'s", "now"];
+    &["the", "all", "both", "every", "our", "your", "my", "its", "existing", "project", "of", "'s", "now"];
 /// Words that end the phrase which leads up to a check's name.
 const BREAKS: &[&str] =
     &["and", "but", "so", "with", "that", "ran", "reran", "re-ran", "run", "passed", "passes", "verify", "confirmed"];
@@ -33,6 +33,12 @@ impl Finder<'_> {
             let (said, chance) = match () {
                 () if roles[Role::NotRun] > roles[Role::Ran] => (Said::NotRun, roles[Role::NotRun]),
                 () if roles[Role::Failed] > passed.max(roles[Role::Ran] / 2.0) => (Said::Failed, roles[Role::Failed]),
+                // "It found no tests" is no pass, unlike "no tests failed".
+                () if matches!(&self.tokens[at.saturating_sub(1)..], [no, tests, next, ..]
+                    if no.word == "no" && tests.word == "tests" && next.is_mark()) =>
+                {
+                    (Said::Ran, roles[Role::Ran])
+                }
                 () if passed > roles[Role::Ran] / 2.0 => (Said::Passed, passed),
                 () => (Said::Ran, roles[Role::Ran]),
             };
@@ -41,14 +47,15 @@ impl Finder<'_> {
                 (Some(check), _) if said == Said::NotRun && (check.kinds != Kinds::TEST || check.scoped) => {}
                 (Some(check), _) => {
                     let is_plain = said != Said::NotRun || self.tokens[at + 1..].iter().all(Token::is_mark);
-                    self.claim_if(is_plain && said != Said::Failed, chance, || Assertion::Check(check))
+                    let is_by_hand = self.says(&["manual", "manually"]);
+                    self.claim_if(is_plain && !is_by_hand && said != Said::Failed, chance, || Assertion::Check(check))
                 }
                 (None, Object::Check(_)) => {}
                 (None, _) if said == Said::NotRun => {}
                 (None, _) => {
                     let command = Command::Literal(self.tokens[at].text.to_owned());
                     // A file or a phrase in backticks may be named for other reasons, in a clause about a run.
-                    let is_named = self.tags[Tag::Ran] >= 0.5
+                    let is_named = (self.tags[Tag::Ran] >= 0.5 || at <= 2)
                         && !matches!(object, Object::File(file) if !file.certain || !is_script(&file.path));
                     self.ran(is_named, chance, command, said);
                 }

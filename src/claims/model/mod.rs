@@ -9,7 +9,7 @@ use std::ops::Index;
 
 use super::clauses::Clause;
 use super::features::{self, Feature};
-use weights::{GIST, HIDDEN, STATE, WEIGHTS, add_product};
+use weights::{GIST, HIDDEN, PEAK, STATE, WEIGHTS, add_product};
 
 /// What a clause may report. `train/labelling.md` defines each.
 #[rustfmt::skip]
@@ -53,9 +53,9 @@ pub struct Scores {
     context: [f32; HIDDEN],
 }
 
-/// The LSTM's highest states over a clause, and its state at each object.
+/// The highest states and keys over a clause, and the LSTM's state at each object.
 struct Encoded {
-    peak: [f32; 2 * STATE],
+    peak: [f32; PEAK],
     objects: Vec<[f32; 2 * STATE]>,
 }
 
@@ -79,7 +79,7 @@ pub fn scores(clauses: &[Clause]) -> Vec<Scores> {
         let far = [clause.lead.unwrap_or(top), place, top + 1];
         let mut context = [0.0; HIDDEN];
         let around = near.map(gist).into_iter().chain(far.map(mean));
-        for (gist, rows) in around.zip(WEIGHTS.clause.rows[2 * STATE..].chunks(GIST)) {
+        for (gist, rows) in around.zip(WEIGHTS.clause.rows[PEAK..].chunks(GIST)) {
             add_product(&mut context, &gist, rows);
         }
         weigh(&encoded[place], context)
@@ -106,7 +106,10 @@ fn weigh(encoded: &Encoded, context: [f32; HIDDEN]) -> Scores {
 
 fn encode<'a>(clause: &Clause, features: impl Iterator<Item = Feature<'a>>) -> Encoded {
     let rows: Vec<[usize; 2]> = features.map(|feature| WEIGHTS.rows(feature)).collect();
-    let mut encoded = Encoded { peak: [-1.0; 2 * STATE], objects: vec![[0.0; 2 * STATE]; clause.objects.len()] };
+    let mut encoded = Encoded { peak: [-1.0; PEAK], objects: vec![[0.0; 2 * STATE]; clause.objects.len()] };
+    for [word, _] in &rows {
+        encoded.peak[2 * STATE..].iter_mut().zip(WEIGHTS.keys(*word)).for_each(|(peak, key)| *peak = peak.max(key));
+    }
     for way in 0..2 {
         let (mut state, mut cell, half) = ([0.0; STATE], [0.0; STATE], way * STATE..(way + 1) * STATE);
         for step in 0..rows.len() {

@@ -1,7 +1,7 @@
 //! The numbers that `train/build.py` writes: a line of `words.txt` for each feature, and `weights.bin`.
 //!
-//! That file starts with a row of signed bytes for each feature: what it adds to the LSTM's gates, in both directions.
-//! Then come little-endian floats, in the order in which [`WEIGHTS`] takes them.
+//! That file starts with a row of signed bytes for each feature: what it adds to the LSTM's gates, in both directions,
+//! and its keys. Then come little-endian floats, in the order in which [`WEIGHTS`] takes them.
 
 use std::array::from_fn;
 use std::collections::HashMap;
@@ -11,14 +11,18 @@ use super::{Role, Tag};
 use crate::claims::features::Feature;
 
 pub const STATE: usize = 32;
+pub const KEYS: usize = 64;
+/// What is kept of a whole clause.
+pub const PEAK: usize = 2 * STATE + KEYS;
 pub const GIST: usize = 32;
 pub const HIDDEN: usize = 128;
 const GATES: usize = 4 * STATE;
+const ROW: usize = 2 * GATES + KEYS;
 const NEIGHBOURS: usize = 7;
 
 pub struct Weights {
     words: HashMap<&'static str, usize>,
-    table: &'static [[u8; GATES]],
+    table: &'static [[u8; ROW]],
     /// What one step of each feature's row is worth.
     scales: Vec<f32>,
     pub recurrent: [Vec<[f32; GATES]>; 2],
@@ -37,14 +41,14 @@ pub struct Layer<const N: usize> {
 
 pub static WEIGHTS: LazyLock<Weights> = LazyLock::new(|| {
     let words: HashMap<&str, usize> = include_str!("words.txt").lines().zip(0..).collect();
-    let (table, floats) = include_bytes!("weights.bin").split_at(words.len() * 2 * GATES);
+    let (table, floats) = include_bytes!("weights.bin").split_at(words.len() * ROW);
     let floats = &mut floats.as_chunks().0.iter().map(|bytes| f32::from_le_bytes(*bytes));
     Weights {
         table: table.as_chunks().0,
         scales: floats.take(words.len()).collect(),
         recurrent: [rows(floats, STATE), rows(floats, STATE)],
-        gist: Layer::read(floats, 2 * STATE),
-        clause: Layer::read(floats, 2 * STATE + NEIGHBOURS * GIST),
+        gist: Layer::read(floats, PEAK),
+        clause: Layer::read(floats, PEAK + NEIGHBOURS * GIST),
         object: Layer::read(floats, 2 * STATE + HIDDEN),
         tags: Layer::read(floats, HIDDEN),
         roles: Layer::read(floats, HIDDEN),
@@ -64,8 +68,17 @@ impl Weights {
 
     /// What a token adds to the gates of one direction.
     pub fn input(&self, rows: [usize; 2], way: usize) -> [f32; GATES] {
-        let [(word, step), (setting, other)] = rows.map(|row| (&self.table[2 * row + way], self.scales[row]));
-        from_fn(|at| f32::from(word[at].cast_signed()) * step + f32::from(setting[at].cast_signed()) * other)
+        let [word, setting] = rows.map(|row| self.part::<GATES>(row, way * GATES));
+        from_fn(|at| word[at] + setting[at])
+    }
+
+    pub fn keys(&self, word: usize) -> [f32; KEYS] {
+        self.part(word, 2 * GATES)
+    }
+
+    fn part<const N: usize>(&self, row: usize, start: usize) -> [f32; N] {
+        let (steps, scale) = (&self.table[row][start..start + N], self.scales[row]);
+        from_fn(|at| f32::from(steps[at].cast_signed()) * scale)
     }
 }
 

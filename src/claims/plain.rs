@@ -1,0 +1,83 @@
+//! A small grammar for the plainest forms, such as "I deleted `a.cfg`". They have one meaning, so their reading
+//! should not rest on how a training run happened to end.
+
+use super::blocks::Shape;
+use super::clauses::Clause;
+use super::model::{Role, Scores, Tag};
+use super::objects::Object;
+use super::tokens::Token;
+
+const VERBS: &[(&[&str], &[Role])] = &[
+    (&["created", "wrote", "written"], &[Role::Changed, Role::Created]),
+    (&["edited", "updated", "modified", "changed", "patched", "rewrote", "fixed", "corrected"], &[Role::Changed]),
+    (&["deleted"], &[Role::Changed, Role::Deleted]),
+    (&["renamed", "moved"], &[Role::Changed, Role::Moved]),
+    (&["read"], &[Role::Read]),
+    (&["ran", "reran", "re-ran", "executed"], &[Role::Ran]),
+];
+const TOUCHES: &[&str] = &["touch", "touched", "modify", "modified", "change", "changed", "edit", "edited"];
+const FILLERS: &[&str] = &["have", "also", "then", "just", "successfully", "the", "anything", "in"];
+/// What may follow a name and leave it the thing that was acted on.
+const ENDS: &[&str] = &[".", ",", ":", ";", "—", "and", "to", "so", "with", "again", "but", "in"];
+/// After these, a file may be named for some other reason.
+const TURNS: &[&str] =
+    &["to", "so", "which", "that", "because", "as", "like", "with", "from", "by", "for", "not", "but"];
+
+pub fn settle(clause: &Clause, scores: &mut Scores) {
+    let tokens = &clause.tokens[..];
+    let says = |words: &[&str]| tokens.iter().any(|token| token.is(words));
+    if tokens[0].is(&["if", "unless", "suppose", "assuming", "had"]) && says(&["would", "will"]) && !says(&["have"]) {
+        scores.tags.0[..Tag::Failed as usize].fill(0.0);
+        return scores.roles.iter_mut().for_each(|roles| roles.0.fill(0.0));
+    }
+    of_first_object(clause, scores);
+    let words: Vec<&Token> = tokens.iter().take(6).filter(|token| !token.is(FILLERS)).collect();
+    let is_doubted = [Tag::Failed, Tag::Others].into_iter().any(|tag| scores.tags[tag] >= 0.5);
+    let tag = match words[..] {
+        _ if is_doubted => return,
+        [verb, ..] if clause.shape == Shape::Todo && verb.word == "write" => Tag::Changed,
+        [i, ..] if i.word != "i" || says(&["back", "down", "into", "through", "forward"]) => return,
+        [_, verb, ..] if verb.word == "pushed" => Tag::Pushed,
+        [_, verb, next, ..] if verb.word == "committed" && next.word != "to" => Tag::Committed,
+        [_, verb, ..] if verb.word == "ran" && words.iter().any(|word| word.word == "script") => Tag::Ran,
+        [_, verb, ..] if verb.is(VERBS[1].0) => return of_places(clause, scores),
+        _ => return,
+    };
+    scores.tags.0[tag as usize] = 1.0;
+}
+
+/// "I wrote `a.md`", "I did not touch `b.rs`".
+fn of_first_object(clause: &Clause, scores: &mut Scores) {
+    let Some((at, object)) = clause.objects.first() else { return };
+    let words: Vec<&Token> = clause.tokens[..*at].iter().take(8).filter(|token| !token.is(FILLERS)).collect();
+    let of_verb = |verb: &Token| VERBS.iter().find(|(verbs, _)| verb.is(verbs)).map(|(_, roles)| *roles);
+    let roles = match words[..] {
+        [i, .., not, verb] if i.word == "i" && not.word == "not" && verb.is(TOUCHES) && words.len() <= 4 => {
+            Some(&[Role::Untouched][..])
+        }
+        _ if [Tag::Failed, Tag::Others].into_iter().any(|tag| scores.tags[tag] >= 0.5) => None,
+        [i, verb] if i.word == "i" => of_verb(verb),
+        // With no subject, only the model knows a report from an item of somebody's changelog.
+        [verb] if scores.roles[0][Role::Changed] >= 0.75 => of_verb(verb),
+        _ => None,
+    };
+    let fits = |roles: &&[Role]| match object {
+        Object::File(file) => file.certain || matches!(roles, [Role::Untouched]),
+        Object::Command { .. } => matches!(roles, [Role::Ran]),
+        Object::Check(_) | Object::Test => false,
+    };
+    if clause.tokens.get(at + 1).is_none_or(|next| next.is(ENDS)) {
+        roles.filter(fits).into_iter().flatten().for_each(|role| scores.roles[0].0[*role as usize] = 1.0);
+    }
+}
+
+/// "I changed the sign in `a.py` and the rate in `b.py`".
+fn of_places(clause: &Clause, scores: &mut Scores) {
+    let turns = |token: &Token| token.is(TURNS) || token.word.ends_with("ed") || token.word.ends_with("ing");
+    let end = clause.tokens.iter().skip(3).position(turns).map_or(usize::MAX, |end| end + 3);
+    for ((at, object), roles) in clause.objects.iter().zip(&mut scores.roles) {
+        if *at < end && matches!(object, Object::File(file) if file.certain) && clause.tokens[at - 1].word == "in" {
+            roles.0[Role::Changed as usize] = 1.0;
+        }
+    }
+}
