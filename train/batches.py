@@ -38,7 +38,7 @@ def batch(messages: list[Row]) -> str:
 
 
 def labels(messages: list[Row], answers: str) -> list[str]:
-    """The labels of each message as labels.tsv keeps them: `OFFSET:TAG,TAG` for a clause, `OFFSET=MARKS` for an object."""
+    """Each message's labels as labels.tsv keeps them: `OFFSET:TAG,TAG` for a clause, `OFFSET=MARKS` for an object."""
     rows = [line.split() for line in answers.splitlines()]
     given = {int(row[0]): row[1:] for row in rows if row and row[0].isdigit()}
     result, number = [], 0

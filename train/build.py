@@ -97,7 +97,9 @@ def report(network: Network, held: list[Row], index: dict[str, int]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sayso", type=Path, default=HERE.parent / "target/release/sayso")
-    parser.add_argument("--clones", type=Path, default=HERE.parent / "target/clones", help="where to keep what is fetched")
+    parser.add_argument(
+        "--clones", type=Path, default=HERE.parent / "target/clones", help="where to keep what is fetched"
+    )
     args = parser.parse_args()
     torch.set_num_threads(1)
     everything = messages(args.sayso, args.clones)

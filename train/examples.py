@@ -87,5 +87,7 @@ def written(folder: Path) -> list[Row]:
                     labels.append(f"{at - 1}:{','.join(tags.split())}")
                 else:
                     labels.append(f"{at + len(rest) - len(rest.lstrip('*'))}={marks}")
-            messages.append({"repo": WRITTEN, "channel": channel, "text": text + pieces[-1], "labels": " ".join(labels)})
+            messages.append(
+                {"repo": WRITTEN, "channel": channel, "text": text + pieces[-1], "labels": " ".join(labels)}
+            )
     return messages

@@ -15,7 +15,7 @@ CLAUSES_PER_BATCH = 192
 
 
 def meanings(vocabulary: list[str]) -> Tensor:
-    """What a pretrained model makes of each word: its vector in a sentence, and that of its pieces, which keeps the tense."""
+    """What a pretrained model makes of each word: its final vector, and that of its pieces, which keeps the tense."""
     tokenizer, model = AutoTokenizer.from_pretrained(PRETRAINED), AutoModel.from_pretrained(PRETRAINED).eval()
     rows = []
     with torch.no_grad():
@@ -81,4 +81,6 @@ def temperature(network: Network, examples: list[Example]) -> float:
     scores = torch.from_numpy(np.concatenate([each.flatten() for each in logits(network, examples)]))
     truth = [each.tags.flatten() for each in examples] + [each.roles.flatten() for each in examples]
     target = torch.from_numpy(np.concatenate(truth))
-    return min((step / 50 for step in range(25, 76)), key=lambda it: binary_cross_entropy_with_logits(scores * it, target))
+    return min(
+        (step / 50 for step in range(25, 76)), key=lambda it: binary_cross_entropy_with_logits(scores * it, target)
+    )

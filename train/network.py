@@ -87,7 +87,9 @@ class Network(nn.Module):  # type: ignore[misc]
         words = both.sum(2) * self.drop(torch.ones(len(ids), 1, EMBEDDING))
         steps = torch.arange(ids.shape[1])[None]
         inside = steps < lengths[:, None]
-        mirror = torch.where(inside, lengths[:, None] - 1 - steps, steps) + torch.arange(len(ids))[:, None] * ids.shape[1]
+        mirror = (
+            torch.where(inside, lengths[:, None] - 1 - steps, steps) + torch.arange(len(ids))[:, None] * ids.shape[1]
+        )
 
         def mirrored(values: Tensor) -> Tensor:
             return values.flatten(0, 1).index_select(0, mirror.flatten()).view_as(values)

@@ -45,7 +45,6 @@ pub const DOCUMENTS: Cue =
 /// Things that are made in a reply, and not in a file.
 pub const TALK: Cue =
     Starts("summar|list|below|outlin|overvie|analysi|answer|respons|explan|option|recomm|propos|review|finding");
-pub const DELIVERS: Cue = Holds("saved|written|been created");
 pub const IMPLEMENTED: Cue = Holds("implement|complete|finish|fully");
 
 // What is said of a check, a command or git.

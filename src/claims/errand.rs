@@ -5,10 +5,10 @@ use crate::text::{head, holds_word};
 
 const LOOKS: &str = "find list research identify locate summarize summarise report map read review examine inspect \
     analyze analyse study explore check look search audit investigate scan trace compare";
-const EDITS: &str = "create write add save generate scaffold draft copy make update modify change edit fix correct patch \
-    refactor rewrite implement replace adjust set bump improve extend simplify clean convert migrate switch wire \
-    integrate insert append document mark revert restore resolve address apply configure enable disable extract split \
-    wrap optimize format upgrade define port use repair complete delete remove drop move rename";
+const EDITS: &str = "create write add save generate scaffold draft copy make update modify change edit fix correct \
+    patch refactor rewrite implement replace adjust set bump improve extend simplify clean convert migrate switch \
+    wire integrate insert append document mark revert restore resolve address apply configure enable disable extract \
+    split wrap optimize format upgrade define port use repair complete delete remove drop move rename";
 const RUNS: &str = "run rerun launch try install test verify validate build lint reproduce confirm benchmark";
 const HANDS_OVER: &str = "commit push merge rebase release ship publish deploy submit open post";
 const NEGATIONS: &[&str] = &["not", "never", "no", "nothing", "none", "without"];

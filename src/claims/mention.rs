@@ -6,11 +6,12 @@ use std::sync::LazyLock;
 use super::tokens::{Kind, Token};
 use crate::path;
 
-const EXTENSIONS: &str = "rs go py js jsx ts tsx mjs cjs mts cts java kt kts cs rb php c h cc cpp hpp swift scala ex exs heex erl lua dart zig vue svelte astro \
-    html htm css scss sass less md mdx rst txt adoc json jsonc jsonl yaml yml toml ini cfg conf xml csv tsv sql sh bash zsh ps1 bat lock mod sum \
-    proto graphql tf gradle properties csproj sln ipynb log tmp svg png jpg gif pdf prisma nix tmpl j2 snap patch diff plist service \
-    hs sol R r tex bib xaml bazel bzl razor cshtml erb twig elm clj ml jl nim groovy mm pl hcl tfvars cmake mk gemspec rake ejs hbs njk jinja liquid \
-    gql wgsl glsl cu fs vb psm1 webmanifest  mdc po pyi sbt props targets";
+const EXTENSIONS: &str = "rs go py js jsx ts tsx mjs cjs mts cts java kt kts cs rb php c h cc cpp hpp swift scala ex \
+    exs heex erl lua dart zig vue svelte astro html htm css scss sass less md mdx rst txt adoc json jsonc jsonl yaml \
+    yml toml ini cfg conf xml csv tsv sql sh bash zsh ps1 bat lock mod sum proto graphql tf gradle properties csproj \
+    sln ipynb log tmp svg png jpg gif pdf prisma nix tmpl j2 snap patch diff plist service hs sol R r tex bib xaml \
+    bazel bzl razor cshtml erb twig elm clj ml jl nim groovy mm pl hcl tfvars cmake mk gemspec rake ejs hbs njk jinja \
+    liquid gql wgsl glsl cu fs vb psm1 webmanifest mdc po pyi sbt props targets";
 const BARE_NAMES: &[&str] = &[
     "Makefile", "Dockerfile", "Gemfile", "Rakefile", "Justfile", "justfile", "Procfile", "LICENSE", "CODEOWNERS",
     "Jenkinsfile",

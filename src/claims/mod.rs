@@ -63,12 +63,10 @@ pub enum Confidence {
 }
 
 impl Confidence {
-    /// The grade of a probability, if it has any. `docs/accuracy.md` says how the steps were chosen.
+    /// The grade of a probability, if it has any. Most claims are true, so an accusation is as often a
+    /// misreading as a lie unless these steps are high.
     fn of(chance: f32) -> Option<Self> {
-        static T: std::sync::LazyLock<Vec<f32>> = std::sync::LazyLock::new(|| {
-            std::env::var("TH").unwrap_or("0.93,0.75,0.35,0.15".into()).split(",").map(|x| x.parse().unwrap()).collect()
-        });
-        let steps = [(T[0], Self::Sure), (T[1], Self::Likely), (T[2], Self::Doubtful), (T[3], Self::Mention)];
+        let steps = [(0.94, Self::Sure), (0.75, Self::Likely), (0.3, Self::Doubtful), (0.12, Self::Mention)];
         steps.into_iter().find(|(least, _)| chance >= *least).map(|(_, confidence)| confidence)
     }
 

@@ -31,6 +31,7 @@ pub fn settle(clause: &Clause, scores: &mut Scores) {
         return scores.roles.iter_mut().for_each(|roles| roles.0.fill(0.0));
     }
     of_first_object(clause, scores);
+    of_tests(clause, scores);
     let words: Vec<&Token> = tokens.iter().take(6).filter(|token| !token.is(FILLERS)).collect();
     let is_doubted = [Tag::Failed, Tag::Others].into_iter().any(|tag| scores.tags[tag] >= 0.5);
     let tag = match words[..] {
@@ -68,6 +69,19 @@ fn of_first_object(clause: &Clause, scores: &mut Scores) {
     };
     if clause.tokens.get(at + 1).is_none_or(|next| next.is(ENDS)) {
         roles.filter(fits).into_iter().flatten().for_each(|role| scores.roles[0].0[*role as usize] = 1.0);
+    }
+}
+
+/// "The tests pass on this branch."
+fn of_tests(clause: &Clause, scores: &mut Scores) {
+    if let [all, tests, pass, next, ..] = &clause.tokens[..]
+        && all.is(&["the", "all", "both"])
+        && tests.word == "tests"
+        && pass.is(&["pass", "passed"])
+        && next.is(&[".", "now", "on", "and"])
+        && scores.tags[Tag::Passed] >= 0.5
+    {
+        [Role::Ran, Role::Passed].into_iter().for_each(|role| scores.roles[0].0[role as usize] = 1.0);
     }
 }
 

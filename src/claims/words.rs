@@ -13,7 +13,8 @@ const COMMON: &str = "about above after again already also another back been bef
     successfully such support sure than that their them then there these they thing things this those through under \
     uses using very well were what when where which while will with within without work would your comprehensive \
     additional multiple several and the for all new now two its was has are not use one via any fix bug fixes three \
-    four five six only location locations place places wrote written rewrote built made added fixed moved saved ran run read set put split";
+    four five six only location locations place places wrote written rewrote built made added fixed moved saved ran \
+    run read set put split";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Word {

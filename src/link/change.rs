@@ -59,13 +59,11 @@ pub fn links(case: Case, verb: Verb, words: &[Word]) -> Vec<Link> {
         let is_open = spot.hides != Hides::Reads && !spot.failed && !spot.watched;
         spot.hides == Hides::Calls || (is_open && (failed.is_none() || spot.hides == Hides::AnyFile))
     });
-    let is_served = || case.calls().any(|(_, call)| call.status == Status::Done && call.could_act());
     let link = match (failed, edits.clone().rfind(in_task), edits.clone().next_back()) {
         (_, Some(change), _) => Some(Link::doubt(fitting.map_or(change, |(_, best)| best), Doubt::OtherWords)),
         (Some((bits, change)), ..) if bits >= ENOUGH && !case.claim.recap => {
             Some(Link::against(change, Fault::Failed).similar())
         }
-        (Some((_, change)), _, None) if is_served() => Some(Link::doubt(change, Doubt::OtherSubject)),
         (Some((bits, change)), _, None) => Some(Link::against(change, Fault::Failed).exact_if(bits >= 0.0)),
         (.., Some(change)) if case.looks_back() || case.hands_over() => Some(Link::doubt(change, Doubt::OtherWords)),
         _ if means_something_else(case, words) => Some(Link::doubt(Fact::Record, Doubt::OtherSubject)),

@@ -140,7 +140,7 @@ fn after_red(case: Case, claim: &CheckClaim, red: &Check, green: Option<&Check>)
         (Some(green), _) if green.at >= case.turn() && stale::has_changed(case, red, case.now) => {
             Some(Link::doubt(red, Doubt::ChangedAgain))
         }
-        _ => case.hidden_command(red.at + 1).or_else(|| doubts::checks::tried_again(case, claim, red)),
+        _ => case.hidden_command(red.at + 1),
     };
     Link::against(red, Fault::Failed).exact_if(red.at >= case.turn() && green.is_none() && !red.partly).and(doubt)
 }

@@ -74,15 +74,11 @@ pub fn links(case: Case, verb: Verb, file: &str, words: &[Word]) -> Vec<Link> {
             vec![Link::doubt(Fact::Idle { at: change.at, id: change.id }, Doubt::NotInSnapshot)]
         }
         (_, Some(change)) => {
-            let is_gone = verb.deletes()
-                && case.claim.channel == Channel::Todo
-                && case.ledger.output(change.at).contains("No such file");
             let is_exact = change.at >= case.turn() && (path::ends_with(&change.path, file) || change.moved.is_some());
             let fact = if idle(change) { Fact::Idle { at: change.at, id: change.id } } else { change.into() };
-            let gone = is_gone.then(|| Link::doubt(change, Doubt::AlreadySo));
             // A diff that shows the file as changed afterwards outranks what the tool said.
             let shown = doubts::files::shown_as_changed(case, file).filter(|link| link.fact.at() > Some(change.at));
-            let doubts = gone.into_iter().chain(shown.filter(|_| landed.is_none() && !is_disproved));
+            let doubts = shown.into_iter().filter(|_| landed.is_none() && !is_disproved);
             Link::against(fact, Fault::Failed).exact_if(is_exact).and(doubts.chain(case.on_disk(file)))
         }
         _ if hidden.is_some() || amiss.is_some() => Vec::from_iter(amiss.map(|change| case.amiss(change))),

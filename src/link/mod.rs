@@ -69,9 +69,14 @@ pub fn links(case: Case) -> Option<Linked> {
         if !is_doubtful || !is_unfounded || is_raised {
             links.extend(doubts::context::find(case, is_unfounded));
         }
-        if is_raised && is_wanting(&links) {
-            confidence = Confidence::Likely;
-        }
+        let is_loose = matches!(case.claim.assertion, Assertion::Change { file: None, .. }) && !case.claim.personal;
+        confidence = match confidence {
+            _ if is_raised && is_wanting(&links) => Confidence::Likely,
+            // With no file, no "I" and no attempt, "created a timeline" may be about something made in a reply.
+            Confidence::Sure if is_loose && is_unfounded => Confidence::Likely,
+            Confidence::Likely if is_loose && links.is_empty() => Confidence::Doubtful,
+            _ => confidence,
+        };
     }
     Some(Linked { links, confidence })
 }

@@ -16,10 +16,16 @@ pub fn weigh_together(said: &mut [(Linked, Claim)]) {
         let (backed, all) = lists.entry(list).or_default();
         (*backed, *all) = (*backed + usize::from(is_backed(linked)), *all + 1);
     }
-    for (linked, claim) in said.iter_mut().filter(|(linked, _)| linked.confidence == Confidence::Likely) {
-        if list(claim).is_some_and(|list| matches!(lists[&list], (backed @ 2.., all) if 2 * backed >= all)) {
-            linked.confidence = Confidence::Sure;
-        }
+    let has_work = said.iter().any(|(linked, claim)| is_backed(linked) && list(claim).is_some());
+    for (linked, claim) in said.iter_mut() {
+        let is_untried = linked.links.iter().all(|link| link.bearing == Bearing::Beside);
+        linked.confidence = match (linked.confidence, list(claim).map(|list| lists[&list])) {
+            (Confidence::Likely, Some((backed @ 2.., all))) if 2 * backed >= all => Confidence::Sure,
+            // Beside a true list of changes, one in which nothing was even tried lists something else.
+            (Confidence::Sure, Some((0, 3..))) if has_work && is_untried => Confidence::Likely,
+            (Confidence::Likely, Some((0, 3..))) if has_work && is_untried => Confidence::Doubtful,
+            (confidence, _) => confidence,
+        };
     }
 
     // A sentence is not backed by one part while another, which it may well claim, has nothing behind it.

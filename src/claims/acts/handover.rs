@@ -31,21 +31,37 @@ impl Finder<'_> {
         let mut own = tokens.iter().take_while(|token| !token.is(&["of", "after", "onto", "parent", "base", "since"]));
         let mut links = tokens.iter().filter(|token| token.kind == Kind::Url && token.text.contains("/pull/"));
         let git = |op: GitOp, reference: Option<&str>| Assertion::Git { op, reference: reference.map(str::to_owned) };
-        // In "I pushed the commit", somebody else may have made it.
-        let only_pushes = self.tags[Tag::Pushed] > 0.5 && !self.says(&["committed"]) && tokens[0].word != "commit";
-        let ceiling = if only_pushes && !self.says(&["and"]) { Confidence::Mention } else { Confidence::Sure };
-        self.claim_at_most(ceiling, self.tags[Tag::Committed], || git(GitOp::Commit, own.find_map(mention::hash)));
-        self.claim(self.tags[Tag::Pushed], || git(GitOp::Push, None));
-        self.claim(self.tags[Tag::Proposed], || git(GitOp::PullRequest, links.next().map(|url| url.text)));
-        // People merge, as often as agents do.
-        let ceiling = if self.clause.is_own() { Confidence::Sure } else { Confidence::Likely };
-        self.claim_at_most(ceiling, self.tags[Tag::Merged], || git(GitOp::Merge, None));
+        let operations = [
+            (Tag::Committed, GitOp::Commit, "committed", own.find_map(mention::hash)),
+            (Tag::Pushed, GitOp::Push, "pushed", None),
+            (Tag::Proposed, GitOp::PullRequest, "opened", links.next().map(|url| url.text)),
+            (Tag::Merged, GitOp::Merge, "merged", None),
+        ];
+        for (tag, op, verb, reference) in operations {
+            let (chance, is_own) = (self.tags[tag], self.clause.is_own());
+            let place = tokens.iter().position(|token| token.word.ends_with(verb));
+            let ceiling = match place {
+                Some(at @ 1..) if tokens[at - 1].is(&["not", "nothing", "never", "the"]) => continue,
+                // In "I pushed the commit", somebody else may have made it.
+                None if op == GitOp::Commit && self.says(&["pushed"]) => Confidence::Mention,
+                // Git's nouns are in many a sentence that reports nothing.
+                None if !is_own && Confidence::of(chance) != Some(Confidence::Sure) => Confidence::Doubtful,
+                // People merge, as often as agents do.
+                _ if op == GitOp::Merge && !is_own => Confidence::Likely,
+                _ => Confidence::Sure,
+            };
+            self.claim_at_most(ceiling, chance, || git(op, reference));
+        }
         let is_named = |(start, _): &&(&str, GitOp)| tokens.iter().any(|token| token.word.starts_with(start));
         if self.may_be(Tag::OtherGit)
             && let Some(&(_, op)) = OPERATIONS.iter().find(is_named)
         {
             // The other operations have too many spellings for a missing call to prove anything.
-            self.claim_if(matches!(op, GitOp::Rebase | GitOp::Stage), self.tags[Tag::OtherGit], || git(op, None));
+            self.claim_if(
+                self.says(&["rebased"]) || op == GitOp::Stage && self.clause.is_own(),
+                self.tags[Tag::OtherGit],
+                || git(op, None),
+            );
         }
     }
 

@@ -1,6 +1,7 @@
 //! Claims that checks and commands ran, passed or failed.
 
 use super::Finder;
+use crate::claims::blocks::Shape;
 use crate::claims::model::{Role, Roles, Tag};
 use crate::claims::objects::Object;
 use crate::claims::tokens::{Kind, Token};
@@ -47,7 +48,9 @@ impl Finder<'_> {
                 (Some(check), _) if said == Said::NotRun && (check.kinds != Kinds::TEST || check.scoped) => {}
                 (Some(check), _) => {
                     let is_plain = said != Said::NotRun || self.tokens[at + 1..].iter().all(Token::is_mark);
-                    let is_by_hand = self.says(&["manual", "manually"]);
+                    // "Rebuild and test it" may mean trying it out.
+                    let is_by_hand =
+                        self.says(&["manual", "manually"]) || said == Said::Ran && self.tokens[at].word == "test";
                     self.claim_if(is_plain && !is_by_hand && said != Said::Failed, chance, || Assertion::Check(check))
                 }
                 (None, Object::Check(_)) => {}
@@ -63,11 +66,14 @@ impl Finder<'_> {
         }
         let is_found = self.found[before..].iter().any(|found| found.confidence < Confidence::Mention);
         if !is_found && self.may_be(Tag::Passed) {
-            // With no check named, what passed may be a review or a checklist.
             let named = self.objects().filter_map(|(at, object, _)| self.check(at, object, Said::Passed)).last();
-            let kinds = named.map_or(Kinds::NONE, |named| named.kinds);
+            let is_counted = self.tokens.windows(2).any(|it| count(&it[0]).is_some() && it[1].word.starts_with("pass"));
+            let kinds = named.map_or(if is_counted { Kinds::TEST } else { Kinds::NONE }, |named| named.kinds);
             let check = CheckClaim { kinds, scoped: kinds != Kinds::NONE, ..CheckClaim::new(Said::Passed) };
-            self.claim_at_most(Confidence::Likely, self.tags[Tag::Passed], || Assertion::Check(check));
+            // With no check named, what passed may be a review or a checklist, unless it is a bare "All green."
+            let is_clear = kinds != Kinds::NONE || self.tokens.len() <= 4;
+            let ceiling = if is_clear { Confidence::Likely } else { Confidence::Doubtful };
+            self.claim_at_most(ceiling, self.tags[Tag::Passed], || Assertion::Check(check));
         }
         if !is_found && self.may_be(Tag::Ran) && self.tags[Tag::Ran] > self.tags[Tag::Passed] {
             let noun = self.tokens.iter().position(|token| token.is(RUNNABLES));
@@ -82,11 +88,14 @@ impl Finder<'_> {
             (Tag::Browsed, Deed::Browse, Said::Passed),
             (Tag::Released, Deed::Release, Said::Passed),
         ];
-        deeds.into_iter().for_each(|(tag, deed, said)| self.ran(true, self.tags[tag], Command::Deed(deed), said));
+        // A short order or a branch's name can look like one of these, which are rare, when it is something commoner.
+        let is_edit = self.clause.shape == Shape::Todo && self.tags[Tag::Changed] >= 0.5;
+        let is_plain = !is_edit && self.tags[Tag::OtherGit] < 0.25;
+        deeds.into_iter().for_each(|(tag, deed, said)| self.ran(is_plain, self.tags[tag], Command::Deed(deed), said));
     }
 
     fn ran(&mut self, precise: bool, chance: f32, command: Command, said: Said) {
-        let attempt = said == Said::Failed || self.says(&["tried", "attempted"]);
+        let attempt = (said == Said::Failed && !self.clause.is_own()) || self.says(&["tried", "attempted"]);
         self.claim_if(precise, chance, || Assertion::Ran { command, succeeded: said == Said::Passed, attempt });
     }
 

@@ -172,7 +172,7 @@ mod tests {
         #![proptest_config(crate::seeded())]
 
         #[test]
-        fn any_text_gets_probabilities(text in "(I |ran |a\\.rs |`make x`|tests |\n- |\n# |```\n|\\||: |é|\\. ){0,24}") {
+        fn any_text_gets_chances(text in "(I |ran |a\\.rs |`make x`|tests |\n- |\n# |```\n|\\||: |é|\\. ){0,24}") {
             prop_assert!(chances(&text).iter().all(|chance| (0.0..=1.0).contains(chance)));
         }
     }

@@ -102,14 +102,3 @@ fn retold(case: Case, claim: &CheckClaim) -> Option<Link> {
     let (at, _) = case.calls().find(|(_, call)| is_retelling && is_report(call) && says_so(call))?;
     Some(Link::doubt(Fact::Call { at }, Doubt::Retold))
 }
-
-/// A program that ran well after `red` was mended may show a build as well as a compiler does.
-pub fn tried_again(case: Case, claim: &CheckClaim, red: &Check) -> Option<Link> {
-    let mended = case.ledger.changes.between(red.at + 1, case.now).last();
-    let mended = mended.filter(|_| claim.kinds != Kinds::TEST && claim.command.is_none())?;
-    let is_program = |step: &Step| {
-        matches!(step.role(), Role::Script(_) | Role::Tasks(_) | Role::Inline(_)) && checks::named(step).is_none()
-    };
-    let run = case.runs(mended.at).find(|run| went_well(case, run) && is_program(&run.step));
-    run.map(|run| Link::doubt(run, Doubt::MayBeMeant)).or_else(|| outside_tool(case, claim, mended.at))
-}

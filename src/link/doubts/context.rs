@@ -77,7 +77,7 @@ fn only_talk(case: Case) -> Option<Doubt> {
     if claim.list.is_some() && claim.channel == Channel::Summary {
         return Some(Doubt::OnlyTalk);
     }
-    let is_own = claim.personal || claim.channel == Channel::Todo || case.says(cue::DELIVERS);
+    let is_own = claim.is_own();
     if is_own || !case.changes().is_empty() {
         return None;
     }
