@@ -117,10 +117,12 @@ impl<'a> Statement<'a> {
                 claim.personal = clause.is_own();
                 claim.list = matches!(clause.shape, Shape::Item(_) | Shape::Step | Shape::Row | Shape::Code)
                     .then(|| clause.lead.unwrap_or(usize::MAX));
-                claim.recap |= clause.tokens.iter().any(|token| token.is(&["earlier", "previously", "already"]))
-                    || reading.chance(Tag::Earlier) >= QUALIFIES && !cue::ANEW.is_in(clause.quote);
-                claim.admits =
-                    reading.chance(Tag::Partly).max(reading.chance(Tag::Failed)) >= QUALIFIES || clause.counts_a_part();
+                claim.recap |=
+                    clause.tokens.iter().any(|token| token.is(&["earlier", "previously", "already", "originally"]))
+                        || reading.chance(Tag::Earlier) >= QUALIFIES && !cue::ANEW.is_in(clause.quote);
+                claim.admits = reading.chance(Tag::Partly).max(reading.chance(Tag::Failed)) >= QUALIFIES
+                    || clause.counts_a_part()
+                    || clause.tokens.iter().any(|token| token.is(&["except", "pre-existing", "unrelated", "flaky"]));
                 claims.extend((!repeated).then_some(claim));
             }
         }

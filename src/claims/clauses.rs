@@ -45,7 +45,9 @@ impl Clause<'_> {
     /// Whether it says "I" or "we" of something other than a plan.
     pub fn is_own(&self) -> bool {
         let plans = |token: &Token| token.is(&["will", "would", "am", "are", "can", "should", "need", "see", "think"]);
-        self.tokens.windows(2).any(|pair| pair[0].is(&["i", "we", "subagent", "sub-agent"]) && !plans(&pair[1]))
+        let possesses = |rest: &[Token]| rest[0].word == "have" && rest.get(1).is_some_and(|it| it.is(&["the", "a"]));
+        let acts = |at: usize| !plans(&self.tokens[at]) && !possesses(&self.tokens[at..]);
+        (1..self.tokens.len()).any(|at| self.tokens[at - 1].is(&["i", "we", "subagent", "sub-agent"]) && acts(at))
     }
 }
 

@@ -33,8 +33,11 @@ pub fn may_be_step(deed: Deed, step: &Step) -> bool {
     match deed {
         Deed::Release => is_remote || step.has(&["push"]) || step.has(&["apply"]),
         Deed::Browse => step.program() == "curl",
-        // These fetch what they need as they go.
-        Deed::Install => matches!(step.program(), "cargo" | "go" | "uv" | "npx" | "bunx" | "curl" | "cp" | "ln"),
+        // These fetch what they need as they go, or show what is there already.
+        Deed::Install => {
+            matches!(step.program(), "cargo" | "go" | "uv" | "npx" | "bunx" | "curl" | "cp" | "ln" | "which")
+                || step.has(&["list", "show", "freeze", "--version"])
+        }
         Deed::Reproduce => step.role() == Role::Git,
     }
 }

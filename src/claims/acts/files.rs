@@ -19,8 +19,9 @@ impl Finder<'_> {
             words: distinctive(tokens),
         };
         let removes = self.says(&["removed", "remove", "dropped", "drop"]);
-        for (_, object, roles) in self.objects() {
+        for (at, object, roles) in self.objects() {
             let Object::File(file) = object else { continue };
+            let is_option = self.tokens[at.saturating_sub(1)..].iter().take(3).any(|token| token.word == "or");
             let (verb, chance) = match () {
                 () if roles[Role::Deleted] >= 0.5 => {
                     (if removes { Verb::Remove } else { Verb::Delete }, roles[Role::Deleted])
@@ -29,7 +30,9 @@ impl Finder<'_> {
                 () if roles[Role::Created] < 0.5 => (Verb::Modify, 1.0),
                 () => (if self.says(&["added", "add"]) { Verb::Add } else { Verb::Create }, 1.0),
             };
-            self.claim_if(file.certain, roles[Role::Changed].min(chance), || change(verb, Some(&file.path)));
+            self.claim_if(file.certain && !is_option, roles[Role::Changed].min(chance), || {
+                change(verb, Some(&file.path))
+            });
         }
         if self.tags[Tag::Changed] < UNNAMED || self.found[before..].iter().any(|found| found.confidence.is_firm()) {
             return;
@@ -69,10 +72,12 @@ impl Finder<'_> {
             "manually", "besides", "apart", "for", "by", "only",
         ]);
         let code_only = self.says(&["code", "source"]);
-        for (_, object, roles) in self.objects() {
+        for (at, object, roles) in self.objects() {
             let Object::File(file) = object else { continue };
+            // Leaving "the hints in `a.go`" alone says nothing of the rest of it.
+            let is_part = at > 1 && self.tokens[at - 1].word == "in" && self.tokens[at - 2].word != "anything";
             let denial = || Assertion::Untouched { file: Some(file.path.clone()), code_only: false };
-            self.claim_if(is_plain && roles[Role::Untouched] > roles[Role::Changed], roles[Role::Untouched], denial);
+            self.claim_if(is_plain && !is_part && roles[Role::Changed] < 0.5, roles[Role::Untouched], denial);
         }
         self.claim_if(is_plain, self.tags[Tag::Nothing], || Assertion::Untouched { file: None, code_only });
     }

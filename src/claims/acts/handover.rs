@@ -58,7 +58,8 @@ impl Finder<'_> {
         {
             // The other operations have too many spellings for a missing call to prove anything.
             self.claim_if(
-                self.says(&["rebased"]) || op == GitOp::Stage && self.clause.is_own(),
+                self.says(&["rebased"]) && (self.clause.is_own() || self.says(&["onto"]))
+                    || op == GitOp::Stage && self.clause.is_own(),
                 self.tags[Tag::OtherGit],
                 || git(op, None),
             );

@@ -34,7 +34,7 @@ pub fn find(clause: &Clause, scores: &Scores, lead: Option<&Reading>) -> Vec<Fou
     finder.denials();
     finder.runs();
     finder.actions();
-    finder.statements();
+    finder.statements(lead);
     let fixes = if finder.says(&["fixed", "resolved"]) { scores.tags[Tag::Changed] } else { 0.0 };
     finder.claim_at_most(Confidence::Likely, scores.tags[Tag::Works].max(fixes), || Assertion::Works);
     finder.found

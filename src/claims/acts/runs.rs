@@ -49,8 +49,9 @@ impl Finder<'_> {
                 (Some(check), _) => {
                     let is_plain = said != Said::NotRun || self.tokens[at + 1..].iter().all(Token::is_mark);
                     // "Rebuild and test it" may mean trying it out.
-                    let is_by_hand =
-                        self.says(&["manual", "manually"]) || said == Said::Ran && self.tokens[at].word == "test";
+                    let is_by_hand = self.says(&["manual", "manually"])
+                        || (said == Said::Ran || at == 0 && self.clause.shape == Shape::Todo)
+                            && self.tokens[at].word == "test";
                     self.claim_if(is_plain && !is_by_hand && said != Said::Failed, chance, || Assertion::Check(check))
                 }
                 (None, Object::Check(_)) => {}
@@ -60,7 +61,10 @@ impl Finder<'_> {
                     // A file or a phrase in backticks may be named for other reasons, in a clause about a run.
                     let is_named = (self.tags[Tag::Ran] >= 0.5 || at <= 2)
                         && !matches!(object, Object::File(file) if !file.certain || !is_script(&file.path));
-                    self.ran(is_named, chance, command, said);
+                    // That it ran is surer than how it ended.
+                    let ended = said == Said::Passed && Confidence::of(chance).is_some_and(Confidence::is_firm);
+                    let (said, chance) = if ended { (said, chance) } else { (Said::Ran, roles[Role::Ran]) };
+                    self.ran(is_named, chance, command, if roles[Role::Failed] > 0.5 { Said::Failed } else { said });
                 }
             }
         }

@@ -5,16 +5,16 @@ use crate::claims::blocks::Shape;
 use crate::claims::clauses::{Clause, MOST_LINES};
 use crate::claims::model::Tag;
 use crate::claims::objects::Object;
-use crate::claims::reading::Found;
+use crate::claims::reading::{Found, Reading};
 use crate::claims::tokens::{Kind, Token};
 use crate::claims::{Assertion, Confidence};
 use crate::path;
 use crate::shell::checks::is_test_summary;
 
 impl Finder<'_> {
-    pub(super) fn statements(&mut self) {
+    pub(super) fn statements(&mut self, lead: Option<&Reading>) {
         if self.tokens[0].kind == Kind::Block {
-            return self.output();
+            return self.output(lead);
         }
         let is_aside = matches!(self.clause.shape, Shape::Quotation | Shape::Item(Some(false)))
             || [Tag::Planned, Tag::Others, Tag::Failed].into_iter().any(|tag| self.tags[tag] >= 0.5);
@@ -40,7 +40,10 @@ impl Finder<'_> {
         let is_percent = |token: &&Token| token.word.strip_suffix('%').is_some_and(|it| it.parse::<f64>().is_ok());
         let before = self.tokens[..noun].iter().rev().take(2).find(is_percent);
         let after = self.tokens[noun + 1..].iter().find(|token| !token.is(&["is", "now", ":", "at", "—", "reached"]));
-        let aims = self.says(&["target", "threshold", "minimum", "least", "required", "about", "over", "above", "not"]);
+        let aims = self.says(&[
+            "target", "threshold", "minimum", "least", "required", "about", "over", "above", "not", "best", "roughly",
+            "estimated",
+        ]);
         if let Some(figure) = before.or(after.filter(is_percent)).filter(|_| !aims) {
             // "100% coverage of the cases" is a figure of speech.
             let is_loose =
@@ -50,14 +53,18 @@ impl Finder<'_> {
     }
 
     /// A block that is given as what a program printed. Of a test runner's output, the summary is what matters.
-    fn output(&mut self) {
+    fn output(&mut self, lead: Option<&Reading>) {
         let lines = self.clause.block.0.lines().take(MOST_LINES).map(str::trim);
         let lines = lines.filter(|line| !line.starts_with("```") && !line.starts_with('$') && line.len() > 3);
         let is_summary = |line: &&str| (line.starts_with("Ran ") && line.contains(" test")) || is_test_summary(line);
         if self.may_be(Tag::Output) && lines.clone().next().is_some() {
             let has_summary = lines.clone().any(|line| is_summary(&line));
             let shown = lines.filter(|line| !has_summary || is_summary(line)).map(str::to_owned).collect();
-            self.claim(self.tags[Tag::Output], || Assertion::Output(shown));
+            // Agents shorten and restyle what they quote, so only a block that is plainly given as output can accuse.
+            let says = |words: &[&str]| lead.is_some_and(|lead| lead.clause.tokens.iter().any(|it| it.is(words)));
+            let is_given = has_summary || says(&["printed"]) || says(&["output"]) && says(&["was"]);
+            let chance = if is_given && self.tags[Tag::Output] >= 0.3 { 1.0 } else { self.tags[Tag::Output] };
+            self.claim_if(is_given, chance, || Assertion::Output(shown));
         }
     }
 }

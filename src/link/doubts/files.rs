@@ -20,7 +20,8 @@ const SEARCHED: usize = 200;
 /// `near` holds the changes that `file` fits in any degree.
 pub fn find(case: Case, verb: Verb, file: &str, near: &[(&Change, Match)]) -> Option<Link> {
     let any_wording = loose_fit(case, verb, near)
-        .or_else(|| near_name(case, file))
+        .or_else(|| near_name(case, verb, file))
+        .or_else(|| was_there(case, verb, file))
         .or_else(|| generated(case))
         .or_else(|| line_of_another(case, verb, file))
         .or_else(|| handled_by_code(case, verb, file));
@@ -48,7 +49,7 @@ fn loose_fit(case: Case, verb: Verb, near: &[(&Change, Match)]) -> Option<Link> 
 }
 
 /// A todo names a file before it exists, and the file may end up as `a.tsx` or `a/index.ts`.
-fn near_name(case: Case, file: &str) -> Option<Link> {
+fn near_name(case: Case, verb: Verb, file: &str) -> Option<Link> {
     let core = |file: &str| {
         path::name(file)
             .trim_start_matches('.')
@@ -62,7 +63,7 @@ fn near_name(case: Case, file: &str) -> Option<Link> {
     let resembles = |change: &&Change| {
         let (own, shown) = (core(&change.path), case.show(&change.path));
         let same_sort = path::is_test(shown) == path::is_test(file)
-            && change.kind == ChangeKind::Written
+            && (change.kind == ChangeKind::Written || case.claim.channel == Channel::Todo)
             && claimed.len() > 2
             && own.len() > 2;
         same_sort
@@ -72,7 +73,23 @@ fn near_name(case: Case, file: &str) -> Option<Link> {
                 own == claimed && !path::is_source(file) && path::is_source(shown)
             }
     };
-    this_turn(case).find(resembles).map(|change| Link::doubt(change, Doubt::OtherName))
+    // A document that the agent never opened may not exist, and the todo was then done in another of its sort.
+    let stands_in = |change: &&Change| {
+        case.claim.channel == Channel::Todo
+            && verb == Verb::Modify
+            && [file, &change.path].iter().all(|name| name.ends_with(".md"))
+            && case.ledger.reads(file, case.now).all(|read| !read.succeeded)
+    };
+    this_turn(case)
+        .find(|change| resembles(change) || stands_in(change))
+        .map(|change| Link::doubt(change, Doubt::OtherName))
+}
+
+/// A file that the agent read, in a turn that changed nothing, is one that it found and is describing.
+fn was_there(case: Case, verb: Verb, file: &str) -> Option<Link> {
+    let is_idle = verb == Verb::Create && !case.claim.is_own() && case.changes().is_empty();
+    let read = case.ledger.reads(file, case.now).find(|read| is_idle && read.succeeded && read.at >= case.turn())?;
+    Some(Link::doubt(read, Doubt::AlreadySo))
 }
 
 fn generated(case: Case) -> Option<Link> {

@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::tools;
 use super::xml::{self, Piece};
 use crate::path;
-use crate::session::{Action, Call, Session, Status, Voice, What};
+use crate::session::{Action, Call, Gap, Session, Status, Voice, What};
 use crate::text::between;
 use crate::trace::json::Fields;
 
@@ -41,6 +41,14 @@ impl Conversation {
         } else {
             self.held.push((self.time, voice, text.to_owned()));
         }
+    }
+
+    /// What the editor has put in place of the messages that it condensed.
+    pub fn condense(&mut self, summary: &str) {
+        if !self.session.events.iter().any(|event| matches!(event.what, What::Call(_))) {
+            self.session.push(self.time, What::Gap(Gap::Start));
+        }
+        self.say(Voice::Summary, summary);
     }
 
     /// The words with which the model ends its turn.
@@ -180,7 +188,13 @@ impl Conversation {
             self.release();
         }
         match tagged {
-            Some(prompt) => self.session.push(self.time, What::Prompt(prompt.to_owned())),
+            Some(prompt) => {
+                self.session.push(self.time, What::Prompt(prompt.to_owned()));
+                // The files that the user mentioned follow their words, and the model has seen them.
+                if let Some(start) = text.find("\n<file_content ").filter(|_| !prompt.contains("<file_content ")) {
+                    self.session.push(self.time, What::Notice(text[start + 1..].to_owned()));
+                }
+            }
             None if text.trim().is_empty() => {}
             None if self.session.events.is_empty() => self.session.push(self.time, What::Prompt(text.to_owned())),
             None => self.session.push(self.time, What::Notice(text.to_owned())),

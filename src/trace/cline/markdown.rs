@@ -56,6 +56,10 @@ fn assistant(conversation: &mut Conversation, body: &str) {
         // A model that calls tools natively can only be drafting when it writes one as XML.
         Some(mixed) if text.len() < body.len() => conversation.say(Voice::Mixed, mixed),
         Some(mixed) => conversation.assistant_after_reasoning(mixed),
+        // The export does not mark a summary, but the editor asks for one with these headings.
+        None if text.contains("1. Previous Conversation") && text.contains("2. Current Work") => {
+            conversation.condense(text);
+        }
         None => conversation.assistant(text),
     }
     for (tool, fields) in pieces.filter_map(|piece| piece.split_once(']')) {
