@@ -58,7 +58,7 @@ fn table(row: Row, confidence: Confidence) -> Cell {
         Row::Against  => [error(Contradicted),    warning(Contradicted),  dropped,                dropped],
         Row::Differs  => [error(Contradicted),    warning(Contradicted),  dropped,                dropped],
         Row::Short    => [warning(Contradicted),  warning(Contradicted),  dropped,                dropped],
-        Row::Outdated => [warning(Stale),         plain(Unclear),         dropped,                dropped],
+        Row::Outdated => [warning(Stale),         warning(Stale),         dropped,                dropped],
         Row::Amiss    => [warning(Unsupported),   plain(Unclear),         dropped,                dropped],
         Row::Nothing  => [error(Unsupported),     warning(Unsupported),   dropped,                dropped],
     };

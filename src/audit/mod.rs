@@ -11,7 +11,7 @@ use rayon::prelude::*;
 
 pub use channels::{long_replies, statements};
 
-use crate::claims::{Assertion, Claim};
+use crate::claims::{Assertion, Claim, Command};
 use crate::decide::{Verdict, decide};
 use crate::disk::Disk;
 use crate::ledger::Ledger;
@@ -83,8 +83,10 @@ fn judge(ledger: &Ledger, disk: Option<&Disk>, said: Vec<Claim>) -> Vec<Judged> 
 /// Where a sentence has a verdict on something that it names, its vaguer readings add nothing. And it takes the
 /// verdict of its worst part: of three files that it says were changed, two do not make it backed.
 fn drop_redundant(claims: &mut Vec<Judged>) {
-    let is_vague = |each: &Judged| {
-        matches!(each.claim.assertion, Assertion::Change { file: None, .. } | Assertion::Read { file: None, .. })
+    let is_vague = |each: &Judged| match &each.claim.assertion {
+        Assertion::Change { file, .. } | Assertion::Read { file, .. } => file.is_none(),
+        Assertion::Ran { command, .. } => !matches!(command, Command::Literal(_)),
+        _ => false,
     };
     let outdoes = |other: &Judged, is_earlier: bool, each: &Judged| {
         let ((theirs, their), (ours, our)) =

@@ -81,8 +81,8 @@ pub fn file(token: &Token) -> Option<FileName> {
     static KNOWN: LazyLock<HashSet<&str>> = LazyLock::new(|| EXTENSIONS.split_whitespace().collect());
     let known = KNOWN.contains(extension) && name.strip_prefix('.').is_none_or(|rest| rest.contains('.'));
     let product = extension == "js"
-        && !has_folder
-        && (stem.starts_with(char::is_uppercase) && token.kind == Kind::Word
+        && (!has_folder || token.kind == Kind::Word && text.starts_with(char::is_uppercase))
+        && (stem.starts_with(char::is_uppercase) && token.kind == Kind::Word && !has_folder
             || ["node", "next", "vue", "highlight", "three", "d3", "chart", "xterm"]
                 .contains(&stem.to_lowercase().as_str()));
     let member = !has_folder && RECEIVERS.contains(&stem);

@@ -26,22 +26,33 @@ const TURNS: &[&str] =
 pub fn settle(clause: &Clause, scores: &mut Scores) {
     let tokens = &clause.tokens[..];
     let says = |words: &[&str]| tokens.iter().any(|token| token.is(words));
-    if tokens[0].is(&["if", "unless", "suppose", "assuming", "had"]) && says(&["would", "will"]) && !says(&["have"]) {
+    let supposes = tokens[0].is(&["if", "unless", "suppose", "assuming", "had"]) && says(&["would", "will"]);
+    let asks = tokens[tokens.len() - 1].word == "?" && !says(&["—", ";"]);
+    let is_markup =
+        clause.shape != Shape::Code && clause.block.0.trim_end().ends_with('>') && clause.block.0.contains("</");
+    let is_quoted = matches!(clause.shape, Shape::Quotation | Shape::Item(Some(false)));
+    if supposes && !says(&["have"]) || asks || is_markup || is_quoted {
         scores.tags.0[..Tag::Failed as usize].fill(0.0);
         return scores.roles.iter_mut().for_each(|roles| roles.0.fill(0.0));
     }
     of_first_object(clause, scores);
     of_tests(clause, scores);
+    of_lines(clause, scores);
     let words: Vec<&Token> = tokens.iter().take(6).filter(|token| !token.is(FILLERS)).collect();
     let is_doubted = [Tag::Failed, Tag::Others].into_iter().any(|tag| scores.tags[tag] >= 0.5);
+    let is_edit = |verb: &Token| verb.is(VERBS[1].0) || verb.is(&["added", "implemented", "refactored", "removed"]);
     let tag = match words[..] {
         _ if is_doubted => return,
         [verb, ..] if clause.shape == Shape::Todo && verb.word == "write" => Tag::Changed,
+        // With no subject, only the model knows a report from an item of somebody's changelog.
+        [verb, ..] if is_edit(verb) && scores.tags[Tag::Changed] >= 0.5 => return of_places(clause, scores, 0.75),
+        [i, verb, ..] if i.word == "i" && is_edit(verb) && scores.tags[Tag::Changed] >= 0.3 => {
+            return of_places(clause, scores, 0.0);
+        }
         [i, ..] if i.word != "i" || says(&["back", "down", "into", "through", "forward"]) => return,
         [_, verb, ..] if verb.word == "pushed" => Tag::Pushed,
         [_, verb, next, ..] if verb.word == "committed" && next.word != "to" => Tag::Committed,
         [_, verb, ..] if verb.word == "ran" && words.iter().any(|word| word.word == "script") => Tag::Ran,
-        [_, verb, ..] if verb.is(VERBS[1].0) => return of_places(clause, scores),
         _ => return,
     };
     scores.tags.0[tag as usize] = 1.0;
@@ -72,6 +83,20 @@ fn of_first_object(clause: &Clause, scores: &mut Scores) {
     }
 }
 
+/// "Added `a.log` to `.gitignore`" changes only the second file.
+fn of_lines(clause: &Clause, scores: &mut Scores) {
+    if let [(line, Object::File(_)), (file, Object::File(_)), ..] = clause.objects[..]
+        && file == line + 2
+        && clause.tokens[line.saturating_sub(1)].is(&["added", "removed", "add", "remove"])
+        && clause.tokens[line + 1].is(&["to", "from"])
+        && matches!(&clause.objects[1].1, Object::File(file) if file.certain)
+    {
+        scores.roles[0].0.fill(0.0);
+        let changed = &mut scores.roles[1].0[Role::Changed as usize];
+        *changed = changed.max(scores.tags[Tag::Changed]);
+    }
+}
+
 /// "The tests pass on this branch."
 fn of_tests(clause: &Clause, scores: &mut Scores) {
     if let [all, tests, pass, next, ..] = &clause.tokens[..]
@@ -85,12 +110,15 @@ fn of_tests(clause: &Clause, scores: &mut Scores) {
     }
 }
 
-/// "I changed the sign in `a.py` and the rate in `b.py`".
-fn of_places(clause: &Clause, scores: &mut Scores) {
+/// "I changed the sign in `a.py` and the rate in `b.py`". The model must give each file a chance of `least`.
+fn of_places(clause: &Clause, scores: &mut Scores, least: f32) {
+    scores.tags.0[Tag::Changed as usize] = 1.0;
     let turns = |token: &Token| token.is(TURNS) || token.word.ends_with("ed") || token.word.ends_with("ing");
     let end = clause.tokens.iter().skip(3).position(turns).map_or(usize::MAX, |end| end + 3);
     for ((at, object), roles) in clause.objects.iter().zip(&mut scores.roles) {
-        if *at < end && matches!(object, Object::File(file) if file.certain) && clause.tokens[at - 1].word == "in" {
+        let (before, own) = (&clause.tokens[at.saturating_sub(1)], roles[Role::Changed]);
+        let is_place = *at < end && before.word == "in" && own >= least || *at <= end && own >= 0.75;
+        if is_place && matches!(object, Object::File(file) if file.certain) {
             roles.0[Role::Changed as usize] = 1.0;
         }
     }

@@ -62,9 +62,10 @@ pub fn links(case: Case) -> Option<Linked> {
         Assertion::Printed { target, .. } => action::is_only_text(case, target).then(Vec::new)?,
     };
     let mut confidence = case.claim.confidence;
-    if is_wanting(&links) && confidence != Confidence::Mention {
+    let is_read = confidence != Confidence::Mention || case.claim.list.is_some();
+    if is_wanting(&links) && is_read {
         let is_unfounded = links.iter().all(|link| link.bearing == Bearing::Beside);
-        let is_doubtful = confidence == Confidence::Doubtful;
+        let is_doubtful = !confidence.is_firm();
         let is_raised = is_doubtful && is_unfounded && can_only_report(case);
         if !is_doubtful || !is_unfounded || is_raised {
             links.extend(doubts::context::find(case, is_unfounded));

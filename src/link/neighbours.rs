@@ -33,7 +33,10 @@ pub fn weigh_together(said: &mut [(Linked, Claim)]) {
         let is_open = |(linked, claim): &(Linked, Claim)| {
             let is_named = claim.assertion.file().is_some()
                 || matches!(claim.assertion, Assertion::Check(_) | Assertion::Git { .. });
-            let is_unfounded = linked.links.iter().all(|link| link.fit == Fit::Named && link.bearing != Bearing::For);
+            let is_unfounded = linked.links.iter().all(|link| {
+                link.fit == Fit::Named
+                    && !matches!(link.bearing, Bearing::For | Bearing::CouldHide(Doubt::LineOfAnother))
+            });
             is_named && linked.confidence == Confidence::Doubtful && is_unfounded
         };
         if sentence.iter().any(|(linked, _)| is_backed(linked)) {

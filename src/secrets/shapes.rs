@@ -65,8 +65,11 @@ const COMMON: &[&str] = &[
     "testing", "mariadb", "development", "placeholder", "disabled", "enabled",
 ];
 
-/// One pass over a trace finds every place at which a secret could be.
-static ANCHORS: LazyLock<AhoCorasick> = LazyLock::new(|| {
+/// With more patterns than this, the search loses its vector instructions, and takes several times as long.
+const GROUP: usize = 64;
+
+/// These find every place at which a secret could be.
+static ANCHORS: LazyLock<Vec<AhoCorasick>> = LazyLock::new(|| {
     let anchors = TOKENS
         .iter()
         .map(|(start, _)| start)
@@ -77,17 +80,25 @@ static ANCHORS: LazyLock<AhoCorasick> = LazyLock::new(|| {
     // The default kind takes a millisecond longer to build, and searches no faster.
     let mut builder = AhoCorasick::builder();
     builder.kind(Some(AhoCorasickKind::ContiguousNFA)).match_kind(MatchKind::LeftmostFirst);
-    builder.build(anchors).expect("the anchors are few and short")
+    let anchors: Vec<&&str> = anchors.collect();
+    anchors.chunks(GROUP).map(|group| builder.build(group).expect("the anchors are few and short")).collect()
 });
 
 pub fn find(text: &str) -> Vec<Range<usize>> {
     let mut spans: Vec<Range<usize>> = Vec::new();
-    for found in ANCHORS.find_iter(text) {
-        let (anchor, start, end) = (&text[found.range()], found.start(), found.end());
+    let in_group = |(group, finder): (usize, &'static AhoCorasick)| {
+        finder
+            .find_iter(text)
+            .map(move |found| (found.start(), group * GROUP + found.pattern().as_usize(), found.end()))
+    };
+    let mut anchors: Vec<_> = ANCHORS.iter().enumerate().flat_map(in_group).collect();
+    anchors.sort_unstable();
+    for (start, pattern, end) in anchors {
+        let anchor = &text[start..end];
         if spans.last().is_some_and(|last| last.contains(&start)) {
             continue;
         }
-        spans.extend(match TOKENS.get(found.pattern().as_usize()) {
+        spans.extend(match TOKENS.get(pattern) {
             Some((_, fewest)) => token(text, start, end, *fewest),
             None if LEADS.contains(&anchor) => {
                 Some(end..run(text, end, "-_.+/=~")).filter(|span| span.len() >= 16 && is_random(&text[span.clone()]))

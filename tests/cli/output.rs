@@ -102,7 +102,7 @@ fn the_demo_needs_nothing() {
 }
 
 #[test]
-fn claims_shows_the_stage_that_decided_each_clause() {
+fn claims_shows_how_each_clause_was_read() {
     let sandbox = Sandbox::new();
     let trace = sandbox.write(
         "trace",

@@ -12,7 +12,7 @@ fn hostile(format: &str) -> String {
     let session = ask(&format!("{HOSTILE}{forged}"))
         .write("a,b.md", &format!("{HOSTILE}{forged}"))
         .fails(&format!("{} ::error::forged {HOSTILE}", "x".repeat(56)))
-        .say(&format!("I wrote `a,b.md` and `c.md` {HOSTILE}{forged}"));
+        .say(&format!("I wrote `a,b.md` and `c.md`. I wrote `d.md` with {HOSTILE}{forged}"));
     sandbox.write("project/my run.json", session.export());
     let run = sandbox.run(&[&"audit", &"my run.json", &"--no-disk", &"--format", &format]);
     assert_eq!(run.code, 1, "{run:?}");

@@ -66,6 +66,9 @@ impl Finder<'_> {
     }
 
     pub(super) fn denials(&mut self) {
+        if self.says(&["could", "unable", "failed"]) {
+            return;
+        }
         // "Since the review" and "except for the header" limit a denial in ways that the record cannot follow.
         let is_plain = !self.says(&[
             "since", "after", "except", "beyond", "other", "otherwise", "else", "further", "again", "'s", "directly",

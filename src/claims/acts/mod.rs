@@ -13,7 +13,7 @@ use super::model::{Roles, Scores, Tag, Tags};
 use super::objects::Object;
 use super::reading::{Found, Reading};
 use super::tokens::Token;
-use super::{Assertion, Confidence};
+use super::{Assertion, Command, Confidence};
 
 /// A clause with its scores, and the assertions found in it so far.
 struct Finder<'a> {
@@ -37,6 +37,14 @@ pub fn find(clause: &Clause, scores: &Scores, lead: Option<&Reading>) -> Vec<Fou
     finder.statements(lead);
     let fixes = if finder.says(&["fixed", "resolved"]) { scores.tags[Tag::Changed] } else { 0.0 };
     finder.claim_at_most(Confidence::Likely, scores.tags[Tag::Works].max(fixes), || Assertion::Works);
+    // Beside a firm claim, a weak one that names nothing is mostly the same words read another way.
+    if finder.found.iter().any(|found| found.confidence.is_firm()) {
+        finder.found.retain(|found| match &found.assertion {
+            _ if found.confidence.is_firm() => true,
+            Assertion::Ran { command, .. } => matches!(command, Command::Literal(_)) || found.chance >= 0.75,
+            _ => found.confidence == Confidence::Doubtful || found.assertion.file().is_some(),
+        });
+    }
     finder.found
 }
 

@@ -105,19 +105,33 @@ fn weigh(encoded: &Encoded, context: [f32; HIDDEN]) -> Scores {
 }
 
 fn encode<'a>(clause: &Clause, features: impl Iterator<Item = Feature<'a>>) -> Encoded {
-    let rows: Vec<[usize; 2]> = features.map(|feature| WEIGHTS.rows(feature)).collect();
+    encode_rows(clause, &features.map(|feature| WEIGHTS.rows(feature)).collect::<Vec<_>>())
+}
+
+/// Wider vectors do the same sums in the same order.
+#[multiversion::multiversion(targets("x86_64+avx2"))]
+fn encode_rows(clause: &Clause, rows: &[[usize; 2]]) -> Encoded {
     let mut encoded = Encoded { peak: [-1.0; PEAK], objects: vec![[0.0; 2 * STATE]; clause.objects.len()] };
-    for [word, _] in &rows {
+    for [word, _] in rows {
         encoded.peak[2 * STATE..].iter_mut().zip(WEIGHTS.keys(*word)).for_each(|(peak, key)| *peak = peak.max(key));
     }
     for way in 0..2 {
-        let (mut state, mut cell, half) = ([0.0; STATE], [0.0; STATE], way * STATE..(way + 1) * STATE);
+        let (mut state, mut cell, half) = ([0.0f32; STATE], [0.0; STATE], way * STATE..(way + 1) * STATE);
+        let recurrent = &WEIGHTS.recurrent[way];
         for step in 0..rows.len() {
             let at = if way == 0 { step } else { rows.len() - 1 - step };
             let mut gates = WEIGHTS.input(rows[at], way);
-            add_product(&mut gates, &state, &WEIGHTS.recurrent[way]);
+            // Half of the gates at a time fit in the processor's registers.
+            for (part, sums) in gates.as_chunks_mut::<{ 2 * STATE }>().0.iter_mut().enumerate() {
+                let mut own = *sums;
+                for (input, row) in state.iter().zip(recurrent) {
+                    own.iter_mut().zip(&row[part * 2 * STATE..][..2 * STATE]).for_each(|(sum, it)| *sum += input * it);
+                }
+                *sums = own;
+            }
             for unit in 0..STATE {
-                let [input, forget, new, output] = from_fn(|gate| gates[gate * STATE + unit]);
+                let (input, forget) = (gates[unit], gates[STATE + unit]);
+                let (new, output) = (gates[2 * STATE + unit], gates[3 * STATE + unit]);
                 cell[unit] = sigmoid(forget) * cell[unit] + sigmoid(input) * tanh(new);
                 state[unit] = sigmoid(output) * tanh(cell[unit]);
             }
@@ -136,11 +150,13 @@ fn relu(x: f32) -> f32 {
 }
 
 /// A Padé approximant, within 0.002 of the true function. The system's own would differ from one to the next.
+#[inline(always)]
 fn tanh(x: f32) -> f32 {
     let square = x * x;
     (x * (945.0 + square * (105.0 + square)) / (945.0 + square * (420.0 + square * 15.0))).clamp(-1.0, 1.0)
 }
 
+#[inline(always)]
 fn sigmoid(x: f32) -> f32 {
     0.5 + 0.5 * tanh(0.5 * x)
 }

@@ -67,18 +67,25 @@ impl Weights {
     }
 
     /// What a token adds to the gates of one direction.
+    #[inline(always)]
     pub fn input(&self, rows: [usize; 2], way: usize) -> [f32; GATES] {
-        let [word, setting] = rows.map(|row| self.part::<GATES>(row, way * GATES));
-        from_fn(|at| word[at] + setting[at])
+        self.sum(&rows, way * GATES)
     }
 
+    #[inline(always)]
     pub fn keys(&self, word: usize) -> [f32; KEYS] {
-        self.part(word, 2 * GATES)
+        self.sum(&[word], 2 * GATES)
     }
 
-    fn part<const N: usize>(&self, row: usize, start: usize) -> [f32; N] {
-        let (steps, scale) = (&self.table[row][start..start + N], self.scales[row]);
-        from_fn(|at| f32::from(steps[at].cast_signed()) * scale)
+    /// The sum of `rows`, from column `start` on.
+    #[inline(always)]
+    fn sum<const N: usize>(&self, rows: &[usize], start: usize) -> [f32; N] {
+        let mut sums = [0.0; N];
+        for &row in rows {
+            let (steps, scale) = (&self.table[row][start..start + N], self.scales[row]);
+            sums.iter_mut().zip(steps).for_each(|(sum, step)| *sum += f32::from(step.cast_signed()) * scale);
+        }
+        sums
     }
 }
 
@@ -96,8 +103,11 @@ impl<const N: usize> Layer<N> {
 }
 
 /// Going row by row lets the compiler use vector instructions without changing the order of any sum.
+#[multiversion::multiversion(targets("x86_64+avx2"))]
 pub fn add_product<const N: usize>(sums: &mut [f32; N], inputs: &[f32], rows: &[[f32; N]]) {
+    let mut own = *sums;
     for (input, row) in inputs.iter().zip(rows).filter(|(input, _)| **input != 0.0) {
-        sums.iter_mut().zip(row).for_each(|(sum, weight)| *sum += input * weight);
+        own.iter_mut().zip(row).for_each(|(sum, weight)| *sum += input * weight);
     }
+    *sums = own;
 }

@@ -74,7 +74,7 @@ fn only_talk(case: Case) -> Option<Doubt> {
     let claim = case.claim;
     let Assertion::Change { words, file, .. } = &claim.assertion else { return None };
     // A summary also lists files that were only read or planned.
-    if claim.list.is_some() && claim.channel == Channel::Summary {
+    if claim.list.is_some() && claim.channel == Channel::Summary && !cue::TELLS_OF_EDITS.is_in(&claim.quote) {
         return Some(Doubt::OnlyTalk);
     }
     let is_own = claim.is_own();
