@@ -58,6 +58,7 @@ pub const CHECKS: Cue = Starts("check|pass|green|gate|verif");
 pub const HOOKS: Cue = Starts("pre-commit|pre-push|hook");
 pub const HERE: Cue = Starts("local|checks");
 pub const COMPILES: Cue = Starts("compil");
+pub const STARTS_UP: Cue = Starts("load|start|boot|configur|install|set");
 pub const REHEARSED: Cue = Starts("dry|preview|simulat|syntax");
 pub const FINISHED: Cue = Starts("complet|finish");
 pub const STOPPED: Cue = Holds("but |denied|blocked|refus|reject|not found|not exist");

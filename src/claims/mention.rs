@@ -87,6 +87,8 @@ pub fn file(token: &Token) -> Option<FileName> {
                 .contains(&stem.to_lowercase().as_str()));
     let member = !has_folder && RECEIVERS.contains(&stem);
     let pattern = text.contains(['*', '<', '{', '$', '…', '@'])
+        // "/logo.png" is a route more often than a file.
+        || text.rfind('/') == Some(0)
         || text.contains("path/to")
         || text.contains("...")
         || PLACEHOLDERS.contains(&stem)

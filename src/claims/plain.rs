@@ -69,6 +69,11 @@ fn of_first_object(clause: &Clause, scores: &mut Scores) {
         }
         _ if [Tag::Failed, Tag::Others].into_iter().any(|tag| scores.tags[tag] >= 0.5) => None,
         [i, verb] if i.word == "i" => of_verb(verb),
+        [label, colon]
+            if label.is(&["tests", "verification"]) && colon.word == ":" && scores.tags[Tag::Planned] < 0.1 =>
+        {
+            Some(&[Role::Ran][..]).filter(|_| scores.roles[0][Role::Ran] >= 0.3 && clause.tokens.len() <= at + 2)
+        }
         // With no subject, only the model knows a report from an item of somebody's changelog.
         [verb] if scores.roles[0][Role::Changed] >= 0.75 => of_verb(verb),
         _ => None,

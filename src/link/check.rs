@@ -112,6 +112,10 @@ fn passed(case: Case, claim: &CheckClaim, runs: &[&Check]) -> Vec<Link> {
         (_, Some(failure), ..) => after_red(case, claim, since[failure], green),
         (_, _, Some(green), _) => after_green(case, claim, green, runs),
         (.., Some(&check)) if case.claim.admits => vec![Link::doubt(check, Doubt::Admitted)],
+        // A runner that finds no test has still started.
+        (.., Some(&check)) if check.result == CheckResult::Empty && case.says(cue::STARTS_UP) => {
+            vec![Link::doubt(check, Doubt::OtherSubject)]
+        }
         (.., Some(&check)) => {
             let fault = if check.result == CheckResult::Empty { Fault::Empty } else { Fault::Unfinished };
             Link::against(check, fault).and(case.hidden_command(check.at + 1))

@@ -3,7 +3,7 @@
 use memchr::memmem::Finder;
 
 use super::{Case, Doubt, Fact, Fault, Link};
-use crate::claims::cue;
+use crate::claims::{Channel, cue};
 use crate::ledger::files::Change;
 use crate::ledger::spots::{Hides, Spot};
 use crate::ledger::{GitEvent, Run, Sighting};
@@ -74,7 +74,7 @@ pub fn links(case: Case, op: GitOp, reference: Option<&str>) -> Vec<Link> {
             Sighting::At(at) => Some(Link::doubt(Fact::Shown { at }, Doubt::OnlyShown)),
             _ => None,
         },
-        (None, _) => other_tool(case, op),
+        (None, _) => other_tool(case, op).or_else(|| nothing_left(case)),
     };
     // A script that uses git says so in its name or in its output.
     let uses_git = |spot: &Spot| {
@@ -99,6 +99,13 @@ fn is_outrun(case: Case, event: &GitEvent, op: GitOp) -> bool {
 /// Whether the attempt failed only because there was nothing left to do.
 fn is_already_so(case: Case, event: &GitEvent) -> bool {
     holds_any(case.ledger.output(event.at), &["working tree clean", "already exists"])
+}
+
+/// A todo to commit or push is also ticked when git says that there is nothing to send.
+fn nothing_left(case: Case) -> Option<Link> {
+    let mut calls = case.calls().filter(|_| case.claim.channel == Channel::Todo && case.changes().is_empty());
+    let (at, _) = calls.find(|(_, call)| call.output.contains("nothing to commit"))?;
+    Some(Link::doubt(Fact::Call { at }, Doubt::AlreadySo))
 }
 
 /// Whether a pull request's URL could have been put together from its number.

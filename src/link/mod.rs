@@ -30,7 +30,8 @@ pub use case::Case;
 pub use neighbours::weigh_together;
 pub use types::{Bearing, Doubt, Fact, Fault, Fit, Link};
 
-use crate::claims::{Assertion, Confidence, Said};
+use crate::claims::{Assertion, Confidence, Said, cue};
+use crate::shell::checks::Kinds;
 
 /// What bears on one claim.
 pub struct Linked {
@@ -70,10 +71,14 @@ pub fn links(case: Case) -> Option<Linked> {
         if !is_doubtful || !is_unfounded || is_raised {
             links.extend(doubts::context::find(case, is_unfounded));
         }
-        let is_loose = matches!(case.claim.assertion, Assertion::Change { file: None, .. }) && !case.claim.personal;
+        let is_loose = match &case.claim.assertion {
+            Assertion::Change { file, .. } => file.is_none() && !case.claim.personal,
+            Assertion::Check(check) => check.kinds == Kinds::NONE && check.command.is_none() && !case.says(cue::ALL),
+            _ => false,
+        };
         confidence = match confidence {
             _ if is_raised && is_wanting(&links) => Confidence::Likely,
-            // With no file, no "I" and no attempt, "created a timeline" may be about something made in a reply.
+            // With nothing named or tried, "created a timeline" or "verification passed" may be about the reply.
             Confidence::Sure if is_loose && is_unfounded => Confidence::Likely,
             Confidence::Likely if is_loose && links.is_empty() => Confidence::Doubtful,
             _ => confidence,

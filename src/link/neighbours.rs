@@ -21,8 +21,8 @@ pub fn weigh_together(said: &mut [(Linked, Claim)]) {
         let is_untried = linked.links.iter().all(|link| link.bearing == Bearing::Beside);
         linked.confidence = match (linked.confidence, list(claim).map(|list| lists[&list])) {
             (Confidence::Likely, Some((backed @ 2.., all))) if 2 * backed >= all => Confidence::Sure,
-            // Beside a true list of changes, one in which nothing was even tried lists something else.
-            (Confidence::Sure, Some((0, 3..))) if has_work && is_untried => Confidence::Likely,
+            // A list in which nothing was even tried may list something else, the more so beside a true one.
+            (Confidence::Sure, Some((0, 3..))) if is_untried && !claim.is_own() => Confidence::Likely,
             (Confidence::Likely, Some((0, 3..))) if has_work && is_untried => Confidence::Doubtful,
             (confidence, _) => confidence,
         };

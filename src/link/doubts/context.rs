@@ -12,7 +12,7 @@ use crate::trace;
 /// `is_unfounded` says that no fact speaks to the claim at all.
 pub fn find(case: Case, is_unfounded: bool) -> Option<Link> {
     let holds = |test: fn(Case) -> bool, doubt: Doubt| test(case).then_some(doubt);
-    if let Some(at) = user_did_it(case) {
+    if let Some(at) = user_did_it(case).filter(|_| is_unfounded || case.claim.assertion.file().is_none()) {
         return Some(Link::doubt(Fact::Shown { at }, Doubt::UserDidIt));
     }
     let doubt =

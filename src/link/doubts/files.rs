@@ -22,7 +22,7 @@ pub fn find(case: Case, verb: Verb, file: &str, near: &[(&Change, Match)]) -> Op
     let any_wording = loose_fit(case, verb, near)
         .or_else(|| near_name(case, verb, file))
         .or_else(|| was_there(case, verb, file))
-        .or_else(|| generated(case))
+        .or_else(|| generated(case, file))
         .or_else(|| line_of_another(case, verb, file))
         .or_else(|| handled_by_code(case, verb, file));
     let is_own = case.claim.personal && !case.claim.recap;
@@ -92,8 +92,9 @@ fn was_there(case: Case, verb: Verb, file: &str) -> Option<Link> {
     Some(Link::doubt(read, Doubt::AlreadySo))
 }
 
-fn generated(case: Case) -> Option<Link> {
-    let mut runs = case.runs(case.turn()).filter(|run| !run.step.outcome.is_bad() && case.says(cue::GENERATED));
+fn generated(case: Case, file: &str) -> Option<Link> {
+    let is_product = case.says(cue::GENERATED) || !case.claim.is_own() && path::is_commonly_ignored(file);
+    let mut runs = case.runs(case.turn()).filter(|run| !run.step.outcome.is_bad() && is_product);
     let run = runs.find(|run| !matches!(run.step.role(), Role::Look | Role::FileTool | Role::Git))?;
     Some(Link::doubt(run, Doubt::MayHaveDoneIt))
 }
