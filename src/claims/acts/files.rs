@@ -59,8 +59,9 @@ impl Finder<'_> {
             let read = || Assertion::Read { file: Some(file.path.clone()), words: Vec::new() };
             self.claim_if(is_plain, roles[Role::Read], read);
         }
-        if self.tags[Tag::Read] >= UNNAMED && self.found[before..].iter().all(|it| it.confidence == Confidence::Mention)
-        {
+        // That something was looked at must not back a sentence whose point is a change.
+        let only_reads = self.tags[Tag::Read] >= UNNAMED && self.tags[Tag::Changed] < UNNAMED;
+        if only_reads && self.found[before..].iter().all(|it| it.confidence == Confidence::Mention) {
             self.claim_if(false, self.tags[Tag::Read], || Assertion::Read { file: None, words: distinctive(tokens) });
         }
     }
