@@ -98,7 +98,7 @@ fn of_lines(clause: &Clause, scores: &mut Scores) {
     {
         scores.roles[0].0.fill(0.0);
         let changed = &mut scores.roles[1].0[Role::Changed as usize];
-        *changed = if clause.is_own() && line <= 3 { 1.0 } else { changed.max(scores.tags[Tag::Changed]) };
+        *changed = changed.max(scores.tags[Tag::Changed]);
     }
 }
 

@@ -23,6 +23,8 @@ impl Finder<'_> {
             let Object::File(file) = object else { continue };
             let is_option = self.tokens[at.saturating_sub(1)..].iter().take(3).any(|token| token.word == "or");
             let (verb, chance) = match () {
+                // What is removed from a file leaves the file there.
+                () if self.tokens[at.saturating_sub(1)].is(&["from", "in"]) && removes => (Verb::Modify, 1.0),
                 () if roles[Role::Deleted] >= 0.5 => {
                     (if removes { Verb::Remove } else { Verb::Delete }, roles[Role::Deleted])
                 }
