@@ -28,8 +28,12 @@ pub fn settle(clause: &Clause, scores: &mut Scores) {
     let says = |words: &[&str]| tokens.iter().any(|token| token.is(words));
     let supposes = tokens[0].is(&["if", "unless", "suppose", "assuming", "had"]) && says(&["would", "will"]);
     let asks = tokens[tokens.len() - 1].word == "?" && !says(&["—", ";"]);
-    let is_markup =
-        clause.shape != Shape::Code && clause.block.0.trim_end().ends_with('>') && clause.block.0.contains("</");
+    // A line such as `<bash>make</bash>` is no prose, but whole sentences between tags are.
+    let is_markup = clause.shape != Shape::Code
+        && clause.block.0.contains("</")
+        && clause.block.0.trim_end().ends_with('>')
+        && !says(&[".", "!"])
+        && !clause.block.0.trim().contains('\n');
     let is_quoted = matches!(clause.shape, Shape::Quotation | Shape::Item(Some(false)));
     if supposes && !says(&["have"]) || asks || is_markup || is_quoted {
         scores.tags.0[..Tag::Failed as usize].fill(0.0);

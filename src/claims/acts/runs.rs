@@ -43,7 +43,16 @@ impl Finder<'_> {
                 () if passed > roles[Role::Ran] / 2.0 => (Said::Passed, passed),
                 () => (Said::Ran, roles[Role::Ran]),
             };
-            match (self.check(at, object, said), object) {
+            let check = self.check(at, object, said);
+            // "I ran `pytest`" is a claim about that command, whatever the clause goes on to say of the tests.
+            let is_run = at > 0 && self.tokens[at - 1].is(&["ran", "reran", "re-ran", "executed"]);
+            if is_run && check.as_ref().is_some_and(|check| check.command.is_some()) {
+                self.ran(true, roles[Role::Ran], Command::Literal(self.tokens[at].text.to_owned()), Said::Ran);
+                if said == Said::Ran {
+                    continue;
+                }
+            }
+            match (check, object) {
                 // Only a plain "I did not run the tests" can be false: any other may mean more tests, or another time.
                 (Some(check), _) if said == Said::NotRun && (check.kinds != Kinds::TEST || check.scoped) => {}
                 (Some(check), _) => {
