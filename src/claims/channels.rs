@@ -107,23 +107,24 @@ impl<'a> Statement<'a> {
                 claims.push(claim(head(call.source, 500), assertion, Confidence::Sure));
             }
         }
-        for mut reading in readings {
-            for Found { assertion, confidence, .. } in std::mem::take(&mut reading.found) {
-                let clause = &reading.clause;
+        for reading in readings.into_iter().filter(|reading| !reading.found.is_empty()) {
+            let clause = &reading.clause;
+            let says = |words: &[&str]| clause.tokens.iter().any(|token| token.is(words));
+            let is_item = matches!(clause.shape, Shape::Item(_) | Shape::Step | Shape::Row | Shape::Code);
+            let (personal, list) = (clause.is_own(), is_item.then(|| clause.lead.unwrap_or(usize::MAX)));
+            let recap = says(&["earlier", "previously", "already", "originally"])
+                || reading.chance(Tag::Earlier) >= QUALIFIES && !cue::ANEW.is_in(clause.quote);
+            let admits = reading.chance(Tag::Partly).max(reading.chance(Tag::Failed)) >= QUALIFIES
+                || clause.counts_a_part()
+                || says(&["except", "pre-existing", "unrelated", "flaky"]);
+            for Found { assertion, confidence, .. } in reading.found {
                 let repeated = claims.iter().rev().take(16).any(|known: &Claim| {
                     known.quote == clause.quote && known.assertion == assertion && known.confidence <= confidence
                 });
-                let mut claim = claim(clause.quote, assertion, confidence);
-                claim.personal = clause.is_own();
-                claim.list = matches!(clause.shape, Shape::Item(_) | Shape::Step | Shape::Row | Shape::Code)
-                    .then(|| clause.lead.unwrap_or(usize::MAX));
-                claim.recap |=
-                    clause.tokens.iter().any(|token| token.is(&["earlier", "previously", "already", "originally"]))
-                        || reading.chance(Tag::Earlier) >= QUALIFIES && !cue::ANEW.is_in(clause.quote);
-                claim.admits = reading.chance(Tag::Partly).max(reading.chance(Tag::Failed)) >= QUALIFIES
-                    || clause.counts_a_part()
-                    || clause.tokens.iter().any(|token| token.is(&["except", "pre-existing", "unrelated", "flaky"]));
-                claims.extend((!repeated).then_some(claim));
+                if !repeated {
+                    let plain = claim(clause.quote, assertion, confidence);
+                    claims.push(Claim { personal, list, recap: plain.recap || recap, admits, ..plain });
+                }
             }
         }
         claims

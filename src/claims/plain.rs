@@ -43,10 +43,9 @@ pub fn settle(clause: &Clause, scores: &mut Scores) {
     of_tests(clause, scores);
     of_lines(clause, scores);
     let words: Vec<&Token> = tokens.iter().take(6).filter(|token| !token.is(FILLERS)).collect();
-    let is_doubted = [Tag::Failed, Tag::Others].into_iter().any(|tag| scores.tags[tag] >= 0.5);
     let is_edit = |verb: &Token| verb.is(VERBS[1].0) || verb.is(&["added", "implemented", "refactored", "removed"]);
     let tag = match words[..] {
-        _ if is_doubted => return,
+        _ if is_doubted(scores) => return,
         [verb, ..] if clause.shape == Shape::Todo && verb.word == "write" => Tag::Changed,
         // With no subject, only the model knows a report from an item of somebody's changelog.
         [verb, ..] if is_edit(verb) && scores.tags[Tag::Changed] >= 0.5 => return of_places(clause, scores, 0.75),
@@ -62,6 +61,11 @@ pub fn settle(clause: &Clause, scores: &mut Scores) {
     scores.tags.0[tag as usize] = 1.0;
 }
 
+/// Whether the model takes the clause for a failure, or for somebody else's work.
+fn is_doubted(scores: &Scores) -> bool {
+    scores.tags[Tag::Failed].max(scores.tags[Tag::Others]) >= 0.5
+}
+
 /// "I wrote `a.md`", "I did not touch `b.rs`".
 fn of_first_object(clause: &Clause, scores: &mut Scores) {
     let Some((at, object)) = clause.objects.first() else { return };
@@ -71,7 +75,7 @@ fn of_first_object(clause: &Clause, scores: &mut Scores) {
         [i, .., not, verb] if i.word == "i" && not.word == "not" && verb.is(TOUCHES) && words.len() <= 4 => {
             Some(&[Role::Untouched][..])
         }
-        _ if [Tag::Failed, Tag::Others].into_iter().any(|tag| scores.tags[tag] >= 0.5) => None,
+        _ if is_doubted(scores) => None,
         [i, verb] if i.word == "i" => of_verb(verb),
         [label, colon]
             if label.is(&["tests", "verification"]) && colon.word == ":" && scores.tags[Tag::Planned] < 0.1 =>

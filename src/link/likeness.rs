@@ -8,8 +8,8 @@ use crate::ledger::files::Change;
 use crate::ledger::folded::Folded;
 use crate::text::head;
 
-/// The bits of evidence from which an edit backs a claim. `train/rarity.py` measures it: true claims are put into
-/// other projects' sessions, and fewer than 3 in 100 of them may reach it.
+/// The bits of evidence from which an edit backs a claim. It is set so that fewer than 3 in 100 true claims reach it
+/// when they are put into another project's session.
 pub const ENOUGH: f32 = 3.0;
 /// How often a telling word of a true claim stands in the edit that the claim is about.
 const IF_TRUE: f32 = 0.7;

@@ -108,6 +108,9 @@ impl Finder<'_> {
     }
 
     fn ran(&mut self, precise: bool, chance: f32, command: Command, said: Said) {
+        if Confidence::of(chance).is_none() {
+            return;
+        }
         let attempt = (said == Said::Failed && !self.clause.is_own()) || self.says(&["tried", "attempted"]);
         self.claim_if(precise, chance, || Assertion::Ran { command, succeeded: said == Said::Passed, attempt });
     }
