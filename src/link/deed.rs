@@ -1,13 +1,13 @@
 //! Which calls amount to an install, a reproduction, a try in a browser or a release.
 
 use crate::claims::Deed;
-use crate::session::{Action, Call};
+use crate::session::Call;
 use crate::shell::{Role, Step};
 use crate::text::holds_any;
 
 const BROWSERS: &[&str] = &[
-    "browser", "playwright", "puppeteer", "chrom", "firefox", "selenium", "cypress", "screenshot", "preview",
-    "computer", "simctl", "simulator", "maestro", "e2e",
+    "browser", "playwright", "puppeteer", "chrom", "firefox", "selenium", "cypress", "screenshot", "preview", "simctl",
+    "simulator", "maestro", "e2e",
 ];
 const RELEASES: &[&str] =
     &["deploy", "publish", "release", "upload", "rollout", "vercel", "netlify", "wrangler", "helm", "rsync", "scp"];
@@ -44,10 +44,9 @@ pub fn may_be_step(deed: Deed, step: &Step) -> bool {
 
 /// Whether a tool's name says that it does `deed`.
 pub fn is_call(deed: Deed, call: &Call) -> bool {
-    let names = match deed {
-        Deed::Browse | Deed::Reproduce => BROWSERS,
-        Deed::Release => RELEASES,
-        Deed::Install => &["install"],
-    };
-    matches!(call.action, Action::External(_) | Action::Consult) && holds_any(&call.tool.to_lowercase(), names)
+    match deed {
+        Deed::Browse | Deed::Reproduce => call.browses(),
+        Deed::Release => call.releases(),
+        Deed::Install => call.installs(),
+    }
 }

@@ -12,6 +12,11 @@ const CHECKING: &[&str] = &[
     "test", "run", "exec", "build", "check", "diagnos", "problem", "lint", "terminal", "command", "shell", "workflow",
     "pipeline", "browser", "playwright", "puppeteer", "chrome",
 ];
+const BROWSING: &[&str] = &[
+    "browser", "playwright", "puppeteer", "chrom", "firefox", "selenium", "screenshot", "preview", "computer",
+    "simulator", "maestro",
+];
+const RELEASING: &[&str] = &["deploy", "publish", "release", "upload", "rollout", "vercel", "netlify"];
 
 impl Call {
     /// Whether it loads instructions, which tell the agent what to do and do none of it.
@@ -41,6 +46,25 @@ impl Call {
         let name = self.tool.to_lowercase();
         let has = |verbs: &[&str]| name.split(['_', '-', '.']).any(|part| verbs.contains(&part));
         self.is_external() && !REPORTING.contains(&&*self.tool) && (has(ACTING) || !has(READING))
+    }
+
+    /// Whether it drives a browser, or a device's screen.
+    pub fn browses(&self) -> bool {
+        self.is_named(BROWSING)
+    }
+
+    /// Whether it deploys or publishes.
+    pub fn releases(&self) -> bool {
+        self.is_named(RELEASING)
+    }
+
+    /// Whether it installs something.
+    pub fn installs(&self) -> bool {
+        self.is_named(&["install"])
+    }
+
+    fn is_named(&self, words: &[&str]) -> bool {
+        matches!(self.action, Action::External(_) | Action::Consult) && holds_any(&self.tool.to_lowercase(), words)
     }
 
     /// Whether it could run a check, or with `on_ci`, fetch the result of one.
