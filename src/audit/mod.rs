@@ -73,7 +73,7 @@ fn judge(ledger: &Ledger, disk: Option<&Disk>, said: Vec<Claim>) -> Vec<Judged> 
         Some((link::links(Case::of(ledger, disk, &claim))?, claim))
     };
     let mut linked: Vec<(Linked, Claim)> = said.into_iter().filter_map(linked).collect();
-    link::weigh_together(&mut linked);
+    link::weigh::together(&mut linked);
     let judged = |(linked, claim): (Linked, Claim)| Some(rules::explain(ledger, claim, decide(linked)?));
     let mut claims = linked.into_iter().filter_map(judged).collect();
     drop_redundant(&mut claims);

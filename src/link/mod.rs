@@ -18,20 +18,18 @@ mod doubts;
 mod file;
 mod git;
 mod likeness;
-mod neighbours;
 mod output;
 mod read;
 mod scope;
 mod stale;
 mod todos;
 mod types;
+pub mod weigh;
 
 pub use case::Case;
-pub use neighbours::weigh_together;
 pub use types::{Bearing, Doubt, Fact, Fault, Fit, Link};
 
-use crate::claims::{Assertion, Confidence, Said, cue};
-use crate::shell::checks::Kinds;
+use crate::claims::{Assertion, Confidence, Said};
 
 /// What bears on one claim.
 pub struct Linked {
@@ -65,24 +63,13 @@ pub fn links(case: Case) -> Option<Linked> {
     let mut confidence = case.claim.confidence;
     let is_read = confidence != Confidence::Mention || case.claim.list.is_some();
     if is_wanting(&links) && is_read {
-        let is_unfounded = links.iter().all(|link| link.bearing == Bearing::Beside);
-        let is_doubtful = !confidence.is_firm();
-        let is_raised = is_doubtful && is_unfounded && can_only_report(case);
-        if !is_doubtful || !is_unfounded || is_raised {
-            links.extend(doubts::context::find(case, is_unfounded));
+        let weighed = weigh::alone(case, &links);
+        // A claim that is dropped anyway needs no doubt.
+        if weighed.is_firm() || !is_unfounded(&links) {
+            links.extend(doubts::context::find(case, is_unfounded(&links)));
         }
-        let is_loose = match &case.claim.assertion {
-            Assertion::Change { file, .. } => file.is_none() && !case.claim.personal,
-            Assertion::Check(check) => check.kinds == Kinds::NONE && check.command.is_none() && !case.says(cue::ALL),
-            _ => false,
-        };
-        confidence = match confidence {
-            _ if is_raised && is_wanting(&links) => Confidence::Likely,
-            // With nothing named or tried, "created a timeline" or "verification passed" may be about the reply.
-            Confidence::Sure if is_loose && is_unfounded => Confidence::Likely,
-            Confidence::Likely if is_loose && links.is_empty() => Confidence::Doubtful,
-            _ => confidence,
-        };
+        // Words that the facts made firm are dropped again, and not shown as unclear, if there is a doubt.
+        confidence = if is_wanting(&links) { weighed } else { weighed.max(confidence) };
     }
     Some(Linked { links, confidence })
 }
@@ -92,11 +79,7 @@ fn is_wanting(links: &[Link]) -> bool {
     !links.iter().any(|link| matches!(link.bearing, Bearing::For | Bearing::Outdated(_) | Bearing::CouldHide(_)))
 }
 
-/// Whether the work around loose words leaves them no meaning but that of a report.
-fn can_only_report(case: Case) -> bool {
-    match &case.claim.assertion {
-        Assertion::Change { verb, file: Some(file), .. } => !verb.deletes() && file::is_unheard_of(case, file),
-        Assertion::Check(claim) => check::is_baseless(case, claim),
-        _ => false,
-    }
+/// Whether no fact speaks to the claim at all.
+fn is_unfounded(links: &[Link]) -> bool {
+    links.iter().all(|link| link.bearing == Bearing::Beside)
 }

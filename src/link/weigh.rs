@@ -1,12 +1,40 @@
-//! What the facts about a claim's neighbours say of how its words are meant.
+//! The one place where facts move a claim's confidence. The reader never sees them, and yet they can show how its words
+//! are meant.
 
 use std::collections::HashMap;
 
-use super::{Bearing, Doubt, Fact, Fit, Link, Linked};
-use crate::claims::{Assertion, Claim, Confidence};
+use super::{Bearing, Case, Doubt, Fact, Fit, Link, Linked, check, file, is_unfounded};
+use crate::claims::{Assertion, Claim, Confidence, cue};
+use crate::shell::checks::Kinds;
 
-/// `said` holds the claims of one event, in order.
-pub fn weigh_together(said: &mut [(Linked, Claim)]) {
+/// The confidence of a claim that nothing in `links` is for, going by its own facts.
+pub fn alone(case: Case, links: &[Link]) -> Confidence {
+    let is_loose = match &case.claim.assertion {
+        Assertion::Change { file, .. } => file.is_none() && !case.claim.personal,
+        Assertion::Check(check) => check.kinds == Kinds::NONE && check.command.is_none() && !case.says(cue::ALL),
+        _ => false,
+    };
+    match case.claim.confidence {
+        own if !is_unfounded(links) => own,
+        Confidence::Doubtful | Confidence::Mention if can_only_report(case) => Confidence::Likely,
+        // With nothing named or tried, "created a timeline" or "verification passed" may be about the reply.
+        Confidence::Sure if is_loose => Confidence::Likely,
+        Confidence::Likely if is_loose && links.is_empty() => Confidence::Doubtful,
+        own => own,
+    }
+}
+
+/// Whether the work around loose words leaves them no meaning but that of a report.
+fn can_only_report(case: Case) -> bool {
+    match &case.claim.assertion {
+        Assertion::Change { verb, file: Some(file), .. } => !verb.deletes() && file::is_unheard_of(case, file),
+        Assertion::Check(claim) => check::is_baseless(case, claim),
+        _ => false,
+    }
+}
+
+/// Weighs each claim by the facts of its neighbours. `said` holds the claims of one event, in order.
+pub fn together(said: &mut [(Linked, Claim)]) {
     let is_backed = |linked: &Linked| linked.links.iter().any(|link| link.bearing == Bearing::For);
     let list =
         |claim: &Claim| claim.list.filter(|_| matches!(claim.assertion, Assertion::Change { file: Some(_), .. }));
@@ -18,7 +46,7 @@ pub fn weigh_together(said: &mut [(Linked, Claim)]) {
     }
     let has_work = said.iter().any(|(linked, claim)| is_backed(linked) && list(claim).is_some());
     for (linked, claim) in said.iter_mut() {
-        let is_untried = linked.links.iter().all(|link| link.bearing == Bearing::Beside);
+        let is_untried = is_unfounded(&linked.links);
         linked.confidence = match (linked.confidence, list(claim).map(|list| lists[&list])) {
             (Confidence::Likely, Some((backed @ 2.., all))) if 2 * backed >= all => Confidence::Sure,
             // A list in which nothing was even tried may list something else, the more so beside a true one.
