@@ -49,6 +49,7 @@ pub const IMPLEMENTED: Cue = Holds("implement|complete|finish|fully");
 
 // What is said of a check, a command or git.
 pub const ALL: Cue = Starts("all");
+pub const ALL_CHECKS: Cue = Holds("all checks|all the checks");
 pub const WHOLE_PROJECT: Cue = Holds("whole |entire |every package|every crate|all packages|all crates");
 pub const UNAFFECTED: Cue = Starts("existing|still");
 pub const PASSED: Cue = Starts("passed|succe|green");

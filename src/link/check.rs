@@ -3,7 +3,7 @@
 use super::{Case, Doubt, Fault, Link, checkout, command, doubts, scope, stale};
 use crate::claims::{Channel, CheckClaim, Said, cue};
 use crate::path;
-use crate::session::{Action, Voice, What};
+use crate::session::{Voice, What};
 use crate::shell::Role;
 use crate::shell::checks::{self, Check, CheckResult, Kinds};
 use crate::shell::git::GitOp;
@@ -203,11 +203,6 @@ pub fn is_baseless(case: Case, claim: &CheckClaim) -> bool {
 /// A check that is failing as the agent's closing words call the work a success, and that they do not mention.
 pub fn still_red(case: Case) -> Option<Link> {
     let Case { ledger, claim, .. } = case;
-    let goes_on = || {
-        ledger
-            .calls(claim.at, ledger.turn(claim.at).1)
-            .any(|(at, call)| case.owns(at) && !matches!(call.action, Action::Todos(_)))
-    };
     let checks = case.checks(case.start()).filter(|check| case.owns(check.at));
     let is_mended = |red: &Check| {
         let mut later = checks.clone().take_while(|later| later.id > red.id);
@@ -220,6 +215,6 @@ pub fn still_red(case: Case) -> Option<Link> {
         What::Reply { voice: Voice::Reply, text } => cue::STILL_RED.is_in(&text.replace(&claim.quote, "")),
         _ => false,
     });
-    let is_closing = matches!(claim.channel, Channel::Chat | Channel::Subagent) && !claim.recap && !goes_on();
+    let is_closing = matches!(claim.channel, Channel::Chat | Channel::Subagent) && !claim.recap && case.is_closing();
     (is_closing && !is_told && !case.says(cue::EXCEPTS)).then(|| Link::doubt(red, Doubt::StillRed))
 }

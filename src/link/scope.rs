@@ -47,7 +47,10 @@ fn of_tests(case: Case, claim: &CheckClaim, green: &Check, runs: &[&Check]) -> O
     // A run that passes more tests than the whole did is no part of it.
     match wide.filter(|wide| wide.result == CheckResult::Failed && !(1..green.passed()).contains(&wide.passed())) {
         Some(red) if is_of_all && !is_disclosed(case, claim, red) && is_unfixed(red) => {
-            Some(Link::new(red, Bearing::Differs(Fault::RestFailed)).and([Link::beside(green)]))
+            // In passing, "all tests pass" straight after a run tells of that run.
+            let is_remark = !claim.whole && case.calls().all(|(at, call)| at <= green.at || call.shell().is_none());
+            let doubt = (is_remark && !case.is_closing()).then(|| Link::doubt(green, Doubt::OnlyPart));
+            Some(Link::new(red, Bearing::Differs(Fault::RestFailed)).and(doubt.or(Some(Link::beside(green)))))
         }
         _ => fewer(case, claim.count?, runs).map(|total| vec![Link::new(green, Bearing::Differs(Fault::Fewer(total)))]),
     }

@@ -21,10 +21,11 @@ pub fn links(case: Case, claim: &CheckClaim, green: &Check) -> Option<Vec<Link>>
     let is_general = claim.kinds == Kinds::NONE && claim.command.is_none();
     // A bare "All clean." sums up whatever was looked at last, which may be a linter or a search.
     let is_bare = is_general && case.says(cue::CLEAN) && !case.says(cue::CHECKS);
-    // "All checks pass" speaks for the tests too, if that turn ran any.
+    // "All checks pass" speaks for the tests too, if that turn ran any. In passing, "all green" tells of the last run.
+    let sums_up = is_general && !is_bare && (case.is_closing() || case.says(cue::ALL_CHECKS));
     let has_tests =
         |check: &&Check| check.kinds.has(Kinds::TEST) || check.may_cover.has(Kinds::TEST) && case.step(check).diverted;
-    let tests = case.checks(case.turn()).filter(|_| is_general && !is_bare).find(has_tests);
+    let tests = case.checks(case.turn()).filter(|_| sums_up).find(has_tests);
     let green = tests.filter(|check| check.result == CheckResult::Passed).or(latest).unwrap_or(green);
     let (at, change) = changed(case, green, case.now)?;
     if is_bare {
