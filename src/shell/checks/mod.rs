@@ -10,7 +10,7 @@ pub use names::{Named, in_words, named, picks_out, tool};
 pub use tally::is_test_summary;
 
 use super::{Outcome, Role, Step};
-use crate::text::holds_any;
+use crate::text::{head, holds_any};
 use output::{Sense, Signal};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -104,8 +104,13 @@ pub fn find(at: usize, first_run: usize, steps: &[Step], output: &str, cut: bool
             Some(culprit) if place > culprit => Outcome::NotReached,
             _ => step.outcome,
         };
-        let own: Vec<&Signal> = signals.iter().filter(|signal| signal.bears_on(named.reach())).collect();
         let shared = |signal: &Signal| rivals.iter().filter(|rival| signal.bears_on(**rival)).count() > 1;
+        let is_disputed = outcome == Outcome::Masked && signals.iter().any(|it| it.sense == Sense::Fail && shared(it));
+        let part = if is_disputed { section(steps, place, output) } else { output };
+        let is_own = |signal: &&Signal| {
+            signal.bears_on(named.reach()) && (!is_disputed || !shared(signal) || part.contains(head(&signal.line, 40)))
+        };
+        let own: Vec<&Signal> = signals.iter().filter(is_own).collect();
         let quiet = named.silent && !cut && is_quiet(steps, output, &signals, named.kinds);
         let (result, line) = match judge(outcome, &own, shared, quiet) {
             (CheckResult::Failed, _) if own.iter().all(|signal| signal.kind == Kinds::NONE) && is_missing(output) => {
@@ -305,6 +310,17 @@ fn judge(
         (_, None) if pass.is_some() || (quiet && outcome == Outcome::Masked) => (CheckResult::Passed, line(pass)),
         (_, None) => (CheckResult::Unknown, String::new()),
     }
+}
+
+/// What the step at `place` printed, as far as the headings that the line echoes between its steps can tell.
+fn section<'a>(steps: &[Step], place: usize, output: &'a str) -> &'a str {
+    let heading = |step: &Step| {
+        let text = step.arguments().join(" ");
+        (step.program() == "echo" && text.len() >= 3).then(|| output.find(&text))?
+    };
+    let start = steps[..place].iter().rev().find_map(heading).unwrap_or(0);
+    let end = steps[place + 1..].iter().find_map(heading).filter(|&end| end >= start);
+    &output[start..end.unwrap_or(output.len())]
 }
 
 /// Whether a tool that is silent on success was silent: every line is an `echo` or another tool's.
