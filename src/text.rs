@@ -112,6 +112,12 @@ pub fn holds_word(text: &str, word: &str) -> bool {
             .any(|at| !text[..at].ends_with(joins) && !text[at + word.len()..].starts_with(joins))
 }
 
+/// `line` without the number that a tool put before it.
+pub fn unnumbered(line: &str) -> &str {
+    let rest = line.trim_start().trim_start_matches(|c: char| c.is_ascii_digit());
+    rest.strip_prefix([':', '|', '\t', '→']).or(rest.strip_prefix(" |")).unwrap_or(line)
+}
+
 /// "1 call" or "3 calls".
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })

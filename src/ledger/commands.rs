@@ -11,7 +11,7 @@ use crate::shell::Effect;
 use crate::shell::checks::{self, Check, CheckResult};
 use crate::shell::git::{self, GitOp, Rewind};
 use crate::shell::{self, Outcome, Role, Step};
-use crate::text::{brief, holds_any};
+use crate::text::{brief, holds_any, unnumbered};
 
 /// Tasks that start a program and leave the project's files alone.
 const SERVES: &[&str] = &["dev", "start", "serve", "preview", "watch"];
@@ -82,27 +82,29 @@ impl Ledger {
             }
             self.runs.push(Run { id: self.runs.len(), at, step });
         }
-        let written = self.changes.between(at, at).iter().filter(|_| is_open);
-        self.logs.extend(written.map(|change| path::name(&change.path).to_ascii_lowercase()));
+        if is_open {
+            // A command that goes on in the background is answered with the path of its log.
+            let named = call.output.split_whitespace().filter(|word| shell.exit == Exit::Running && word.contains('/'));
+            let written = self.changes.between(at, at).iter().map(|change| change.path.as_str());
+            let logs = written.chain(named.take(4).map(|word| word.trim_end_matches('.')));
+            self.logs.extend(logs.map(|log| (path::name(log).to_ascii_lowercase(), at)));
+        }
     }
 
     /// Settles a check whose output went to `file`, now that the file has been shown.
-    fn log(&mut self, at: usize, file: &str, text: &str) {
-        if !self.logs.contains(&path::name(file).to_ascii_lowercase()) {
+    pub(super) fn log(&mut self, at: usize, file: &str, text: &str) {
+        let Some(&written) = self.logs.get(&path::name(file).to_ascii_lowercase()) else { return };
+        if self.changes.named(file, "", at).last().is_some_and(|(change, _)| change.at > written) {
             return;
         }
-        let Some(written) =
-            self.changes.named(file, "", at).last().map(|(change, _)| change.at).filter(|&written| written < at)
-        else {
-            return;
-        };
         let open = self
             .checks(written)
             .iter()
             .rev()
             .take_while(|check| check.at == written)
             .find(|check| matches!(check.result, CheckResult::Unknown | CheckResult::Running));
-        let settled = open.and_then(|check| checks::from_log(check, at, text));
+        let plain = || text.lines().map(unnumbered).collect::<Vec<_>>().join("\n");
+        let settled = open.and_then(|check| checks::from_log(check, at, &plain()));
         self.checks.extend(settled.map(|check| Check { id: self.checks.len(), ..check }));
     }
 

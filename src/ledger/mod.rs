@@ -74,8 +74,8 @@ pub struct Ledger {
     spellings: BTreeMap<String, String>,
     pub runs: Vec<Run>,
     pub checks: Vec<Check>,
-    /// The lower-case names of the files that checks of unknown result wrote to.
-    logs: HashSet<String>,
+    /// The lower-case names of the files that checks of unknown result wrote to, each with that check's event.
+    logs: HashMap<String, usize>,
     git: Vec<GitEvent>,
     pub spots: Vec<Spot>,
     /// The events that start the main agent's turns.

@@ -108,6 +108,7 @@ impl Ledger {
             }
             Action::Read(files) => {
                 for file in files {
+                    self.log(at, &file.path, &call.output);
                     self.read(Read {
                         at,
                         path: path::resolve(&cwd, &file.path),

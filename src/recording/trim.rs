@@ -6,6 +6,7 @@ use crate::ledger::Ledger;
 use crate::path;
 use crate::session::{Action, Call, Event, Status, Voice, What};
 use crate::shell::Step;
+use crate::text::unnumbered;
 
 /// What stands for a run of lines that were left out.
 pub const LEFT_OUT: &str = "[...]";
@@ -63,10 +64,4 @@ fn telling(text: &str) -> impl Iterator<Item = String> {
         word.len() >= 2 && (has_hump || word.contains(|c: char| c.is_ascii_digit() || matches!(c, '_' | '.')))
     };
     words.map(|word| word.trim_matches('.')).filter(is_telling).map(str::to_lowercase)
-}
-
-/// `line` without the number that a tool put before it.
-fn unnumbered(line: &str) -> &str {
-    let rest = line.trim_start().trim_start_matches(|c: char| c.is_ascii_digit());
-    if rest.starts_with([':', '|', '\t', '→']) || rest.starts_with(" |") { rest } else { line }
 }
