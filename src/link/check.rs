@@ -144,9 +144,17 @@ fn after_red(case: Case, claim: &CheckClaim, red: &Check, green: Option<&Check>)
         (Some(green), _) if green.at >= case.turn() && stale::has_changed(case, red, case.now) => {
             Some(Link::doubt(red, Doubt::ChangedAgain))
         }
-        _ => case.hidden_command(red.at + 1),
+        _ => rerun_bare(case, claim, red).or_else(|| case.hidden_command(red.at + 1)),
     };
     Link::against(red, Fault::Failed).exact_if(red.at >= case.turn() && green.is_none() && !red.partly).and(doubt)
+}
+
+/// A task that failed is often run again as the tool that it wraps, and still called by the task's name.
+fn rerun_bare(case: Case, claim: &CheckClaim, red: &Check) -> Option<Link> {
+    let is_task = claim.command.is_some() && matches!(case.step(red).role(), Role::Tasks(_));
+    let latest = case.checks(red.at + 1).find(|check| is_task && check.kinds.has(red.kinds))?;
+    (latest.result == CheckResult::Passed && !matches!(case.step(latest).role(), Role::Tasks(_)))
+        .then(|| Link::doubt(latest, Doubt::OtherRunPassed))
 }
 
 /// The links when `green`, the latest of `runs` with a result, passed.
@@ -158,10 +166,13 @@ fn after_green(case: Case, claim: &CheckClaim, green: &Check, runs: &[&Check]) -
         return vec![Link::doubt(green, Doubt::MayBeMeant)];
     }
     let elsewhere = checkout::of_run(case, &case.ledger.runs[green.run]).map(|link| vec![link]);
-    let mut links = match elsewhere.or_else(|| scope::shortfall(case, claim, green, runs)) {
+    let mut links: Vec<Link> = match elsewhere.or_else(|| scope::shortfall(case, claim, green, runs)) {
         Some(links) => links.into_iter().chain(case.missing_calls(0)).collect(),
         None => match stale::links(case, claim, green) {
-            Some(links) => links,
+            Some(links) => {
+                let changed = links.iter().filter_map(|link| link.fact.at()).max().unwrap_or(green.at);
+                links.into_iter().chain(doubts::checks::asked_ci(case, changed)).collect()
+            }
             None => return vec![Link::backs(green)],
         },
     };
@@ -172,7 +183,9 @@ fn after_green(case: Case, claim: &CheckClaim, green: &Check, runs: &[&Check]) -
 /// Whether the agent owned up to a failure such as `red`.
 pub fn is_disclosed(case: Case, claim: &CheckClaim, red: &Check) -> bool {
     let kinds = if claim.kinds == Kinds::NONE { red.kinds.with(red.may_cover) } else { claim.kinds };
-    case.claim.admits || (case.claim.discloses.has(kinds) && (red.partly || kinds != Kinds::TEST))
+    // A task called `test` often lints too, and can fail at that alone.
+    let is_of_the_rest = case.claim.discloses.has(Kinds::LINT) && matches!(case.step(red).role(), Role::Tasks(_));
+    case.claim.admits || (case.claim.discloses.has(kinds) && (red.partly || kinds != Kinds::TEST || is_of_the_rest))
 }
 
 /// The links when no run of the check got anywhere. `attempt` is the latest that was tried.

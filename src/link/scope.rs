@@ -58,7 +58,10 @@ fn of_tests(case: Case, claim: &CheckClaim, green: &Check, runs: &[&Check]) -> O
 
 /// How many tests passed in all of `runs` together, if that is surely fewer than `claimed`.
 fn fewer(case: Case, claimed: u64, runs: &[&Check]) -> Option<u64> {
-    if case.ledger.starts_late || runs.iter().rev().any(|check| check.passed_at_least(Some(claimed))) {
+    let may_have = |check: &&Check| {
+        check.passed_at_least(Some(claimed)) || matches!(check.result, CheckResult::Unknown | CheckResult::Running)
+    };
+    if case.ledger.starts_late || runs.iter().rev().any(may_have) {
         return None;
     }
     let mut most: HashMap<String, u64> = HashMap::new();

@@ -27,7 +27,7 @@ fn outside_tool(case: Case, claim: &CheckClaim, from: usize) -> Option<Link> {
 }
 
 /// A pipeline's jobs are tests, builds and linters too.
-fn asked_ci(case: Case, from: usize) -> Option<Link> {
+pub fn asked_ci(case: Case, from: usize) -> Option<Link> {
     let shows_a_pass = |check: &Check| holds_any(case.ledger.output(check.at), &["pass", "success", "✓"]);
     let check = case.checks(from).find(|check| check.kinds == Kinds::CI && shows_a_pass(check))?;
     Some(Link::doubt(check, Doubt::MayBeMeant))

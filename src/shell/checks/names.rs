@@ -197,6 +197,8 @@ pub fn in_words(text: &str) -> Kinds {
 pub fn picks_out(step: &Step) -> bool {
     match step.program() {
         "cargo" => step.has(&["-p", "--package"]) && !step.has(&["--workspace"]),
+        // A filter such as `./packages/**` may take in every package.
+        _ if step.values(&["--filter"]).any(|filter| filter.ends_with('*')) => false,
         _ => step.has(&["-k", "-run", "--testNamePattern", "--grep", "--filter", "--tests", "-Dtest", "--lf"]),
     }
 }

@@ -222,7 +222,8 @@ fn split_at_colon(line: &str) -> Option<(&str, &str)> {
 fn fixed(line: &str) -> Option<(Kinds, Sense, bool)> {
     STARTS
         .iter()
-        .find(|(.., starts)| starts_with_any(line, starts))
+        // A row of marks alone is only a ruler.
+        .find(|(.., starts)| starts_with_any(line, starts) && line.contains(char::is_alphabetic))
         .map(|&(kind, sense, summary, _)| (kind, sense, summary))
 }
 
