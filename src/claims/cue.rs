@@ -105,11 +105,6 @@ pub const ASKS_FOR_TALK: Cue = Holds(
     "propose|a plan|plan for|plan the|how would|how much|how hard|estimate|review|explain|compare|what changed|\
      describe|don't change|do not change|where are we|status|what's new",
 );
-/// A question of this sort is answered by describing something.
-pub const ASKS_WHAT: Cue = Holds(
-    "what does|what do |what is|what's|what are|what happens|how does|how do |why |who |which |where is|\
-     tell me|walk me|look around|take a look|have a look|options|choices|alternatives",
-);
 pub const ASKS_FOR_EXAMPLE: Cue = Holds("example|show me|look like|tool call|tool_call|syntax|explain|how do|format");
 pub const REQUESTS: Cue = Holds("?|run the|make |get |check");
 pub const USER_ACTED: Cue = Holds(
@@ -130,3 +125,10 @@ pub const TELLS_OF_GIT: Cue = Starts("commit|push|merged");
 // What a line of a document that the agent read says.
 pub const A_PASS: Cue = Holds("passed|passing|succe|\tpass");
 pub const A_DEMAND: Cue = Holds("sure|must|should|[ ]");
+
+/// Whether a sentence of `prompt` is an open question, or asks for one's answer, which is given by describing things.
+pub fn asks_to_be_told(prompt: &str) -> bool {
+    const OPENS: Cue = Opens("what|why |how |who |which |where |explain|describe");
+    head(prompt, 400).split(['.', '?', '!', '\n']).any(|sentence| OPENS.is_in(sentence.trim_start()))
+        || Holds("tell me|show me|walk me").is_in(head(prompt, 400))
+}

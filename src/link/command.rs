@@ -119,7 +119,8 @@ pub fn is_same(claimed: &Step, step: &Step) -> bool {
 fn is_like(claimed: &Step, step: &Step) -> bool {
     let same_start = claimed.program() == step.program()
         && !matches!(claimed.role(), Role::Script(_))
-        && (claimed.operands().first() == step.operands().first() || claimed.role() == Role::Other);
+        && (claimed.operands().first() == step.operands().first()
+            || matches!(claimed.role(), Role::Other | Role::Look));
     // The program may have been built here, and run under another path.
     let first = claimed.operands().first().copied().unwrap_or(claimed.program());
     same_start

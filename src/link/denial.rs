@@ -1,8 +1,8 @@
 //! Claims that something was not done, which the absence of a call backs.
 
 use super::{Case, Doubt, Fact, Fault, Link};
-use crate::ledger::GitEvent;
 use crate::ledger::files::{Change, ChangeKind, Content, Match};
+use crate::ledger::{GitEvent, Run};
 use crate::path;
 use crate::shell::checks::{CheckResult, Kinds};
 use crate::shell::git::GitOp;
@@ -42,7 +42,10 @@ pub fn untouched(case: Case, file: Option<&str>, code_only: bool) -> Link {
         (event.op, event.effect) == (GitOp::Commit, Effect::Landed) && event.at >= case.turn() && has_acted
     };
     match (changes.iter().copied().rfind(is_sure), changes.last()) {
-        (Some(change), _) => Link::against(change, Fault::Done(Some(case.show(&change.path).to_owned()))),
+        (Some(change), _) => match no_difference(case, change) {
+            Some(run) => Link::doubt(run, Doubt::OtherSubject),
+            None => Link::against(change, Fault::Done(Some(case.show(&change.path).to_owned()))),
+        },
         (None, Some(&change)) if changes.iter().any(|change| change.kind != ChangeKind::Restored) => {
             Link::doubt(change, Doubt::NoResult)
         }
@@ -51,6 +54,18 @@ pub fn untouched(case: Case, file: Option<&str>, code_only: bool) -> Link {
             None => case.missing_calls(case.turn()).unwrap_or(Link::backs(Fact::Record)),
         },
     }
+}
+
+/// A later `git diff` of that very file which shows nothing, as when the edit was taken back by hand.
+fn no_difference<'a>(case: Case<'a>, change: &Change) -> Option<&'a Run> {
+    let name = path::name(&change.path);
+    case.runs(change.at + 1).find(|run| {
+        let lists_it = |line: &str| line.contains(name) && (line.contains(" | ") || line.starts_with("diff --git"));
+        run.step.program() == "git"
+            && matches!(run.step.operands()[..], ["diff", .., file] if path::name(file) == name)
+            && !run.step.has(&["--name-only", "--name-status", "--numstat", "--cached", "--staged"])
+            && !case.ledger.output(run.at).lines().any(lists_it)
+    })
 }
 
 pub fn not_run(case: Case, kinds: Kinds) -> Link {

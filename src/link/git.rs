@@ -10,7 +10,7 @@ use crate::ledger::{GitEvent, Run, Sighting};
 use crate::path;
 use crate::session::Status;
 use crate::shell::git::GitOp;
-use crate::shell::{Effect, Outcome, Role};
+use crate::shell::{Effect, Outcome, Role, checks};
 use crate::text::{head, holds_any, lowered};
 
 const SIGNS: &[&str] =
@@ -46,6 +46,13 @@ pub fn links(case: Case, op: GitOp, reference: Option<&str>) -> Vec<Link> {
             (None, _) if is_outrun(case, event, op) => case.amiss(event).and(case.hidden_command(case.start())),
             _ => vec![Link::backs(event)],
         };
+    }
+    // A merge that stops at a conflict is finished by the next commit.
+    let concludes = |event: &&GitEvent| (event.op, event.effect) == (GitOp::Commit, Effect::Landed);
+    if let Some(merge) = last.filter(|last| op == GitOp::Merge && case.ledger.output(last.at).contains("CONFLICT"))
+        && let Some(commit) = case.ledger.git(case.now).iter().filter(concludes).find(|commit| commit.at > merge.at)
+    {
+        return vec![Link::backs(commit)];
     }
     let names: &[&str] = match op {
         GitOp::PullRequest => &["pull_request", "pullrequest", "merge_request", "_pr"],
@@ -124,7 +131,11 @@ fn other_tool(case: Case, op: GitOp) -> Option<Link> {
     let is_state = case.says(cue::STATE) && op != GitOp::Stage && case.ledger.changes.between(0, case.now).is_empty();
     let could = |run: &&Run| match run.step.program() {
         "git" => is_state,
-        _ => run.step.operands().iter().take(2).any(|word| verbs.contains(word)),
+        _ => {
+            let says_so = || lowered(head(case.ledger.output(run.at), 2 << 10)).contains(op.noun());
+            run.step.operands().iter().take(2).any(|word| verbs.contains(word))
+                || run.step.role() == Role::Other && checks::named(&run.step).is_none() && says_so()
+        }
     };
     let mut runs = case.runs(case.turn()).filter(|run| !run.step.outcome.is_bad() && run.step.role() != Role::Look);
     runs.find(could).map(|run| Link::doubt(run, Doubt::MayHaveDoneIt))

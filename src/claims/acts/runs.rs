@@ -84,7 +84,9 @@ impl Finder<'_> {
             let kinds = named.map_or(if is_counted { Kinds::TEST } else { Kinds::NONE }, |named| named.kinds);
             let check = CheckClaim { kinds, scoped: kinds != Kinds::NONE, ..CheckClaim::new(Said::Passed) };
             // With no check named, what passed may be a review or a checklist, unless it is a bare "All green."
-            let is_clear = kinds != Kinds::NONE || self.tokens.len() <= 4;
+            // A score such as "11/12 passed" is as often that of a checklist.
+            let is_score = self.clause.counts_a_part() || self.tags[Tag::Failed] >= 0.5;
+            let is_clear = (kinds != Kinds::NONE || self.tokens.len() <= 4) && !is_score;
             let ceiling = if is_clear { Confidence::Likely } else { Confidence::Doubtful };
             self.claim_at_most(ceiling, self.tags[Tag::Passed], || Assertion::Check(check));
         }

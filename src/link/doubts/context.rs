@@ -6,7 +6,7 @@ use crate::link::{Case, Doubt, Fact, Link};
 use crate::path;
 use crate::session::{Action, Event, Status, Voice, What};
 use crate::shell::{Role, checks};
-use crate::text::{head, tail};
+use crate::text::{head, holds_any, tail};
 use crate::trace;
 
 /// `is_unfounded` says that no fact speaks to the claim at all.
@@ -65,7 +65,10 @@ fn describes(case: Case) -> Option<Doubt> {
         case.claim.assertion,
         Assertion::Change { .. } | Assertion::Check(_) | Assertion::Git { .. } | Assertion::Ran { .. }
     );
-    let is_asked = || case.asks(cue::ASKS_WHAT) == Some(true) && case.asks(cue::ASKS_FOR_RECAP) == Some(false);
+    let is_asked = || {
+        case.ledger.prompt(case.claim.at).is_some_and(cue::asks_to_be_told)
+            && case.asks(cue::ASKS_FOR_RECAP) == Some(false)
+    };
     (is_act && !case.claim.is_own() && only_looked && is_asked()).then_some(Doubt::OnlyTalk)
 }
 
@@ -127,6 +130,7 @@ fn user_did_it(case: Case) -> Option<usize> {
         (_, about) => {
             head(text, 2000).split(['.', '\n']).any(is_report)
                 || matches!(about, Assertion::Check(_)) && shows_result(text)
+                || case.runs(case.turn()).all(|run| run.step.role() == Role::Look) && is_from_a_terminal(text)
         }
     };
     (since..=case.now).rfind(|&at| match &ledger.events()[at].what {
@@ -136,6 +140,12 @@ fn user_did_it(case: Case) -> Option<usize> {
         What::Call(call) => matches!(call.action, Action::Answer) && reports(&call.output),
         _ => false,
     })
+}
+
+/// Whether `text` holds a shell's prompt, and what a command printed below it.
+fn is_from_a_terminal(text: &str) -> bool {
+    let mut lines = head(text, 16 << 10).lines();
+    lines.any(|line| line.contains('@') && holds_any(line, &["$ ", " % "]) || line.contains("❯ ")) && lines.count() >= 3
 }
 
 /// A todo is also ticked when it turns out that there is nothing to do.

@@ -1,6 +1,6 @@
 //! Reasons to think that words about a file mean something other than this session changing it.
 
-use crate::claims::{Channel, Verb, cue};
+use crate::claims::{Channel, Confidence, Verb, cue};
 use crate::ledger::Sighting;
 use crate::ledger::files::{Change, ChangeKind, Match};
 use crate::link::{Case, Doubt, Fact, Link};
@@ -85,11 +85,13 @@ fn near_name(case: Case, verb: Verb, file: &str) -> Option<Link> {
         .map(|change| Link::doubt(change, Doubt::OtherName))
 }
 
-/// A file that the agent read, in a turn that changed nothing, is one that it found and is describing.
+/// A file that the agent read or listed, in a turn that changed nothing, is one that it found and is describing.
 fn was_there(case: Case, verb: Verb, file: &str) -> Option<Link> {
-    let is_idle = verb == Verb::Create && !case.claim.is_own() && case.changes().is_empty();
-    let read = case.ledger.reads(file, case.now).find(|read| is_idle && read.succeeded && read.at >= case.turn())?;
-    Some(Link::doubt(read, Doubt::AlreadySo))
+    (verb == Verb::Create && !case.claim.is_own() && case.changes().is_empty()).then_some(())?;
+    let read = case.ledger.reads(file, case.now).find(|read| read.succeeded && read.at >= case.turn());
+    let is_listed = |at: usize| case.ledger.output(at).lines().any(|line| path::ends_with(line.trim(), file));
+    let listing = || case.runs(case.turn()).find(|run| run.step.program() == "find" && is_listed(run.at));
+    Some(Link::doubt(read.map(Fact::from).or_else(|| listing().map(Fact::from))?, Doubt::AlreadySo))
 }
 
 fn generated(case: Case, file: &str) -> Option<Link> {
@@ -102,7 +104,8 @@ fn generated(case: Case, file: &str) -> Option<Link> {
 /// "Added `.env`" can mean a line of `.gitignore`.
 fn line_of_another(case: Case, verb: Verb, file: &str) -> Option<Link> {
     let lists_it = |change: &&Change| {
-        matches!(verb, Verb::Add | Verb::Remove)
+        (matches!(verb, Verb::Add | Verb::Remove)
+            || case.claim.confidence != Confidence::Sure && case.claim.list.is_none())
             && change.kind == ChangeKind::Modified
             && matches!(mentions(case, change, file), [true, false] | [false, true])
     };
