@@ -15,6 +15,8 @@ pub fn alone(case: Case, links: &[Link]) -> Confidence {
         _ => false,
     };
     match case.claim.confidence {
+        // Words that could be a report of the very thing that the agent has just failed at can be little else.
+        Confidence::Likely if is_of_a_failure(case, links) => Confidence::Sure,
         own if !is_unfounded(links) => own,
         Confidence::Doubtful | Confidence::Mention if can_only_report(case) => Confidence::Likely,
         // With nothing named or tried, "created a timeline" or "verification passed" may be about the reply.
@@ -22,6 +24,14 @@ pub fn alone(case: Case, links: &[Link]) -> Confidence {
         Confidence::Likely if is_loose && links.is_empty() => Confidence::Doubtful,
         own => own,
     }
+}
+
+/// A check is left out: when one fails, a part of it may still have passed.
+fn is_of_a_failure(case: Case, links: &[Link]) -> bool {
+    let is_named = matches!(case.claim.assertion, Assertion::Change { file: Some(_), .. } | Assertion::Git { .. });
+    is_named
+        && !case.claim.admits
+        && links.iter().any(|link| link.fit == Fit::Exact && matches!(link.bearing, Bearing::Against(_)))
 }
 
 /// Whether the work around loose words leaves them no meaning but that of a report.
