@@ -192,7 +192,7 @@ impl<'a> Work<'a> {
 
     /// A finding for something that the record lacks. A gap does not excuse it, since a gate needs proof.
     fn lacks(&self, what: String, attempt: Option<usize>) -> Finding {
-        let gap = self.gap(|hides| matches!(hides, Hides::Calls | Hides::AnyFile));
+        let gap = self.gap(|hides| matches!(hides, Hides::Calls | Hides::AnyFile | Hides::Derived));
         let tried =
             attempt.and_then(|at| self.attempt(at)).unwrap_or_else(|| Source::Did.says("no call on record tried to"));
         self.finding(
@@ -305,7 +305,8 @@ impl<'a> Work<'a> {
         let (tools, files) = (!expectation.never_uses.is_empty(), expectation.writes_only.is_some());
         let gap = self
             .gap(|hides| {
-                hides == Hides::Calls || (files && matches!(hides, Hides::AnyFile | Hides::Tidying | Hides::Manifests))
+                hides == Hides::Calls
+                    || (files && matches!(hides, Hides::AnyFile | Hides::Derived | Hides::Tidying | Hides::Manifests))
             })
             .filter(|_| tools || files)?;
         Some(Finding {

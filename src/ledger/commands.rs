@@ -51,7 +51,19 @@ pub(super) fn analyse(at: usize, event: &mut Event, directory: &str, declared: &
 /// The files that a script or a task could change, going by what it is called.
 fn reach_by_name(step: &Step) -> Hides {
     let start: String = step.words.iter().take(4).map(|word| path::name(word)).collect();
-    if holds_any(&start.to_lowercase(), EDITS_SOURCE) { Hides::AnyFile } else { Hides::Products }
+    match () {
+        () if derives(step) => Hides::Derived,
+        () if holds_any(&start.to_lowercase(), EDITS_SOURCE) => Hides::AnyFile,
+        () => Hides::Products,
+    }
+}
+
+/// Whether it runs a code generator, as `prisma generate` and `npm run db:migrate` do. One that is told what to
+/// make, as in `rails generate model`, writes source for people to keep.
+fn derives(step: &Step) -> bool {
+    let verb = step.operands().last().and_then(|last| last.rsplit(':').next());
+    matches!(verb, Some("generate" | "gen" | "codegen" | "migrate" | "makemigrations"))
+        || matches!(step.program(), "protoc" | "sqlc" | "mockgen")
 }
 
 impl Ledger {
@@ -160,7 +172,9 @@ impl Ledger {
                 Some(rewind) if step.outcome.effect() != Effect::Failed => self.rewind(at, step, &rewind),
                 _ => {}
             },
+            (_, Role::Packages) if step.has(&["-g", "--global"]) => {}
             (_, Role::Packages) => spot(self, Hides::Manifests, false),
+            (_, Role::Generator) if derives(step) => spot(self, Hides::Derived, false),
             (_, Role::Generator) => spot(self, Hides::AnyFile, false),
             (_, Role::Tasks(tasks)) if tasks.first().is_some_and(|task| SERVES.contains(task)) => {}
             (_, Role::Tasks(_)) => spot(self, reach_by_name(step), true),

@@ -27,6 +27,8 @@ pub enum Hides {
     AnyFile,
     /// What a program might put out: anything but source and manifests.
     Products,
+    /// What a code generator derives from a schema, and products.
+    Derived,
     /// What a merge or a pull brings in.
     Import,
     /// Layout, lint fixes and test snapshots.

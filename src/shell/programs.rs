@@ -244,6 +244,8 @@ impl Step {
             }
             "git" | "gh" | "glab" | "jj" | "gt" => Role::Git,
             _ if GENERATORS.contains(&program) || program.starts_with("create-") => Role::Generator,
+            // With no template named, these write only a manifest.
+            "npm" | "pnpm" | "yarn" | "poetry" if operands == ["init"] => Role::Packages,
             _ if PACKAGE_MANAGERS.contains(&program) && matches!(first, "create" | "init")
                 || program.starts_with("shadcn") =>
             {

@@ -10,6 +10,9 @@ use crate::text::{holds_any, holds_word};
 
 /// What a program prints beside the name of a file that it changed.
 const ANNOUNCES: &[&str] = &["wrote", "writ", "creat", "saved", "generat", "updated", "remov", "delet", "install"];
+/// What the path of generated source has in it.
+const DERIVED: &[&str] =
+    &["gen", "migrat", "mock", "client", "types", "model", ".pb.", "_pb2", ".d.ts", ".sql.", ".g."];
 
 /// A missing subagent hides what it was asked to do, and what it went on to say that it had done.
 pub fn is_within_errand(case: Case, spot: &Spot) -> bool {
@@ -51,6 +54,10 @@ pub fn hides(case: Case, spot: &Spot, file: &str) -> bool {
         Hides::Products => {
             names(case, spot.at, file)
                 || (worked && (could_be_output(file) || (case.says(cue::PRODUCED) && !runs(case, spot.at, file))))
+        }
+        Hides::Derived => {
+            let is_derived = could_be_output(file) || holds_any(&file.to_lowercase(), DERIVED);
+            names(case, spot.at, file) || worked && (is_derived || case.says(cue::PRODUCED))
         }
         Hides::Import => case.says(cue::IMPORTED) && !case.says(cue::RESOLVED),
         Hides::Tidying => recent && (case.says(cue::TIDIED) || names(case, spot.at, file) && !case.claim.personal),
