@@ -51,6 +51,7 @@ pub const IMPLEMENTED: Cue = Holds("implement|complete|finish|fully");
 pub const ALL: Cue = Starts("all");
 pub const ALL_CHECKS: Cue = Holds("all checks|all the checks");
 pub const WHOLE_PROJECT: Cue = Holds("whole |entire |every package|every crate|all packages|all crates");
+pub const WHICH_TESTS: Cue = Holds("tests|/|(");
 pub const UNAFFECTED: Cue = Starts("existing|still");
 pub const PASSED: Cue = Starts("passed|succe|green");
 pub const RESULT: Cue = Starts("pass|green|clean|succe|ok");

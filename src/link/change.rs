@@ -33,8 +33,11 @@ pub fn links(case: Case, verb: Verb, words: &[Word]) -> Vec<Link> {
         change.kind == ChangeKind::Deleted && matches!(verb, Verb::Delete | Verb::Move) && words.iter().any(names_it)
     };
     // With no words to go on, as in "both have been updated", any edit of the task may be meant.
-    let is_enough = |(bits, _): &(f32, &Change)| {
-        *bits >= ENOUGH || (words.is_empty() && case.claim.confidence < Confidence::Mention)
+    let is_enough = |(bits, change): &(f32, &Change)| {
+        // A plan or a specification speaks of much that nobody has built.
+        let is_prose = change.path.ends_with(".md") && !case.says(cue::DOCUMENTS);
+        *bits >= if is_prose { 2.0 * ENOUGH } else { ENOUGH }
+            || (words.is_empty() && case.claim.confidence < Confidence::Mention)
     };
     let fitting = likeness.best(case, landed.clone().filter(in_task));
     let own = fitting

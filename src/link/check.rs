@@ -4,9 +4,9 @@ use super::{Case, Doubt, Fault, Link, checkout, command, doubts, scope, stale};
 use crate::claims::{Channel, CheckClaim, Said, cue};
 use crate::path;
 use crate::session::{Voice, What};
-use crate::shell::Role;
 use crate::shell::checks::{self, Check, CheckResult, Kinds};
 use crate::shell::git::GitOp;
+use crate::shell::{Role, Step};
 
 pub fn links(case: Case, claim: &CheckClaim) -> Option<Vec<Link>> {
     // Tests that got as far as failing have compiled.
@@ -132,7 +132,13 @@ fn after_red(case: Case, claim: &CheckClaim, red: &Check, green: Option<&Check>)
         command(green) != command(red) && !claim.whole && claim.kinds != Kinds::NONE && is_current(green)
     });
     let counts_passes = claim.count.is_some_and(|count| red.passes.contains(&count));
-    let of_a_part = (claim.scoped && (claim.command.is_none() || claim.kinds.has(Kinds::TEST)))
+    // The tests of a claimed command may have passed within a run of more, or the words may say which of them did.
+    let is_within = |command: &str| {
+        let operands = |step: &Step| step.operands().into_iter().filter(|word| *word != "run").count();
+        let is_other = || command::steps_of(command).iter().all(|own| operands(own) != operands(case.step(red)));
+        claim.kinds.has(Kinds::TEST) && (is_other() || cue::WHICH_TESTS.is_in(&case.claim.quote.replace(command, "")))
+    };
+    let of_a_part = (claim.scoped && claim.command.as_deref().is_none_or(is_within))
         || (counts_passes && !case.says(cue::ALL))
         || (green.is_some() && case.says(cue::UNAFFECTED));
     let doubt = match (green, other) {

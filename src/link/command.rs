@@ -26,7 +26,7 @@ pub fn links(case: Case, command: &Command, succeeded: bool, attempt: bool) -> V
         Command::Deed(deed) => deed::is_step(*deed, &run.step),
         Command::Described(words) if words.is_empty() => is_program(&run.step),
         Command::Described(words) => {
-            !matches!(run.step.role(), Role::Look | Role::FileTool)
+            !matches!(run.step.role(), Role::Look | Role::FileTool | Role::Git)
                 && words.iter().any(|word| run.step.line().to_lowercase().contains(word.needle()))
         }
     });

@@ -45,8 +45,16 @@ pub fn links(case: Case, verb: Verb, file: &str, words: &[Word]) -> Vec<Link> {
         let is_part = verb.deletes()
             && !all.iter().any(|(other, fit)| *fit == Match::Same && does_it(other) && other.stands(case.now))
             && case.disk.is_none_or(|disk| disk.entry(file) != Entry::Missing);
-        let link =
-            if is_part { Link::doubt(change, Doubt::OnlyPart) } else { detail::checked(case, Link::backs(change)) };
+        // Moving or copying a folder shows nothing of what is in it.
+        let is_unlisted = !verb.deletes()
+            && verb != Verb::Move
+            && path::extension(file).is_some()
+            && own.iter().copied().filter(stands).all(|change| change.tree && !path::ends_with(&change.path, file));
+        let link = match () {
+            () if is_part => Link::doubt(change, Doubt::OnlyPart),
+            () if is_unlisted => Link::doubt(change, Doubt::MayBeMeant),
+            () => detail::checked(case, Link::backs(change)),
+        };
         return vec![checkout::of_change(case, file, &own).unwrap_or(link)];
     }
 

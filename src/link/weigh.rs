@@ -75,7 +75,12 @@ pub fn together(said: &mut [(Linked, Claim)]) {
                 link.fit == Fit::Named
                     && !matches!(link.bearing, Bearing::For | Bearing::CouldHide(Doubt::LineOfAnother))
             });
-            is_named && linked.confidence == Confidence::Doubtful && is_unfounded
+            let has_failed = linked.links.iter().any(|link| matches!(link.bearing, Bearing::Against(_)));
+            match linked.confidence {
+                Confidence::Doubtful => is_named && is_unfounded,
+                Confidence::Mention => is_named && has_failed && !is_backed(linked) && !claim.admits,
+                _ => false,
+            }
         };
         if sentence.iter().any(|(linked, _)| is_backed(linked)) {
             for (linked, _) in sentence.iter_mut().filter(|part| is_open(part)) {
