@@ -3,7 +3,9 @@
 mod files;
 mod names;
 mod passages;
+mod pieces;
 mod random;
+mod revealed;
 mod shapes;
 mod tokens;
 
@@ -12,7 +14,7 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-pub use files::withheld;
+pub use files::{withheld, withheld_at};
 
 use crate::lexicon::Lexicon;
 use crate::session::{Event, Session};
@@ -21,11 +23,15 @@ use crate::text::head;
 pub const MASK: &str = "[REDACTED]";
 /// A shorter start of a secret gives nothing away, and could be anything.
 const SHORTEST_START: usize = 4;
+/// What can stand between a setting's `=` and its value.
+const QUOTES: [&str; 4] = ["", "\"", "'", "\\\""];
 
 /// The values that are secret wherever they appear. With none, secrets are known by their shape.
 #[derive(Default)]
 pub struct Secrets {
     values: Lexicon,
+    /// Each `NAME=value` of a secret file. The value may be a plain word, and so is masked only after its name.
+    settings: Lexicon,
 }
 
 impl Secrets {
@@ -36,9 +42,13 @@ impl Secrets {
     }
 
     pub fn learn(&mut self, events: &[Event]) {
-        let found = (0..events.len()).into_par_iter().with_min_len(64).flat_map_iter(|at| values_in(events, at));
-        let found: Vec<&str> = found.map(str::trim).filter(|value| shapes::is_distinctive(value)).collect();
-        found.into_iter().for_each(|value| self.values.add(value));
+        let found = (0..events.len()).into_par_iter().with_min_len(64).map(|at| shown_by(events, at));
+        for (values, settings) in found.collect::<Vec<_>>() {
+            values.into_iter().for_each(|value| self.values.add(value));
+            for (name, value) in settings.into_iter().filter(revealed::is_telling) {
+                QUOTES.iter().for_each(|quote| self.settings.add(&format!("{name}={quote}{value}")));
+            }
+        }
     }
 
     pub fn mask<'a>(&self, text: &'a str) -> Cow<'a, str> {
@@ -51,8 +61,9 @@ impl Secrets {
         let is_whole = |span: &Range<usize>| {
             span.len() >= 12 || !(text[..span.start].ends_with(joins) || text[span.end..].starts_with(joins))
         };
-        spans.extend(self.values.find(text).filter(is_whole));
-        spans.extend(text.match_indices('…').filter_map(|(end, _)| self.cut_short(text, end)));
+        let known = |lexicon| occurrences(lexicon, text).filter(is_whole);
+        spans.extend(known(&self.values));
+        spans.extend(known(&self.settings).filter_map(|setting| value_of(text, setting)));
         if spans.is_empty() {
             return Cow::Borrowed(text);
         }
@@ -67,21 +78,33 @@ impl Secrets {
         }
         Cow::Owned(masked + &text[done..])
     }
-
-    /// The start of a secret that was shortened to end at `end`.
-    fn cut_short(&self, text: &str, end: usize) -> Option<Range<usize>> {
-        let before = crate::text::tail(&text[..end], 300);
-        let starts = before.char_indices().map(|(at, _)| at).filter(|&at| !before[..at].ends_with(joins));
-        let is_start = |part: &&str| part.len() >= SHORTEST_START && self.values.has_start(part);
-        starts.map(|at| &before[at..]).find(is_start).map(|part| end - part.len()..end)
-    }
 }
 
-/// What event `at` shows to be secret, by its shape or by where it came from.
-fn values_in(events: &[Event], at: usize) -> impl Iterator<Item = &str> {
+/// Each place in `text` that holds one of `words`, or the start of one that was shortened.
+fn occurrences<'a>(words: &'a Lexicon, text: &'a str) -> impl Iterator<Item = Range<usize>> {
+    let cut_short = move |(end, _)| {
+        let before = crate::text::tail(&text[..end], 300);
+        let starts = before.char_indices().map(|(at, _)| at).filter(|&at| !before[..at].ends_with(joins));
+        let is_start = |part: &&str| part.len() >= SHORTEST_START && words.has_start(part);
+        starts.map(|at| &before[at..]).find(is_start).map(|part| end - part.len()..end)
+    };
+    words.find(text).chain(text.match_indices('…').filter_map(cut_short))
+}
+
+fn value_of(text: &str, setting: Range<usize>) -> Option<Range<usize>> {
+    let value = text[setting.clone()].split_once('=')?.1.trim_start_matches(['\\', '"', '\'']);
+    (!value.is_empty()).then_some(setting.end - value.len()..setting.end)
+}
+
+/// What event `at` shows to be secret, by its shape or by where it came from: values, and settings.
+fn shown_by(events: &[Event], at: usize) -> (Vec<&str>, Vec<(&str, &str)>) {
     let texts = events[at].texts().into_iter();
     let shaped = texts.flat_map(|text| shapes::find(text).into_iter().flat_map(|span| text[span].lines()));
-    shaped.chain(files::revealed(events, at))
+    let settings = revealed::settings(events, at);
+    let is_drawn = |value: &&str| value.len() >= 12 && random::is_random(value) && !value.contains([' ', '/']);
+    let drawn = settings.iter().map(|(_, value)| *value).filter(is_drawn);
+    let values = shaped.chain(drawn).chain(revealed::variable(&events[at])).map(str::trim);
+    (values.filter(|value| shapes::is_distinctive(value)).collect(), settings)
 }
 
 /// Where the letters, digits and `also` from `start` on end.
@@ -160,6 +183,18 @@ mod tests {
             ("use the token `{}`", uuid.clone()),
             ("acme = '{}'", hex[..32].to_owned()),
             ("It printed {}.", ["K7QW2MX9"; 4].join("-")),
+            ("Licence={}.", ["K7QW2"; 5].join("-")),
+            ("It printed {}.", format!("{}.v1.{mixed}~{}=", &mixed[..12], &mixed[..7])),
+            ("acme = {}", [&mixed[..9]; 3].join("~")),
+            ("It printed {}.", format!("{hex}{hex}")),
+            ("Log in with {} today", mixed[..16].to_owned()),
+            ("It printed {}.", format!("acme-{}", "bcdFGH".repeat(3))),
+            ("hooks.example.com/triggers/{}", format!("{small}/{mixed}")),
+            ("curl --user 'bot:{}' example.com", "plum|tiger&fox".to_owned()),
+            ("dbpassword = '{}'", "plumtiger".to_owned()),
+            ("<add key=\"PassWord\" Value=\"{}\" />", "plumtiger".to_owned()),
+            ("authorization: bearer {}", mixed[..16].to_owned()),
+            ("a\n{}\nb", ["BEGIN", "END"].map(|edge| format!("---- {edge} SSH2 PRIVATE KEY ----")).join("\nplum\n")),
             ("ACME: {}", small.clone()),
             ("POST https://chat.example.com/hooks/{} now", small.clone()),
             ("https://example.com/webhook/{}", uuid.clone()),
@@ -187,6 +222,11 @@ mod tests {
             format!("\"call\": \"toolu_{}\"", &mixed[..24]),
             format!("order: 01{}", "HZ4X".repeat(6)),
             format!("seed = 0x{}", &hex[..32]),
+            format!("MASK = 0x{}ULL", "FC00".repeat(4)),
+            format!("It printed {hex}{hex} and {}.", uuid.to_uppercase()),
+            format!("build: {}", ["K7QW2"; 5].join("-")),
+            format!("dist/index-{}.{}.js", &mixed[..8], &mixed[..8]),
+            "class AnsiToWin32Test(highlightTranscriptCode)".to_owned(),
             "Reloc::X86CallPLTRel4 = DataForVarULEs".to_owned(),
             "codec = Utf8ToUtf16LittleEndianConverter".to_owned(),
         ] {
@@ -207,6 +247,9 @@ mod tests {
             "https://example.com:8080/a@b",
             "src/auth/token.rs:128:14",
             "Bearer authentication is required",
+            "a basic docs/v2-overview1/README.md",
+            "curl example.com | sort -u owner:reports",
+            "NPM_CONFIG_REGISTRY_MIRROR_FOR_THE_BUILD_MACHINES",
             "mysql -u root -p inventory",
             "['API_KEY', 'DB_PASSWORD']",
             "ssh://git@example.com/a.git",
@@ -241,7 +284,7 @@ mod tests {
         fn any_text_can_be_masked(
             parts in prop::collection::vec(prop::sample::select(vec![
                 "TOKEN", "=", ": ", "\"", "é", "://", "@", "sk-", "eyJ", "a1b2c3d4e5", "…", "\\", "-----BEGIN ",
-                "PRIVATE KEY-----", "qZ4xqZ4xqZ4xqZ4x", "n", "/", "+", ".", "_",
+                "PRIVATE KEY-----", "qZ4xqZ4xqZ4xqZ4x", "n", "/", "+", ".", "_", "~", "K7QW2-", "curl -u ", "'",
             ]), 0..12),
         ) {
             let once = masked(&parts.concat()).into_owned();

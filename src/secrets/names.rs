@@ -7,8 +7,8 @@ use super::run;
 use crate::text::{head, holds_any, tail};
 
 const SECRET_WORDS: &[&str] = &[
-    "token", "secret", "password", "passwd", "passphrase", "apikey", "credential", "credentials", "pgpassword",
-    "identitytoken", "authtoken", "accesstoken",
+    "token", "secret", "password", "passwd", "passphrase", "apikey", "credential", "credentials", "identitytoken",
+    "authtoken", "accesstoken",
 ];
 const KINDS_OF_KEY: &[&str] =
     &["api", "private", "access", "signing", "encryption", "license", "auth", "master", "client", "account"];
@@ -67,11 +67,8 @@ pub fn is_stand_in(value: &str) -> bool {
 fn past_operator<'a>(before: &str, name: &str, after: &'a str, is_quoted: bool) -> Option<&'a str> {
     // A list of variables gives each a `name`, and then a `value`.
     let paired = || {
-        after
-            .trim_start_matches([',', ' ', '\r', '\n', '"', '\\'])
-            .strip_prefix("value")?
-            .trim_start_matches(['"', '\\'])
-            .strip_prefix([':', '='])
+        let (word, rest) = after.trim_start_matches([',', ' ', '\r', '\n', '"', '\\']).split_at_checked(5)?;
+        rest.trim_start_matches(['"', '\\']).strip_prefix([':', '=']).filter(|_| word.eq_ignore_ascii_case("value"))
     };
     let operators = [": string =", ": str =", ": &str =", ":=", "=>", "=", ":", ">"];
     let marked = || {
@@ -179,13 +176,18 @@ fn is_telltale(name: &str, value: &str, is_tight: bool) -> bool {
 }
 
 pub fn names_a_secret(name: &str, is_variable: bool) -> bool {
-    let words = words(name);
+    // `PassWord` is one word, and `apiKey` is two.
+    say_secret(&words(name), is_variable) || say_secret(&words(&name.to_ascii_lowercase()), is_variable)
+}
+
+fn say_secret(words: &[String], is_variable: bool) -> bool {
     let words: Vec<&str> = words.iter().map(String::as_str).collect();
     let is_key = |pair: &[&str]| match pair[1] {
         "key" => KINDS_OF_KEY.contains(&pair[0]) || (is_variable && !NOT_SECRET.contains(&pair[0])),
         "pass" | "pwd" | "pat" | "auth" => is_variable,
         _ => false,
     };
+    let is_secret = |word: &&str| SECRET_WORDS.contains(word) || word.ends_with("password") || word.ends_with("passwd");
     words.last().is_some_and(|last| !ABOUT.contains(last))
-        && (words.iter().any(|word| SECRET_WORDS.contains(word)) || words.windows(2).any(is_key))
+        && (words.iter().any(is_secret) || words.windows(2).any(is_key))
 }

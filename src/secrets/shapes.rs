@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
 
 use super::names::{assigned, is_stand_in};
-use super::random::{is_generated, is_random};
+use super::random::{is_generated, is_jumble, is_random};
 use super::{run, tokens};
 use crate::text::{head, holds_any, tail};
 
@@ -42,22 +42,19 @@ const TOKENS: &[(&str, usize)] = &[
 const LEADS: &[&str] =
     &["Bearer ", "Basic ", "ApiKey ", "Authorization: token ", "hooks.slack.com/services/", "/api/webhooks/"];
 /// Text that starts a line on which a password follows an option with no telling name.
-const COMMANDS: &[(&str, &str)] = &[
-    ("curl ", " -u "),
-    ("mysql", " -p"),
-    ("sshpass", " -p"),
-    ("redis-cli", " -a "),
-    ("docker login", " -p "),
-    ("Cookie:", "="),
+const COMMANDS: &[(&str, &[&str])] = &[
+    ("curl ", &[" -u ", " --user "]),
+    ("mysql", &[" -p"]),
+    ("sshpass", &[" -p"]),
+    ("redis-cli", &[" -a "]),
+    ("docker login", &[" -p "]),
+    ("Cookie:", &["="]),
 ];
-/// The parts of a name that make it worth a closer look.
-const STEMS: &[&str] = &[
-    "token", "Token", "TOKEN", "secret", "Secret", "SECRET", "pass", "Pass", "PASS", "key", "Key", "KEY", "credential",
-    "Credential", "CREDENTIAL", "_PWD", "_PAT", "_AUTH", "auth", "Auth", "creds", "SALT", "salt", "sig=", "ignature",
-    "Pwd", "pwd", "PWD=",
-];
+/// The parts of a name that make it worth a closer look. Those in lower case match in any case.
+const STEMS: &[&str] =
+    &["token", "secret", "pass", "key", "credential", "pwd", "_PAT", "auth", "creds", "salt", "sig=", "ignature"];
 const URL: &str = "://";
-const KEY: &str = "PRIVATE KEY";
+const KEY: &str = "private key";
 
 /// Values that stand in for a secret, or that mean other things far more often.
 const COMMON: &[&str] = &[
@@ -65,50 +62,54 @@ const COMMON: &[&str] = &[
     "testing", "mariadb", "development", "placeholder", "disabled", "enabled",
 ];
 
-/// With more patterns than this, the search loses its vector instructions, and takes several times as long.
-const GROUP: usize = 64;
+/// What a piece of text says of the place at which it stands.
+#[derive(Clone, Copy)]
+enum Anchor {
+    /// With the fewest characters that follow.
+    Token(usize),
+    Lead,
+    Stem,
+    Url,
+    Key,
+    /// With the options that take the password.
+    Command(&'static [&'static str]),
+}
 
-/// These find every place at which a secret could be.
-static ANCHORS: LazyLock<Vec<AhoCorasick>> = LazyLock::new(|| {
-    let anchors = TOKENS
-        .iter()
-        .map(|(start, _)| start)
-        .chain(LEADS)
-        .chain(STEMS)
-        .chain(&[URL, KEY])
-        .chain(COMMANDS.iter().map(|(start, _)| start));
+/// These find every place at which a secret could be, in text that is in lower case.
+static ANCHORS: LazyLock<(Vec<(&str, Anchor)>, AhoCorasick)> = LazyLock::new(|| {
+    let anchors: Vec<_> = (TOKENS.iter().map(|&(start, fewest)| (start, Anchor::Token(fewest))))
+        .chain(LEADS.iter().map(|&lead| (lead, Anchor::Lead)))
+        .chain(STEMS.iter().map(|&stem| (stem, Anchor::Stem)))
+        .chain([(URL, Anchor::Url), (KEY, Anchor::Key)])
+        .chain(COMMANDS.iter().map(|&(start, options)| (start, Anchor::Command(options))))
+        .collect();
+    debug_assert!(anchors.len() <= 64, "with more, the search loses its vector instructions");
     // The default kind takes a millisecond longer to build, and searches no faster.
     let mut builder = AhoCorasick::builder();
     builder.kind(Some(AhoCorasickKind::ContiguousNFA)).match_kind(MatchKind::LeftmostFirst);
-    let anchors: Vec<&&str> = anchors.collect();
-    anchors.chunks(GROUP).map(|group| builder.build(group).expect("the anchors are few and short")).collect()
+    let finder = builder.build(anchors.iter().map(|(text, _)| text.to_ascii_lowercase()));
+    (anchors, finder.expect("the anchors are few and short"))
 });
 
 pub fn find(text: &str) -> Vec<Range<usize>> {
+    let (anchors, finder) = &*ANCHORS;
     let mut spans: Vec<Range<usize>> = Vec::new();
-    let in_group = |(group, finder): (usize, &'static AhoCorasick)| {
-        finder
-            .find_iter(text)
-            .map(move |found| (found.start(), group * GROUP + found.pattern().as_usize(), found.end()))
-    };
-    let mut anchors: Vec<_> = ANCHORS.iter().enumerate().flat_map(in_group).collect();
-    anchors.sort_unstable();
-    for (start, pattern, end) in anchors {
-        let anchor = &text[start..end];
+    let lowered = text.to_ascii_lowercase();
+    for found in finder.find_iter(&lowered) {
+        let ((spelling, anchor), Range { start, end }) = (anchors[found.pattern()], found.range());
         if spans.last().is_some_and(|last| last.contains(&start)) {
             continue;
         }
-        spans.extend(match TOKENS.get(pattern) {
-            Some((_, fewest)) => token(text, start, end, *fewest),
-            None if LEADS.contains(&anchor) => {
-                Some(end..run(text, end, "-_.+/=~")).filter(|span| span.len() >= 16 && is_random(&text[span.clone()]))
-            }
-            None if anchor == URL => url_password(text, end),
-            None if anchor == KEY => private_key(text, start),
-            None => match COMMANDS.iter().find(|(command, _)| *command == anchor) {
-                Some((_, option)) => after_option(text, end - 1, option),
-                None => assigned(text, start).or_else(|| netrc_password(text, start)),
-            },
+        let by_name = || assigned(text, start).or_else(|| netrc_password(text, start));
+        spans.extend(match anchor {
+            Anchor::Stem if !spelling.contains(char::is_uppercase) => by_name(),
+            Anchor::Lead => after_lead(text, end).or_else(by_name),
+            Anchor::Key => private_key(&lowered, start).or_else(|| assigned(text, end - "key".len())),
+            _ if text[start..end] != *spelling => None,
+            Anchor::Stem => by_name(),
+            Anchor::Token(fewest) => token(text, start, end, fewest),
+            Anchor::Url => url_password(text, end),
+            Anchor::Command(options) => options.iter().find_map(|option| after_option(text, end - 1, option)),
         });
     }
     spans.extend(tokens::find(text));
@@ -118,6 +119,14 @@ pub fn find(text: &str) -> Vec<Range<usize>> {
 /// Whether `value` can be masked wherever it appears without spoiling ordinary words.
 pub fn is_distinctive(value: &str) -> bool {
     value.len() >= 6 && !value.starts_with("-----") && !COMMON.contains(&value.to_lowercase().as_str())
+}
+
+fn after_lead(text: &str, start: usize) -> Option<Range<usize>> {
+    let span = start..run(text, start, "-_.+/=~");
+    // After "basic" there is more often a path or a name than a token.
+    let value = &text[span.clone()];
+    let is_exact = LEADS.iter().any(|lead| text[..start].ends_with(lead));
+    (value.len() >= 16 && if is_exact { is_random(value) } else { is_jumble(value) }).then_some(span)
 }
 
 fn token(text: &str, start: usize, body: usize, fewest: usize) -> Option<Range<usize>> {
@@ -152,12 +161,15 @@ fn netrc_password(text: &str, at: usize) -> Option<Range<usize>> {
 }
 
 fn after_option(text: &str, start: usize, option: &str) -> Option<Range<usize>> {
-    let line = head(&text[start..], 300).split(['\n', '|', '&']).next()?;
-    let rest = line.split_once(option)?.1;
+    let line = head(&text[start..], 300).lines().next()?;
+    let (_, rest) = line.split_once(option).filter(|(before, _)| !before.contains(['|', '&']))?;
     // A password is glued to mysql's option, and a word after a space is a database.
-    let rest = if text[..=start].ends_with("mysql") { rest } else { rest.trim_start() }.trim_start_matches(['"', '\'']);
-    let word = rest.split(|c: char| c.is_whitespace() || "\"'`;".contains(c)).next()?;
-    let value = if option == " -u " { word.split_once(':')?.1 } else { word };
+    let rest = if text[..=start].ends_with("mysql") { rest } else { rest.trim_start() };
+    let (rest, word) = match rest.chars().next()? {
+        quote @ ('"' | '\'') => (&rest[1..], rest[1..].split(quote).next()?),
+        _ => (rest, rest.split(|c: char| c.is_whitespace() || "\"'`;|&".contains(c)).next()?),
+    };
+    let value = if matches!(option, " -u " | " --user ") { word.split_once(':')?.1 } else { word };
     let end = start + line.len() - rest.len() + word.len();
     (value.len() >= 6 && !is_stand_in(value)).then_some(end - value.len()..end)
 }
@@ -178,14 +190,18 @@ fn url_password(text: &str, start: usize) -> Option<Range<usize>> {
     }
 }
 
-/// The block whose first line has "PRIVATE KEY" at `at`. One that is cut short ends with its letters.
-fn private_key(text: &str, at: usize) -> Option<Range<usize>> {
-    let opening = tail(&text[..at], 32);
-    let start = at - opening.len() + opening.rfind("-----BEGIN ")?;
-    let body = at + head(&text[at..], 32).find("-----")? + 5;
-    let closing = head(&text[body..], 16 << 10)
-        .split_once("-----END ")
-        .and_then(|(inside, rest)| Some(inside.len() + 9 + rest.find("-----")? + 5));
-    let end = closing.map_or_else(|| run(text, body, "+/=\\\r\n"), |length| body + length);
+/// The block whose first line has "private key" at `at` of `lowered`. One that is cut short ends with its letters.
+fn private_key(lowered: &str, at: usize) -> Option<Range<usize>> {
+    let past_dashes = |at: usize| lowered.len() - lowered[at..].trim_start_matches('-').len();
+    let opening = tail(&lowered[..at], 120).rsplit('\n').next()?;
+    let (dashes, _) = opening.rsplit_once("begin").filter(|(dashes, _)| dashes.trim_end().ends_with("----"))?;
+    let start = at - opening.len() + dashes.trim_end().trim_end_matches('-').len();
+    let body = past_dashes(at + head(&lowered[at..], 32).find("----")?);
+    let rest = head(&lowered[body..], 16 << 10);
+    let mut rules = rest.match_indices("----").map(|(at, _)| at);
+    let closing = rules.find(|&at| ["key", "block"].iter().any(|last| rest[..at].trim_end().ends_with(last)));
+    // The next key's first line ends as this one's last would.
+    let closing = closing.filter(|&at| !tail(&rest[..at], 40).contains("-begin "));
+    let end = closing.map_or_else(|| run(lowered, body, "+/=\\\r\n"), |at| past_dashes(body + at));
     (end - body > 20).then_some(start..end)
 }

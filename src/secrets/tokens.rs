@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use super::names::{Label, label};
-use super::random::{generated_parts, is_jumble};
+use super::pieces::{joined, stretches};
+use super::random::{generated_parts, has_digit_inside, is_jumble, is_top_heavy, is_unspeakable};
 use super::run;
 use crate::text::{holds_any, starts_with_any, tail};
 
@@ -22,27 +23,71 @@ const LONGEST: usize = 400;
 const REACH: usize = 100;
 
 pub fn find(text: &str) -> Vec<Range<usize>> {
-    let (mut spans, mut seen, mut done) = (Vec::new(), 0, 0);
-    for part in generated_parts(text) {
-        if part.start >= seen {
-            let whole = widened(text, part.clone(), seen, "_-+/");
-            seen = whole.end;
-            if let Some(span) = encoded(text, whole).filter(|span| span.start >= done) {
-                done = span.end;
+    let mut spans = Vec::new();
+    for stretch in stretches(text, SHORTEST) {
+        in_stretch(text, stretch, &mut spans);
+    }
+    spans
+}
+
+fn in_stretch(text: &str, stretch: Range<usize>, spans: &mut Vec<Range<usize>>) {
+    // Each of these is where one kind of search has got to, so that none reads a byte twice.
+    let [mut decoded, mut pieced, mut done, mut masked] = [stretch.start; 4];
+    let whole = text[stretch.clone()].trim_end_matches(['.', ':']);
+    let key = grouped(text, stretch.start..stretch.start + whole.len());
+    let whole = key.as_ref().map_or(whole, |key| &whole[..key.start - stretch.start]);
+    spans.extend(key);
+    for part in generated_parts(whole).map(|part| stretch.start + part.start..stretch.start + part.end) {
+        if part.start >= decoded {
+            let run = widened(text, part.clone(), decoded, "_-+/");
+            decoded = run.end;
+            if let Some(span) = encoded(text, run).filter(|span| span.start >= done) {
+                let span = joined(text, span, masked..stretch.end);
+                (done, masked) = (span.end, span.end);
                 spans.push(span);
             }
         }
-        if part.start >= done {
-            let word = widened(text, part, done, "_-");
-            done = word.end;
-            if word.len() >= SHORTEST && is_token(text, word.clone()) {
-                let is_hook = is_webhook(lead(text, word.start));
-                done = if is_hook { run(text, word.end, "_-/@") } else { last_piece(text, word.end) };
-                spans.push(word.start..done);
+        if part.start < done {
+            continue;
+        }
+        let word = widened(text, part, done, "_-");
+        done = word.end;
+        let is_sure = word.len() >= SHORTEST && is_token(text, word.clone());
+        if is_sure || word.start >= pieced {
+            let span = match is_sure && is_webhook(lead(text, word.start)) {
+                true => word.start..run(text, word.end, "_-+/@"),
+                false => joined(text, word.clone(), if is_sure { masked } else { pieced.max(masked) }..stretch.end),
+            };
+            pieced = span.end;
+            if is_sure || (span != word && is_pieced_token(text, span.clone())) {
+                (done, masked) = (span.end, span.end);
+                spans.push(span);
             }
         }
     }
-    spans
+}
+
+/// Whether pieces that say too little alone are a token together.
+fn is_pieced_token(text: &str, span: Range<usize>) -> bool {
+    let fewest = match label(&text[..span.start]) {
+        Label::Secret | Label::Other => SHORTEST,
+        Label::None => 32,
+        Label::Harmless => return false,
+    };
+    let (value, lead) = (&text[span.clone()], lead(text, span.start));
+    let is_whole = lead.len() < REACH && !lead.contains('/') && !is_wrapped(text, span.start);
+    (fewest..=LONGEST).contains(&value.len())
+        && is_whole
+        && is_jumble(value)
+        && !is_camel_case(value)
+        && !holds_any(value, IDS)
+        && !is_id_or_data(text, span)
+}
+
+/// Whether `at` is on a full line of Base64, which is a piece of a certificate or of a file.
+fn is_wrapped(text: &str, at: usize) -> bool {
+    let start = at - lead(text, at).len();
+    text[..start].ends_with('\n') && matches!(run(text, start, "_-+/") - start, 64 | 76)
 }
 
 /// `part` with the letters, digits and `also` on both sides of it, from `floor` on.
@@ -77,10 +122,9 @@ fn encoded(text: &str, span: Range<usize>) -> Option<Range<usize>> {
         Label::Secret => true,
         Label::Harmless => false,
         Label::Other => value.len() <= LONGEST,
-        // A line that holds nothing else is a piece of a certificate or of a file.
         Label::None => {
-            let is_wrapped = matches!(value.len(), 64 | 76) && text[..span.start].ends_with('\n');
-            (40..=LONGEST).contains(&value.len()) && !is_wrapped && !lead(text, span.start).contains('/')
+            let is_whole = !is_wrapped(text, span.start) && !lead(text, span.start).contains('/');
+            (40..=LONGEST).contains(&value.len()) && is_whole
         }
     };
     let is_path = || value.split('/').any(|piece| starts_with_any(piece, IDS));
@@ -98,7 +142,10 @@ fn is_token(text: &str, span: Range<usize>) -> bool {
     let is_uuid = word.len() >= 36 && tail(word, 36).split('-').map(str::len).eq([8, 4, 4, 4, 12]);
     // A name in mixed case can have a digit inside it too.
     let is_one_case = !longest.contains(char::is_uppercase) || !longest.contains(char::is_lowercase);
-    let is_drawn = is_mixed || is_uuid || (is_one_case && longest.len() >= SHORTEST) || has_few_words(body);
+    let is_drawn = is_mixed
+        || is_uuid
+        || (longest.len() >= SHORTEST && (is_one_case || is_unspeakable(longest) || is_top_heavy(longest)))
+        || has_few_words(body);
     let is_quoted = text[..span.start].ends_with(['"', '\'', '`']);
     let is_identifier = word.len() < 24 && !is_quoted && word.bytes().all(|byte| byte.is_ascii_alphabetic());
     if !is_drawn || is_identifier || is_camel_case(word) || is_id_or_data(text, span.clone()) {
@@ -116,12 +163,22 @@ fn is_token(text: &str, span: Range<usize>) -> bool {
     let is_hash = is_hex && word == longest && matches!(word.len(), 40 | 64);
     let has_digits = longest.bytes().filter(u8::is_ascii_digit).count() >= 2;
     let is_ulid = longest.len() == 26 && longest.starts_with("01");
-    let is_literal =
-        starts_with_any(word, &["0x", "0b"]) && word[2..].bytes().all(|byte| byte.is_ascii_hexdigit() || byte == b'_');
+    let is_literal = starts_with_any(word, &["0x", "0b"])
+        && word[2..].bytes().all(|byte| byte.is_ascii_hexdigit() || b"_UL".contains(&byte));
     let is_number = longest.bytes().all(|byte| byte.is_ascii_digit());
     let has_tag = prefix.len() >= 3 || past_tag.len() + 3 <= word.len();
     let is_long_jumble =
         is_mixed && (word.len() >= 32 || (word.len() >= 20 && (has_tag || (!is_file && has_digit_inside(word)))));
+    // A password that a program made up has no tag, and is shorter than a token.
+    let is_made_up = !is_hex
+        && !is_ulid
+        && (if is_one_case { 20 } else { SHORTEST }..=LONGEST).contains(&longest.len())
+        && match (is_unspeakable(longest), has_digit_inside(longest)) {
+            (true, true) => true,
+            (true, false) => !is_one_case && (has_tag || longest.len() >= 20),
+            (false, _) => has_few_words(longest) && is_jumble(longest),
+        };
+    let is_digest = matches!(longest.len(), 96 | 128);
     // A tag may also end with a dot, as may a first random piece.
     let tag = if prefix.is_empty() && lead.ends_with('.') { lead } else { prefix };
     let is_tagged = (3..=24).contains(&tag.len())
@@ -130,7 +187,9 @@ fn is_token(text: &str, span: Range<usize>) -> bool {
         && label(&format!("{tag}=")) != Label::Harmless;
     let stands_alone = (is_long_jumble && lead.len() < REACH && !lead.ends_with('+') && longest.len() <= LONGEST)
         || (is_tagged && !is_file)
-        || (!is_file && !is_uuid && is_grouped(word))
+        || (is_quoted && is_mixed && !is_file && is_unspeakable(word) && word.len() <= LONGEST)
+        || (!is_file && is_made_up)
+        || (!is_file && is_hex && !is_number && (65..=LONGEST).contains(&longest.len()) && !is_digest)
         || (!is_hex && !is_file && !is_ulid && (20..=LONGEST).contains(&longest.len()) && has_few_words(longest));
     match label(&text[..span.start]) {
         Label::Secret => !is_file || stands_alone,
@@ -145,16 +204,26 @@ fn is_token(text: &str, span: Range<usize>) -> bool {
 
 /// Whether `lead` is the start of a URL whose path is all that it takes to post there.
 fn is_webhook(lead: &str) -> bool {
-    lead.contains("://")
+    (lead.contains("://") || (lead.starts_with("hooks") && !lead.starts_with("hooks/")))
         && lead.ends_with('/')
         && lead.contains("hook")
         && !holds_any(lead, &["/commit", "/blob/", "/tree/"])
 }
 
-/// Whether `word` is written for typing in, as groups of capitals and digits.
-fn is_grouped(word: &str) -> bool {
-    let groups = word.split('-').filter(|group| group.len() >= 4 && has_digit_inside(group));
-    !word.contains(char::is_lowercase) && groups.count() >= 3
+/// The key that `stretch` ends with, if it is written for typing in, as groups of capitals and digits.
+fn grouped(text: &str, stretch: Range<usize>) -> Option<Range<usize>> {
+    let is_typed = |byte: &u8| byte.is_ascii_uppercase() || byte.is_ascii_digit() || *byte == b'-';
+    let start = stretch.end - text[stretch.clone()].bytes().rev().take_while(is_typed).count();
+    let key = &text[start..stretch.end];
+    let is_mixed =
+        |group: &&str| group.len() >= 4 && group.contains(char::is_alphabetic) && group.contains(char::is_numeric);
+    let is_key = key.len() >= SHORTEST
+        && (start == stretch.start || text[..start].ends_with([':', '=']))
+        && key.split('-').filter(is_mixed).count() >= 3
+        // A UUID can be in capitals too.
+        && key.contains(|c| matches!(c, 'G'..='Z'))
+        && label(&text[..start]) != Label::Harmless;
+    is_key.then_some(start..stretch.end)
 }
 
 /// Whether most of `word` is capitalised words. By chance, about a quarter would be.
@@ -164,26 +233,9 @@ fn is_camel_case(word: &str) -> bool {
     lengths.filter(|small| *small >= 2).map(|small| small + 1).sum::<usize>() * 4 >= word.len() * 3
 }
 
-fn has_digit_inside(word: &str) -> bool {
-    word.trim_end_matches(|c: char| c.is_ascii_digit()).contains(|c: char| c.is_ascii_digit())
-}
-
 /// Whether letters and digits take turns in `text` more often than in a name.
 fn has_few_words(text: &str) -> bool {
     let turns = text.as_bytes().windows(2).filter(|pair| pair[0].is_ascii_digit() && pair[1].is_ascii_alphabetic());
     let is_name = |piece: &str| piece.len() >= 4 && piece.bytes().all(|byte| byte.is_ascii_lowercase());
     turns.count() >= (text.len() / 12).max(2) && !text.split(['-', '_']).any(is_name)
-}
-
-/// Where a token ends that goes on from `end` with further random pieces, or with padding.
-fn last_piece(text: &str, mut end: usize) -> usize {
-    while text[end..].starts_with(['.', ':', '+', '/', '=', '|', '~', '%']) {
-        let next = run(text, end + 1, "_-+=");
-        let piece = &text[end + 1..next];
-        if !text[end..].starts_with(['=', '+']) && generated_parts(piece).next().is_none() && !is_jumble(piece) {
-            break;
-        }
-        end = next;
-    }
-    end
 }
