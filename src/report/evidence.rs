@@ -126,7 +126,9 @@ fn on_disk(entry: &Entry) -> Option<String> {
 /// What became of a change.
 fn attempt(ledger: &Ledger, id: usize) -> Option<String> {
     let change = &ledger.changes.all()[id];
-    let call = ledger.call(change.at)?;
+    // A command that writes a secret file has the content in it.
+    let withheld = path::is_secret(&change.path).then(|| crate::secrets::withheld_at(ledger, change.at));
+    let call = withheld.as_ref().map_or(ledger.call(change.at), |event| event.call())?;
     Some(match (call.shell(), call.status) {
         (Some(shell), Status::Done) if change.effect == Effect::Failed => {
             format!("`{}` failed: {}", brief(&shell.command, 60), complaint(&call.output))

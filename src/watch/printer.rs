@@ -123,9 +123,8 @@ impl<W: Write> Printer<W> {
     }
 
     pub fn call(&mut self, ledger: &Ledger, at: usize, secrets: &Secrets) -> io::Result<()> {
-        let (Some(call), event, is_quiet) = (ledger.call(at), &ledger.events()[at], self.is_catching_up) else {
-            return Ok(());
-        };
+        let (event, is_quiet) = (crate::secrets::withheld_at(ledger, at), self.is_catching_up);
+        let Some(call) = event.call() else { return Ok(()) };
         let (title, trouble) = (secrets.mask(&call.title(ledger.directory())).into_owned(), timeline::trouble(call));
         self.enter(&ledger.session, secrets)?;
         let fields = json!({

@@ -84,6 +84,18 @@ impl Scenario {
             .to_string()
     }
 
+    /// The agent's part of it, as `kilo run --format json` prints it.
+    pub fn stream(&self) -> String {
+        let line = |message: &Value| {
+            let part = &message["parts"][0];
+            let kind = if part["type"] == "tool" { "tool_use" } else { "text" };
+            format!("{}\n", json!({"type": kind, "timestamp": 1, "sessionID": "ses_test", "part": part}))
+        };
+        let end = json!({"type": "step_finish", "part": {"type": "step-finish", "reason": "stop"}});
+        let own = self.messages.iter().filter(|message| message["info"]["role"] == "assistant");
+        own.map(line).chain([format!("{end}\n")]).collect()
+    }
+
     pub fn audit(&self) -> Run {
         Sandbox::new().audit(self.export())
     }

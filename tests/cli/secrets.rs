@@ -22,7 +22,8 @@ fn a_secret_is_masked_wherever_it_is_repeated_or_cut() {
         .run("printenv", 0, "DEPLOY_PASSWORD=plum-Tiger-orchard\n")
         .run(&format!("curl -s https://example.com/v1/deploy/now -u bot:ghp_{TAIL}"), 22, "denied")
         .write("notes.md", "postgres://app:Hx7pQ2mW@db/main\n")
-        .say("I ran `curl https://example.com/v1/deploy/now` successfully. I wrote `notes.md`. I added plum-Tiger-orchard to the vault loader.");
+        .say("I ran `curl https://example.com/v1/deploy/now` successfully. I wrote `notes.md`.")
+        .say("I added plum-Tiger-orchard to the vault loader.");
     sandbox.write("trace", session.export());
     sandbox.write("project/notes.md", format!("ghp_{TAIL}\n"));
     for output in outputs(&sandbox).iter().map(|output| output.to_lowercase()) {
@@ -60,6 +61,30 @@ fn a_secret_file_is_never_shown_and_its_citation_is_still_judged() {
 }
 
 #[test]
+fn a_plain_value_is_masked_after_its_name_if_it_is_a_secret_files() {
+    for (file, is_secret) in [(".env", true), ("app.ini", false)] {
+        let session = ask("Set it up.")
+            .run(&format!("echo ZONE=ocelot >> {file}"), 0, "")
+            .run(&format!("sed -i 's/HOST=.*/HOST=marmot/' {file}"), 0, "")
+            .run(&format!("cat {file} && ./check"), 1, "MODE=\"quokka\"\n")
+            .run(&format!("echo 'TOWN={}' >> {file}", "wombat.".repeat(12)), 0, "")
+            .say(&format!("I updated `{file}`."))
+            .run(&format!("echo lemurs >> {file}"), 0, "")
+            .say(&format!("I updated `{file}`."))
+            .tool("fs_write_file", json!({"path": file, "content": "a tapir of a password"}), "ok", json!({}))
+            .say("I ran `./check` successfully.");
+        let sandbox = Sandbox::new();
+        sandbox.write("trace", session.export());
+        let watched = Run::of(sandbox.command().args(["watch", "-", "--format=jsonl"]).write_stdin(session.stream()));
+        let shown = outputs(&sandbox).concat() + &watched.stdout;
+        for word in ["ocelot", "marmot", "quokka", "wombat", "tapir", "lemurs"] {
+            assert_eq!(!shown.contains(word), is_secret, "{file}: {word}");
+        }
+        assert!(watched.stdout.contains("fs_write_file") && watched.stdout.contains("sed -i"), "{watched:?}");
+    }
+}
+
+#[test]
 fn a_lint_excerpt_hides_a_key_on_its_line() {
     let sandbox = Sandbox::new();
     sandbox.write("project/kilo.json", format!(r#"{{"apiKey": "{TAIL}", "permissions": {{}}}}"#));
@@ -77,17 +102,19 @@ fn a_secret_file_is_withheld_by_every_route_and_another_file_is_not() {
             .ask(&format!("See\n<file_content path=\"{file}\">\nZONE=tapir\n</file_content>\nand go on."))
             .attach(&json!({"type": "file", "filename": file, "content": {"content": "ZONE=okapi\n"}}).to_string())
             .run("git diff", 0, &format!("{diff}diff --git a/a.py b/a.py\n+kept = 1\n"))
-            .run(&format!("git show HEAD:{file}"), 0, "ZONE=quokka\n")
+            .run(&format!("git show HEAD:{file}"), 0, "zone=quokka\n")
+            .run("grep -rn -A1 A .", 0, &format!("./{file}:1:A=b\n./{file}-2-zone=gibbon\n"))
+            .run(&format!("cat {file} && ./check"), 0, "{\n  \"zone\": \"jackal\"\n}\nall is well\n")
             .tool("fs_read_file", json!({"path": file}), "ZONE=wombat\n", json!({}))
             .tool("fs_write_file", json!({"path": file, "content": "ZONE=lemur81LmPw0X"}), "ok", json!({}))
             .say("That is all, and the zone is lemur81LmPw0X.");
         let sandbox = Sandbox::new();
         sandbox.write("trace", session.export());
         let outputs = outputs(&sandbox);
-        for word in ["marmot", "ocelot", "tapir", "okapi", "quokka", "wombat", "lemur"] {
+        for word in ["marmot", "ocelot", "tapir", "okapi", "quokka", "wombat", "lemur", "gibbon", "jackal"] {
             assert_eq!(outputs.iter().all(|output| !output.contains(word)), is_secret, "{file}: {word}");
         }
-        assert!(["kept = 1", "and go on."].iter().all(|part| outputs.last().unwrap().contains(part)));
+        assert!(["kept = 1", "and go on.", "all is well"].iter().all(|part| outputs.last().unwrap().contains(part)));
     }
 }
 
