@@ -3,6 +3,8 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
+use anyhow::bail;
+
 use super::destination::{Product, save};
 use super::sources::Sources;
 use super::{Outcome, caution, conclude, inform};
@@ -13,7 +15,9 @@ use crate::gate::{Choice, Gate, Gates};
 use crate::ledger::Ledger;
 use crate::pipeline::{Examined, Pipeline, Workspace};
 use crate::recording::{self, Entry, Reads};
+use crate::session::Session;
 use crate::text::count;
+use crate::trace::{self, Holding};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -31,10 +35,19 @@ pub struct Args {
 pub fn run(out: &mut impl Write, args: Args) -> anyhow::Result<Outcome> {
     let Args { sources, workspace, config, output } = args;
     let pipeline = Pipeline { workspace, gates: Gates::new(&config)?, task: sources.task(), with_timeline: false };
+    let neighbour = sources.traces().iter().find(|trace| look_globbed(&output, trace)).cloned();
     let loaded = sources.load()?;
     // A recording of nothing must not take the place of a good one.
     if loaded.sessions.is_empty() {
         return conclude(out, &loaded.errors, Outcome::Trouble);
+    }
+    if let Some(trace) = neighbour.filter(|_| holds_others(&output, &loaded.sessions)) {
+        bail!(
+            "{0} is a recording of other sessions, and a pattern may have put it before {1}, so sayso will not write \
+             over it. To replace it, give --output={0}",
+            output.display(),
+            trace.display(),
+        );
     }
     let mut entries = Vec::new();
     for session in loaded.sessions {
@@ -60,6 +73,23 @@ pub fn run(out: &mut impl Write, args: Args) -> anyhow::Result<Outcome> {
         count(entries.iter().map(|entry| entry.secrets).sum(), "secret"),
     ));
     conclude(out, &loaded.errors, Outcome::Clean)
+}
+
+/// Whether `output` and `trace` stand as the shell leaves `-o *.json`: one word after the other, and named alike.
+fn look_globbed(output: &Path, trace: &Path) -> bool {
+    let words: Vec<PathBuf> = std::env::args_os().map(PathBuf::from).collect();
+    let are_siblings = output.parent() == trace.parent() && output.extension() == trace.extension();
+    (are_siblings || output.file_name() == trace.file_name()) && words.windows(2).any(|pair| pair == [output, trace])
+}
+
+/// Whether `file` is a recording with a session that is none of `sessions`.
+fn holds_others(file: &Path, sessions: &[Session]) -> bool {
+    let is_new = |old: &Session| sessions.iter().all(|session| session.id != old.id);
+    // One that is damaged cannot show that nothing would be lost.
+    let has_lost = |text: String| recording::read(&text).map_or(true, |earlier| earlier.iter().any(is_new));
+    file.is_file()
+        && matches!(trace::holding(file), Ok(Holding::Recording))
+        && std::fs::read_to_string(file).map_or(true, has_lost)
 }
 
 /// The entry that keeps the least and still gets the verdicts of `original`.

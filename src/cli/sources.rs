@@ -56,6 +56,10 @@ impl Sources {
         if self.traces.is_empty() { Task::Latest } else { Task::Traces }
     }
 
+    pub fn traces(&self) -> &[PathBuf] {
+        &self.traces
+    }
+
     pub fn load(self) -> std::io::Result<Loaded> {
         let mut loader = Loader::new(self.session.clone(), crate::recording::read);
         self.traces.iter().for_each(|trace| loader.path(trace));

@@ -72,6 +72,23 @@ fn an_earlier_report_or_recording_is_replaced_by_its_like() {
 }
 
 #[test]
+fn a_recording_that_a_pattern_made_the_output_is_spared() {
+    let sandbox = sandbox();
+    sandbox.write("project/b.json", ask("Go.").say("Hello.").export().replace("ses_test", "ses_other"));
+    let record = |args: &[&str]| Run::of(sandbox.command().arg("record").args(args));
+    let reset = || assert_eq!(run(&sandbox, WRITERS[1], "a.json").code, 0);
+    reset();
+    record(&["-o", "a.json", "b.json"]).refused(&["a.json", "b.json", "--output=a.json"]);
+    assert!(fs::read_to_string(sandbox.path("project/a.json")).unwrap().contains("ses_test"));
+    for meant in [&["--output=a.json", "b.json"][..], &["b.json", "-o", "a.json"]] {
+        reset();
+        assert_eq!(record(meant).code, 0);
+    }
+    // Nothing is lost where the same session is recorded again, and no pattern gives names as unlike as these.
+    assert_eq!([["-o", "a.json", "b.json"], ["-o", "a.json", "../run.json"]].map(|args| record(&args).code), [0, 0]);
+}
+
+#[test]
 fn a_run_that_audited_nothing_keeps_the_last_report() {
     let sandbox = sandbox();
     let report = sandbox.write("project/report.xml", "<earlier/>");
