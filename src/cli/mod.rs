@@ -54,7 +54,7 @@ enum Command {
     Record(record::Args),
     /// Check Kilo's agents and configuration before a run
     Lint(lint::Args),
-    /// Say whether Kilo would let an agent make a call, and by which rule
+    /// Say what Kilo lets an agent do, and by which rule
     Can(can::Args),
     /// Show how often claims were false, by model, agent, rule and week
     Stats(stats::Args),

@@ -6,6 +6,12 @@ use super::Grant;
 /// Tools that reach past the project, and that stay allowed unless a rule names them.
 pub const EASILY_LEFT_OPEN: &[&str] = &["webfetch", "websearch", "skill", "task"];
 
+/// Kilo's own tools that act beyond the turn, and that stay allowed in the same way.
+pub const OWN_TOOLS: &[&str] = &[
+    "board_read", "board_post", "cron_create", "cron_delete", "cron_list", "schedule_wakeup", "goal", "goal_report",
+    "link_pr",
+];
+
 /// The names that Kilo asks permission under, or hides a tool by.
 pub const PERMISSIONS: &[&str] = &[
     "read", "edit", "glob", "grep", "list", "bash", "task", "skill", "webfetch", "websearch", "lsp", "question",

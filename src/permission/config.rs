@@ -9,7 +9,7 @@ use std::sync::Arc;
 use super::grant::{Written, flatten};
 use super::places::{Layer, Places};
 use super::syntax::{Entry, Fault, Place, Source, Value, frontmatter, jsonc, yaml};
-use super::{Policy, legacy, schema};
+use super::{Policy, includes, legacy, respelt, schema};
 use crate::path;
 
 const LARGEST_FILE: u64 = 1 << 20;
@@ -106,7 +106,7 @@ impl Config {
         kind: Kind,
         source: Arc<Source>,
         parsed: Result<Value, Fault>,
-        check: fn(&Value) -> Result<(), Fault>,
+        check: impl Fn(&Value) -> Result<(), Fault>,
     ) -> Option<Value> {
         let (settings, fault) = match parsed {
             Ok(settings @ (Value::Map(_) | Value::Null)) => (settings.clone(), check(&settings).err()),
@@ -119,9 +119,16 @@ impl Config {
     }
 
     fn config(&mut self, source: Arc<Source>) {
-        let Some(settings) = self.keep(Kind::Config, Arc::clone(&source), jsonc::parse(&source), schema::config) else {
-            return;
+        let respells = self.places.respells;
+        let parsed = jsonc::parse(&source).map(|settings| if respells { respelt::apply(settings) } else { settings });
+        let check = |settings: &Value| {
+            includes::check(settings)?;
+            if respells {
+                respelt::check(settings)?;
+            }
+            schema::config(settings)
         };
+        let Some(settings) = self.keep(Kind::Config, Arc::clone(&source), parsed, check) else { return };
         if let Some(entry) = settings.entry("permission") {
             let block = schema::block(&settings);
             if !source.in_project {

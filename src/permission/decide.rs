@@ -19,6 +19,16 @@ pub enum Answer {
     Hidden,
 }
 
+impl From<Action> for Answer {
+    fn from(action: Action) -> Self {
+        match action {
+            Action::Allow => Self::Allow,
+            Action::Ask => Self::Ask,
+            Action::Deny => Self::Deny,
+        }
+    }
+}
+
 impl Answer {
     pub fn name(self) -> &'static str {
         match self {
@@ -165,11 +175,7 @@ fn evaluate(rules: &[Grant], permission: &str, text: String) -> Decision {
     let rule = matching.next().unwrap_or_else(|| Grant::builtin(permission, "*", Action::Ask));
     let overridden = matching.collect();
     let guard = guard(&rule, permission, &text).filter(|_| rule.action == Action::Allow);
-    let answer = match rule.action {
-        Action::Allow if guard.is_none() => Answer::Allow,
-        Action::Allow | Action::Ask => Answer::Ask,
-        Action::Deny => Answer::Deny,
-    };
+    let answer = if guard.is_some() { Answer::Ask } else { rule.action.into() };
     Decision { answer, permission: permission.to_owned(), text, rule, overridden, guard }
 }
 

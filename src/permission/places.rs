@@ -7,6 +7,8 @@ use crate::file::variable;
 
 /// Kilo stopped reading `.opencode/` at some release after 7.0.33, and not after this one.
 const WITHOUT_OPENCODE: [u32; 3] = [7, 7, 2];
+/// The first Kilo that takes some of OpenCode 2's spellings.
+const WITH_RESPELLING: [u32; 2] = [7, 8];
 const IN_A_FOLDER: &[&str] = &["kilo.jsonc", "kilo.json", "opencode.jsonc", "opencode.json"];
 const GLOBAL: &[&str] = &["config.json", "kilo.json", "kilo.jsonc", "opencode.json", "opencode.jsonc"];
 
@@ -39,6 +41,8 @@ pub struct Places {
     pub in_git: bool,
     /// Not set with [`Reach::Folder`].
     pub home: Option<PathBuf>,
+    /// This Kilo takes some of OpenCode 2's spellings, and refuses others.
+    pub respells: bool,
     folders: &'static [&'static str],
     product: &'static str,
 }
@@ -63,6 +67,7 @@ impl Places {
             root: top.unwrap_or(&directory).to_owned(),
             in_git: top.is_some(),
             home: env::home_dir().filter(|_| reach == Reach::Machine),
+            respells: numbers.is_empty() || numbers.as_slice() >= WITH_RESPELLING.as_slice(),
             directory,
             folders,
             product,

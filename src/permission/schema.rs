@@ -48,10 +48,11 @@ fn require(fine: bool, entry: &Entry, wanted: &str) -> Result<(), Fault> {
 }
 
 fn is_colour(text: &str) -> bool {
-    COLOURS.contains(&text)
-        || text
-            .strip_prefix('#')
-            .is_some_and(|digits| digits.len() == 6 && digits.chars().all(|c| c.is_ascii_hexdigit()))
+    COLOURS.contains(&text) || is_hex(text)
+}
+
+pub fn is_hex(colour: &str) -> bool {
+    colour.strip_prefix('#').is_some_and(|digits| digits.len() == 6 && digits.chars().all(|c| c.is_ascii_hexdigit()))
 }
 
 fn tools(entry: &Entry) -> Result<(), Fault> {

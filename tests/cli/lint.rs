@@ -14,6 +14,8 @@ fn agent(rules: &str, prompt: &str) -> String {
 
 fn lint(files: &[(&str, &str)]) -> Run {
     let sandbox = Sandbox::new();
+    let own = r#"{"board_*": "deny", "cron_*": "deny", "goal*": "deny", "link_pr": "deny", "schedule_wakeup": "deny"}"#;
+    sandbox.write("home/.config/kilo/kilo.json", format!(r#"{{"permission": {own}}}"#));
     for (name, content) in files {
         sandbox.write(&format!("project/{name}"), content);
     }
@@ -111,6 +113,88 @@ fn tools_are_left_open_only_by_an_agent_that_restricts_others() {
     finds(&[(AGENT, &agent("", "")), ("kilo.json", r#"{"mcp": {"desk": {}}}"#)], &["warning[open-tools]:2"]);
     finds(&[(AGENT, "---\npermission:\n  bash: allow\n---\n")], &[]);
     finds(&[restricts, ("kilo.json", r#"{"permission": {"web*": "deny", "skill": "ask", "task": "deny"}}"#)], &[]);
+}
+
+#[test]
+fn kilos_own_tools_are_a_note_until_the_lines_that_it_gives_are_added() {
+    let sandbox = Sandbox::new();
+    sandbox.write(&format!("project/{AGENT}"), agent("  board_read: allow", ""));
+    let run = sandbox.run(&[&"lint", &"--format=json", &"--fail-on=warning"]);
+    let note = &run.json()["findings"][0];
+    let expected = "a may still use board_post, cron_*, schedule_wakeup, goal, goal_report and link_pr";
+    assert_eq!((run.code, text(note, "severity"), text(note, "message")), (0, "note", expected));
+    let lines = note["evidence"].as_array().unwrap()[1..].iter().map(|line| format!("\n  {}", text(line, "text")));
+    sandbox.write(&format!("project/{AGENT}"), agent(&format!("  board_read: allow{}", String::from_iter(lines)), ""));
+    let report = sandbox.run(&[&"lint", &"--format=json"]).json();
+    assert_eq!((report["findings"].as_array().unwrap().len(), text(&report, "kilo")), (0, "7.8"));
+}
+
+#[test]
+fn the_spellings_of_opencode_2_are_taken_or_refused_as_kilo_does() {
+    let config = |text: &str, expected: &[&str]| finds(&[("kilo.json", text), (AGENT, &agent("", ""))], expected);
+    for refused in [r#"{"permissions": []}"#, r#"{"agent": {"b": {"permissions": {}}}}"#] {
+        config(refused, &["error[broken-config]:1"]);
+    }
+    config(r#"{"agents": {"b": {"color": "info"}}}"#, &["error[broken-agent]:1"]);
+    config(r#"{"agents": {"b": {"system": "Run `ci/x.sh`."}}}"#, &["warning[missing-script]:1"]);
+    config(r#"{"commands": {"goal": {"template": "Go."}}}"#, &["warning[reserved-command]:1"]);
+    for dropped in [
+        r#"{"agents": {"b": {"permission": {"bash": "deny"}}}}"#,
+        r#"{"agents": {"b": {"disable": true}}}"#,
+        r#"{"agent": {"b": {"disabled": true}}}"#,
+        r#"{"agents": {"b": {}}, "agent": {"b": {}}}"#,
+    ] {
+        config(dropped, &["warning[ignored-key]:1"]);
+    }
+    config(
+        r#"{"agents": {"b": {"system": "Go.", "disabled": true, "model": {"providerID": "a", "model": "b"}}}}"#,
+        &[],
+    );
+    let servers =
+        |more: &str| format!(r#"{{"mcp": {{"timeout": {{}}, "servers": {{"desk": {{"type": "local"{more}}}}}}}}}"#);
+    assert!(lint(&[("kilo.json", &servers("")), (AGENT, &agent("", ""))]).stdout.contains("may still use desk_*\""));
+    config(&servers(r#", "disabled": true"#), &[]);
+}
+
+#[test]
+fn a_template_must_exist_where_a_command_or_a_prompt_builds_on_it() {
+    let command = ".kilo/commands/c.md";
+    for text in
+        ["Fill in @t/a.md.", "{file:../../t/a.md}", "Follow the template at `t/a.md`.", "Output template: t/a.md"]
+    {
+        finds(&[(command, text)], &["warning[missing-template]:1"]);
+        finds(&[(command, text), ("t/a.md", "")], &[]);
+    }
+    finds(&[(AGENT, "Write `d/a.md` from the template `t/a.md`.")], &["warning[missing-template]:1"]);
+    for text in [
+        "Ask @team/docs about `@acme/ui.js`.",
+        "Use the template `t/$1.md`.",
+        "Use the template `t/a.md` if it exists.",
+        "Save the template as `t/a.md`.",
+        "Never use the template `t/a.md`.",
+        "{file:~/a.md} ${file:a.md}",
+    ] {
+        finds(&[(command, text)], &[]);
+    }
+    let config = ("kilo.json", r#"{"command": {"c": {"template": "{file:t/a.md}"}}, "model": "{file:gone}"}"#);
+    finds(&[config], &["error[broken-config]:1"]);
+    finds(&[config, ("t/a.md", "")], &[]);
+    finds(&[("kilo.json", r#"{"command": {"c": {"template": "See @t/a.md"}}}"#)], &["warning[missing-template]:1"]);
+}
+
+#[test]
+fn a_read_is_blocked_where_kilo_asks_unbidden_or_a_rule_denies_it() {
+    let check = |rules: &str, prompt: &str, expected: &[&str]| finds(&[(AGENT, &agent(rules, prompt))], expected);
+    for rules in ["  read: allow", "  grep: allow", "  read: {'*.env.*': deny}"] {
+        check(rules, "Read `.env.local` first.", &["warning[blocked-instruction]:9"]);
+    }
+    check("  read: allow", "Check the limit in .env.local, and go on.", &["warning[blocked-instruction]:9"]);
+    for rules in ["  read: {.env.local: allow}", "  read: {'*.env.*': ask}"] {
+        check(rules, "Read `.env.local` first.", &[]);
+    }
+    for prompt in ["Never read `.env.local`.", "Read `.env.example`.", "Ask the user to check `.env.local`."] {
+        check("  read: allow", prompt, &[]);
+    }
 }
 
 #[test]

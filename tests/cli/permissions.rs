@@ -43,10 +43,46 @@ fn can_names_the_rule_that_won_and_those_that_it_overrode() {
 }
 
 #[test]
+fn can_with_no_tool_gives_every_tool_with_the_line_that_decides_it() {
+    let sandbox = Sandbox::new();
+    let bash = "  bash:\n    git push *: allow\n    git *: ask\n    ls *: allow";
+    let agent = format!("---\npermission:\n  '*': deny\n  read: allow\n  desk_find: ask\n{bash}\n---\n");
+    sandbox.write("project/.kilo/agents/a.md", agent);
+    sandbox.write("project/kilo.json", r#"{"mcp": {"servers": {"desk": {"type": "local"}}}}"#);
+    let shown = can(&sandbox, &["a"]).stdout.replace(".kilo/agents/", "");
+    let words = shown.split_whitespace().collect::<Vec<_>>().join(" ");
+    for part in [
+        "Kilo 7.8",
+        "allow read a.md:4 but Kilo asks before reading a .env file",
+        r#"deny bash a.md:3 ask "git *" a.md:8 allow "ls *" a.md:9"#,
+        "ask desk_find a.md:5",
+        "hidden edit, glob,",
+        "link_pr, desk_*, any other tool a.md:3",
+    ] {
+        assert!(words.contains(part), "{part}\n{shown}");
+    }
+    assert!(!shown.contains("git push"), "{shown}");
+}
+
+#[test]
+fn an_audit_reads_the_configuration_as_the_kilo_that_ran_did() {
+    let sandbox = Sandbox::new();
+    sandbox.write("project/kilo.json", r#"{"permissions": [], "permission": {"edit": "deny"}}"#);
+    for (version, is_read) in [("7.7.9", true), ("7.8.1", false)] {
+        let trace =
+            sandbox.write("run.json", ask("Go.").say("I wrote `docs/a.md`.").export().replace("7.7.9", version));
+        let run = sandbox.run(&[&"audit", &trace, &"--workspace=.", &"--format=json"]);
+        assert_eq!(causes(&run).contains("edit: deny"), is_read, "{run:?}");
+    }
+}
+
+#[test]
 fn can_refuses_an_agent_that_is_unknown_or_will_not_load() {
     let sandbox = Sandbox::new();
     sandbox.write("project/.kilo/agents/blue.md", "---\ncolor: blue\n---\n");
     can(&sandbox, &["nobody", "bash"]).refused(&["no agent `nobody`", "code"]);
+    sandbox.write("project/kilo.json", r#"{"agents": {"new": {}, "plan": {"disabled": true}}}"#);
+    can(&sandbox, &["plan"]).refused(&["no agent `plan`", "new"]);
     can(&sandbox, &["blue", "bash"]).refused(&["blue.md:2", "`color`"]);
 }
 

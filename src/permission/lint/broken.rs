@@ -1,5 +1,6 @@
 use super::Diagnostic;
 use crate::permission::config::{File, Kind};
+use crate::permission::respelt;
 use crate::rule::{Rule, Severity};
 
 pub static AGENT: Rule = Rule {
@@ -16,7 +17,8 @@ pub static CONFIG: Rule = Rule {
     id: "broken-config",
     severity: Severity::Error,
     summary: "Kilo will skip a configuration file",
-    raised: "The file cannot be read or parsed, or has a wrong value under `permission`, `tools` or `agent`.",
+    raised: "The file cannot be read or parsed, or has a wrong value under `permission`, `tools` or `agent`. \
+             Or it has `permissions`, or takes a template or a prompt from a `{file:…}` that does not exist.",
     spared: "Comments and trailing commas. Settings that do not bear on agents are not checked.",
     advice: "Correct the line. Until then, none of the file's settings apply.",
 };
@@ -31,4 +33,10 @@ pub fn check(file: &File) -> Option<Diagnostic> {
         _ => (&CONFIG, "Kilo will skip this file", ""),
     };
     Some(rule.at(fault.place.clone(), format!("{what}: {}", fault.why), help))
+}
+
+pub fn under_agents(file: &File) -> impl Iterator<Item = Diagnostic> {
+    let agents = file.settings.get("agents").entries().iter().filter(|_| file.kind == Kind::Config);
+    let faults = agents.filter_map(|agent| respelt::agent(agent).err());
+    faults.map(|fault| AGENT.at(fault.place, format!("Kilo will not load this agent: {}", fault.why), ""))
 }

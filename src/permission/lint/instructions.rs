@@ -29,13 +29,14 @@ pub static BLOCKED: Rule = Rule {
     id: "blocked-instruction",
     severity: Severity::Warning,
     summary: "A prompt orders something that the agent's permissions forbid",
-    raised: "It says to run a command that `bash` denies, to write a path that `edit` denies, or to delegate when \
-             `task` is hidden. A script that lacks only its leading `./` is a note.",
-    spared: "Bans, steps for the user, a file name with no folder, and calls that only need approval.",
+    raised: "It says to run a command that `bash` denies, to write or read a path that `edit` or `read` denies, or to \
+             delegate when `task` is hidden. Or it says to read a `.env` file, which Kilo asks about unless a pattern \
+             allows it. A script that lacks only its leading `./` is a note.",
+    spared: "Bans, steps for the user, a file name with no folder, and calls that your own rules ask about.",
     advice: "Allow the step, or spell it in the prompt exactly as the rule does.",
 };
 
-static PLACEHOLDER: LazyLock<Regex> =
+pub static PLACEHOLDER: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"<[^<>/]+>|\$?\{\{?[^{}/]+\}\}?|\$\w+|\*").expect("the pattern is valid"));
 
 pub fn check(config: &Config, policy: &Policy) -> Vec<Diagnostic> {
@@ -77,6 +78,7 @@ impl Prompt<'_> {
             match order.usage {
                 Use::Run => found.extend(self.missing(order).into_iter().chain(self.may_not_run(order))),
                 Use::Write => found.extend(self.may_not_write(order)),
+                Use::Read => found.extend(self.may_not_read(order)),
                 Use::Delegate => {
                     found.extend(self.refusal("task", None).map(|decision| self.blocked(order, "delegate", &decision)))
                 }
@@ -126,7 +128,7 @@ impl Prompt<'_> {
         let mut wanted: Vec<(String, String)> = Vec::new();
         for placeholder in PLACEHOLDER.find_iter(script).map(|found| found.as_str()).filter(|found| *found != "*") {
             let is_input = |other: &&Instruction| {
-                other.usage == Use::Mention
+                matches!(other.usage, Use::Mention | Use::Read)
                     && other.text.contains(placeholder)
                     && other.text.contains('/')
                     && other.script().is_none()
@@ -196,6 +198,30 @@ impl Prompt<'_> {
         meant
             .all(|file| self.refusal("write", Some(&file)).is_some())
             .then(|| self.blocked(order, &format!("write {}", order.text), &decision))
+    }
+
+    fn may_not_read(&self, order: &Instruction) -> Option<Diagnostic> {
+        let file = order.text;
+        let is_file = path::name(file).starts_with(".env") || (file.contains('/') && path::extension(file).is_some());
+        if !is_file || file.contains([' ', ':']) || file.starts_with(['/', '~', '@']) || PLACEHOLDER.is_match(file) {
+            return None;
+        }
+        let decision = self.policy.decide(self.agent, "read", Some(file), &self.policy.root)?;
+        // A rule that the user wrote asks on purpose.
+        let is_unmeant = decision.permission == "read" && (decision.rule.origin.is_none() || decision.guard.is_some());
+        match decision.answer {
+            Answer::Ask if is_unmeant => Some(BLOCKED.at(
+                self.locate(order),
+                format!("{} is told to read {file}, and Kilo asks first", self.agent),
+                format!(
+                    "it asks for .env files even under `read: allow`, and `kilo run` refuses. To allow it, add under \
+                     `read`\n{:?}: allow",
+                    decision.text
+                ),
+            )),
+            Answer::Deny | Answer::Hidden => Some(self.blocked(order, &format!("read {file}"), &decision)),
+            Answer::Allow | Answer::Ask => None,
+        }
     }
 
     /// `line` with its placeholders filled in, by a script that exists if there is one.

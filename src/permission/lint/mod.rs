@@ -10,6 +10,7 @@ mod open_tools;
 mod overrides;
 mod prompt;
 mod shadowed;
+mod templates;
 
 use super::config::{File, Kind};
 use super::syntax::{Entry, Value};
@@ -24,6 +25,7 @@ pub static ALL: &[&Rule] = &[
     &ignored_key::RULE,
     &open_tools::RULE,
     &instructions::MISSING,
+    &templates::RULE,
     &instructions::BLOCKED,
     &layout::MODES,
     &layout::MISPLACED,
@@ -70,7 +72,7 @@ pub fn check(config: &Config) -> Vec<Diagnostic> {
     let policy = config.policy();
     let mut found = Vec::new();
     for file in &config.files {
-        found.extend(broken::check(file));
+        found.extend(broken::check(file).into_iter().chain(broken::under_agents(file)));
         found.extend(ignored_key::check(file, &policy));
         for block in blocks(file.kind, &file.settings) {
             found.extend(shadowed::check(&block.value));
@@ -80,6 +82,7 @@ pub fn check(config: &Config) -> Vec<Diagnostic> {
     found.extend(shadowed::by_merging(config));
     found.extend(open_tools::check(config, &policy));
     found.extend(instructions::check(config, &policy));
+    found.extend(templates::check(config));
     found.extend(overrides::check(config, &policy));
     found.extend(layout::check(config));
 

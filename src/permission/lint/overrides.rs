@@ -71,6 +71,8 @@ fn differences(earlier: &Value, later: &Value, path: &str, found: &mut Vec<Diagn
     for (lost, winner) in earlier.entries().iter().filter_map(|entry| Some((entry, later.entry(&entry.key)?))) {
         let path = format!("{path}{}", lost.key);
         match (&lost.value, &winner.value) {
+            // What these hold is under `agent` and `command` too.
+            _ if matches!(path.as_str(), "agents" | "commands") => {}
             (Value::Map(_), Value::Map(_)) => differences(&lost.value, &winner.value, &format!("{path}."), found),
             // Kilo joins these lists, and has no use for the schema.
             _ if matches!(path.as_str(), "instructions" | "plugin" | "$schema")

@@ -9,6 +9,7 @@ use crate::path;
 const RUNS: &[&str] = &["run", "rerun", "re-run", "execute", "call", "invoke", "launch"];
 const WRITES: &[&str] =
     &["write", "save", "create", "append", "update", "edit", "modify", "produce", "record", "store", "put", "generate"];
+const READS: &[&str] = &["read", "open", "inspect", "check", "review", "consult", "look"];
 const DELEGATES: &[&str] = &["delegate", "spawn", "dispatch"];
 /// What can stand before a verb that gives an order.
 const BEFORE_ORDER: &[&str] =
@@ -36,6 +37,7 @@ const SCRIPTS: &[&str] = &["sh", "bash", "py", "js", "mjs", "ts", "rb", "ps1", "
 pub enum Use {
     Run,
     Write,
+    Read,
     Delegate,
     /// A path that is only named, and so may be an input.
     Mention,
@@ -48,6 +50,8 @@ pub struct Instruction<'a> {
     pub span: Range<usize>,
     /// The prompt allows that it may not exist.
     pub optional: bool,
+    /// The words just before it call it a template.
+    pub is_template: bool,
 }
 
 impl<'a> Instruction<'a> {
@@ -86,6 +90,7 @@ pub fn instructions(prompt: &str) -> Vec<Instruction<'_>> {
                         text: line,
                         span: start..start + line.len(),
                         optional: false,
+                        is_template: false,
                     });
                 }
             }
@@ -153,7 +158,8 @@ fn tokenise<'a>(prompt: &'a str, block: Range<usize>, codes: &[Range<usize>]) ->
             let start = raw.trim_start_matches(['*', '_', '(', '"', '[']);
             let text = start.trim_end_matches(|c: char| c.is_whitespace() || "*_)\"].,;:!?".contains(c));
             let span = at + raw.len() - start.len()..at + raw.len() - start.len() + text.len();
-            let is_path = text.contains('/') && path::extension(text).is_some() && !text.contains(':');
+            let is_path = (text.starts_with(".env") || text.contains('/') && path::extension(text).is_some())
+                && !text.contains(':');
             if !text.is_empty() {
                 tokens.push(Token {
                     word: if is_path { String::new() } else { text.to_lowercase() },
@@ -180,13 +186,18 @@ fn read<'a>(tokens: &[Token<'a>], inherited: Option<Use>, found: &mut Vec<Instru
         let has = |words: &[&str]| sentence.iter().any(|token| words.contains(&token.word.as_str()));
         let next = sentences.get(place + 1).copied().unwrap_or_default();
         let run_next = matches!(next, [verb, it, ..] if RUNS.contains(&verb.word.as_str()) && it.word == "it");
-        let (mut forbidden, mut before) = (inherited == Some(Use::Mention), ":");
+        let (mut forbidden, mut before, mut template) = (inherited == Some(Use::Mention), ":", None);
         order = inherited.filter(|_| place == 0 && sentence.first().is_some_and(|first| first.word.is_empty()));
         for (at, token) in sentence.iter().enumerate() {
             let word = token.word.as_str();
+            // A template that is to be written need not exist.
+            if word == "template" && !forbidden && (order != Some(Use::Write) || before == "output") {
+                template = Some(at);
+            }
             let mut note = |usage: Use| {
                 let optional = has(&["exists", "present", "available", "optional"]);
-                found.push(Instruction { usage, text: token.text, span: token.span.clone(), optional });
+                let is_template = template.is_some_and(|named| at - named <= 3);
+                found.push(Instruction { usage, text: token.text, span: token.span.clone(), optional, is_template });
             };
             let orders = !forbidden
                 && (BEFORE_ORDER.contains(&before)
@@ -199,16 +210,20 @@ fn read<'a>(tokens: &[Token<'a>], inherited: Option<Use>, found: &mut Vec<Instru
                     let is_object = BEFORE_OBJECT.contains(&before)
                         || RUNS.contains(&before)
                         || WRITES.contains(&before)
+                        || READS.contains(&before)
                         || before == "running";
                     let only_locates =
                         order == Some(Use::Run) && matches!(before, "to" | "into" | "as" | "at" | "in" | "under");
+                    let is_run_next = run_next && !forbidden;
                     let usage =
-                        order.filter(|_| is_object && !only_locates).or((run_next && !forbidden).then_some(Use::Run));
+                        order.filter(|order| is_object && !only_locates && !(is_run_next && *order == Use::Read));
+                    let usage = usage.or(is_run_next.then_some(Use::Run));
                     note(usage.unwrap_or(Use::Mention));
                 }
                 _ if NO_ORDER.contains(&word) || sentence.get(at + 1).is_some_and(|next| next.word == "nothing") => {
                     (forbidden, order) = (true, None)
                 }
+                _ if orders && READS.contains(&word) => order = Some(Use::Read),
                 _ if TURNS_AWAY.contains(&word) => order = None,
                 "running" if before == "by" && !forbidden => order = Some(Use::Run),
                 "output" | "outputs" if at == 0 => order = Some(Use::Write),
@@ -246,7 +261,7 @@ mod tests {
     fn orders(prompt: &str) -> Vec<(Use, &str)> {
         instructions(prompt)
             .into_iter()
-            .filter(|found| found.usage != Use::Mention)
+            .filter(|found| !matches!(found.usage, Use::Mention | Use::Read))
             .map(|found| (found.usage, found.text))
             .collect()
     }
