@@ -22,6 +22,8 @@ struct Lint<'a> {
     findings: &'a [Finding],
     accepted: &'a [Finding],
     files: usize,
+    /// The version that it judged by.
+    kilo: &'static str,
 }
 
 #[derive(Serialize)]
@@ -38,7 +40,7 @@ pub fn errors(report: &Report) -> Vec<Error<'_>> {
 pub fn write(out: &mut impl Write, report: &Report) -> io::Result<()> {
     let Report { sessions, findings, accepted, skipped_files, .. } = report;
     match report.linted {
-        Some(files) => pretty(out, &Lint { version: 1, findings, accepted, files }),
+        Some(files) => pretty(out, &Lint { version: 1, findings, accepted, files, kilo: crate::permission::KILO }),
         None => pretty(
             out,
             &Audit { version: 1, sessions, findings, errors: errors(report), skipped_files: skipped_files.len() },

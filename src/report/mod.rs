@@ -19,6 +19,7 @@ pub mod view;
 use std::io::{self, Write};
 
 use crate::decide::Verdict;
+use crate::permission::KILO;
 use crate::rule::{Location, Severity};
 use crate::text::count;
 use crate::trace::TraceError;
@@ -120,7 +121,7 @@ impl Report {
     fn extent(&self) -> String {
         let looked = match self.linted {
             Some(0) => "This project has no Kilo agents or configuration.".to_owned(),
-            Some(files) => format!("Checked {}.", count(files, "file")),
+            Some(files) => format!("Checked {} for Kilo {KILO}.", count(files, "file")),
             None => {
                 let claims = self.sessions.iter().map(|session| session.claims.len()).sum();
                 let unclear =
