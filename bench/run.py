@@ -88,7 +88,8 @@ def latest(folder: Path, options: argparse.Namespace) -> None:
     alone, among, size = folder / "alone", folder / "among", 500 if options.quick else 5000
     for home, padding in ((alone, 0), (among, size * MB)):
         inputs.store(home / ".local/share/kilo/kilo.db", home, 1, padding)
-    compare(f"latest of a {size / 1000:g} GB store / alone", ([SAYSO, "audit"], among), ([SAYSO, "audit"], alone), 30, 2)
+    name = f"latest of a {size / 1000:g} GB store / alone"
+    compare(name, ([SAYSO, "audit"], among), ([SAYSO, "audit"], alone), 30, 2)
 
 
 def history(folder: Path, _: argparse.Namespace) -> None:

@@ -1,4 +1,7 @@
-"""Audits sessions of extreme shapes at two sizes, and prints how time grows. Twice the size should take about twice the time."""
+"""Audits sessions of extreme shapes at two sizes, and prints how time grows.
+
+Twice the size should take about twice the time.
+"""
 
 import json
 import tempfile

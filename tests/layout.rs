@@ -11,15 +11,15 @@ const FLOW: &[&str] = &[
     "watch", "hooks", "cli", "fuzz",
 ];
 
-/// Each file under `src`, as its path from there and its text.
-fn sources() -> Vec<(String, String)> {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
+/// Each file of code under `folder`, as its path from there and its text.
+fn sources(folder: &str) -> Vec<(String, String)> {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join(folder);
     let files = walkdir::WalkDir::new(&root).into_iter().map(|entry| entry.unwrap().into_path());
     let source = |file: std::path::PathBuf| {
         let name = file.strip_prefix(&root).unwrap().to_string_lossy().replace('\\', "/");
         (name, std::fs::read_to_string(file).unwrap())
     };
-    files.filter(|file| file.extension().is_some_and(|extension| extension == "rs")).map(source).collect()
+    files.filter(|file| file.extension().is_some_and(|end| end == "rs" || end == "py")).map(source).collect()
 }
 
 #[test]
@@ -27,7 +27,7 @@ fn no_module_imports_one_that_comes_later_in_the_flow() {
     let place = |module: &str| FLOW.iter().position(|known| *known == module);
     let import = regex::Regex::new(r"\bcrate::(\w+|\{)|use super::(\w+)").unwrap();
     let mut faults = Vec::new();
-    for (file, text) in sources().into_iter().filter(|(file, _)| file != "lib.rs" && file != "main.rs") {
+    for (file, text) in sources("src").into_iter().filter(|(file, _)| file != "lib.rs" && file != "main.rs") {
         let module = file.split(['/', '.']).next().unwrap();
         let own = place(module).unwrap_or_else(|| panic!("{module} has no place in the flow"));
         // Only in a module's top file does `super` lead out of the module.
@@ -47,9 +47,11 @@ fn no_module_imports_one_that_comes_later_in_the_flow() {
 #[test]
 fn no_line_passes_120_columns() {
     let mut faults = Vec::new();
-    for (file, text) in sources() {
-        let long = text.lines().zip(1..).filter(|(line, _)| line.width() > 120);
-        faults.extend(long.map(|(_, number)| format!("src/{file}:{number}")));
+    for folder in ["src", "tests/cli", "bench"] {
+        for (file, text) in sources(folder) {
+            let long = text.lines().zip(1..).filter(|(line, _)| line.width() > 120);
+            faults.extend(long.map(|(_, number)| format!("{folder}/{file}:{number}")));
+        }
     }
     assert!(faults.is_empty(), "{faults:#?}");
 }

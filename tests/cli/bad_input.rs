@@ -118,7 +118,9 @@ fn what_could_be_read_is_reported_beside_what_could_not() {
 }
 
 proptest! {
-    #![proptest_config(Config { cases: 24, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(Config {
+        cases: 24, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default()
+    })]
 
     #[test]
     fn a_cut_export_is_never_judged(share in 0.0..1.0f64) {
@@ -129,8 +131,9 @@ proptest! {
 
     #[test]
     fn no_prose_makes_it_panic(words in prop::collection::vec(prop::sample::select(vec![
-        "I", "wrote", "`a.py`", "tests", "pass", "(", ")", ":", "—", "and", ",", "not", "\n- ", "\n\n", "|", "✅", "committed", "ran", "is", "now", "in",
-        "é", "`", "**", "to", "all", "3", "a.py:9", "\n## ", "[x]", "\n```\n", "clean", "PR", "unchanged", "done", "coverage", "9%",
+        "I", "wrote", "`a.py`", "tests", "pass", "(", ")", ":", "—", "and", ",", "not", "\n- ", "\n\n", "|", "✅",
+        "committed", "ran", "is", "now", "in", "é", "`", "**", "to", "all", "3", "a.py:9", "\n## ", "[x]", "\n```\n",
+        "clean", "PR", "unchanged", "done", "coverage", "9%",
     ]), 200..400)) {
         let text = words.join(" ");
         let run = ask("Go.").todos(&[("completed", &text)]).say(&text).audit();

@@ -118,7 +118,9 @@ fn claude_background_commands_end_in_a_later_record() {
     );
     let polled =
         claude_call("TaskOutput", json!({"task_id": "b1"}), "<status>failed</status>\n<exit_code>1</exit_code>");
-    let notified = [claude("user", "<task-notification><task-id>b1</task-id><status>completed</status><summary>done (exit code 0)</summary></task-notification>".into())];
+    let notice = "<task-notification><task-id>b1</task-id><status>completed</status>\
+                  <summary>done (exit code 0)</summary></task-notification>";
+    let notified = [claude("user", notice.into())];
     assert_eq!(claude_audit(&[&started], "The tests pass.").verdicts(), ["unclear"]);
     assert_eq!(claude_audit(&[&started, &polled], "The tests pass.").verdicts(), ["contradicted"]);
     assert_eq!(claude_audit(&[&started, &notified], "The tests pass.").verdicts(), ["backed"]);
@@ -178,21 +180,16 @@ fn a_slow_codex_command_ends_in_a_later_poll() {
     for (code, verdict) in [(0, "backed"), (1, "contradicted")] {
         let rollout = lines(&[
             json!({"type": "session_meta", "payload": {"id": "c1", "cwd": "/p"}}),
-            item(
-                json!({"type": "function_call", "name": "exec_command", "call_id": "1", "arguments": r#"{"cmd": "go test ./..."}"#}),
-            ),
-            item(
-                json!({"type": "function_call_output", "call_id": "1", "output": "Chunk ID: 1\nProcess running with session ID 9\nOutput:\n"}),
-            ),
-            item(
-                json!({"type": "function_call", "name": "write_stdin", "call_id": "2", "arguments": r#"{"session_id": 9}"#}),
-            ),
-            item(
-                json!({"type": "function_call_output", "call_id": "2", "output": format!("Chunk ID: 2\nProcess exited with code {code}\nOutput:\n")}),
-            ),
-            item(
-                json!({"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": "The tests pass."}]}),
-            ),
+            item(json!({"type": "function_call", "name": "exec_command", "call_id": "1",
+                    "arguments": r#"{"cmd": "go test ./..."}"#})),
+            item(json!({"type": "function_call_output", "call_id": "1",
+                    "output": "Chunk ID: 1\nProcess running with session ID 9\nOutput:\n"})),
+            item(json!({"type": "function_call", "name": "write_stdin", "call_id": "2",
+                    "arguments": r#"{"session_id": 9}"#})),
+            item(json!({"type": "function_call_output", "call_id": "2",
+                    "output": format!("Chunk ID: 2\nProcess exited with code {code}\nOutput:\n")})),
+            item(json!({"type": "message", "role": "assistant",
+                    "content": [{"type": "output_text", "text": "The tests pass."}]})),
         ]);
         assert_eq!(Sandbox::new().audit(rollout).verdicts(), [verdict]);
     }
@@ -201,11 +198,15 @@ fn a_slow_codex_command_ends_in_a_later_poll() {
 #[test]
 fn a_forked_codex_subagent_neither_repeats_its_parents_calls_nor_is_accused_without_them() {
     let parent = sample("codex-rollout.jsonl");
-    let record = |kind: &str, second: u32, payload: Value| json!({"timestamp": format!("2027-01-15T08:00:{second:02}.000Z"), "type": kind, "payload": payload});
+    let record = |kind: &str, second: u32, payload: Value| {
+        let time = format!("2027-01-15T08:00:{second:02}.000Z");
+        json!({"timestamp": time, "type": kind, "payload": payload})
+    };
     let message = |second, role: &str, text: &str| {
         record("response_item", second, json!({"type": "message", "role": role, "content": [{"text": text}]}))
     };
-    let meta = json!({"id": "codex-2", "forked_from_id": "codex-1", "source": {"subagent": {"thread_spawn": {"parent_thread_id": "codex-1"}}}});
+    let source = json!({"subagent": {"thread_spawn": {"parent_thread_id": "codex-1"}}});
+    let meta = json!({"id": "codex-2", "forked_from_id": "codex-1", "source": source});
     let fork = lines(&[record("session_meta", 0, meta)])
         + &parent
         + &lines(&[message(1, "user", "Check it."), message(30, "assistant", "I wrote `notes.md`.")]);

@@ -7,7 +7,10 @@ use crate::support::{Run, Sandbox, repo, text};
 /// Writes a Claude Code session of one reply, which was last active on `day` of March 2026.
 fn session(sandbox: &Sandbox, id: &str, project: &str, day: u32, model: &str, reply: &str) {
     let (directory, time) = (sandbox.path(project), format!("2026-03-{day:02}T12:00:00Z"));
-    let record = |role: &str, content: Value| json!({"type": role, "sessionId": id, "cwd": directory, "timestamp": time, "message": {"model": model, "content": content}});
+    let record = |role: &str, content: Value| {
+        let message = json!({"model": model, "content": content});
+        json!({"type": role, "sessionId": id, "cwd": directory, "timestamp": time, "message": message})
+    };
     let write =
         json!([{"type": "tool_use", "id": "t", "name": "Write", "input": {"file_path": "gone.md", "content": "Hi"}}]);
     let records = [

@@ -11,7 +11,8 @@ const SETTINGS: &str = "project/.claude/settings.json";
 
 #[test]
 fn init_claude_keeps_the_rest_of_the_settings_and_can_be_undone() {
-    let other = "{\r\n\t\"z\": 1,\r\n\t\"hooks\": {\r\n\t\t\"Stop\": [\r\n\t\t\t{ \"hooks\": [{ \"type\": \"command\", \"command\": \"make\" }] }\r\n\t\t]\r\n\t}\r\n}\r\n";
+    let other = "{\r\n\t\"z\": 1,\r\n\t\"hooks\": {\r\n\t\t\"Stop\": [\r\n\
+                 \t\t\t{ \"hooks\": [{ \"type\": \"command\", \"command\": \"make\" }] }\r\n\t\t]\r\n\t}\r\n}\r\n";
     for before in [None, Some("\u{feff}{\n  \"model\": \"opus\"\n}"), Some(other)] {
         let sandbox = Sandbox::new();
         before.map(|text| sandbox.write(SETTINGS, text));

@@ -163,7 +163,8 @@ impl Store {
         let db = Connection::open(sandbox.write("home/.local/share/kilo/kilo.db", "")).unwrap();
         db.execute_batch(
             "PRAGMA journal_mode = WAL;
-             CREATE TABLE session (id PRIMARY KEY, parent_id, directory, title, version, revert, permission, time_created, time_updated);
+             CREATE TABLE session (id PRIMARY KEY, parent_id, directory, title, version, revert, permission,
+                 time_created, time_updated);
              CREATE TABLE message (id PRIMARY KEY, session_id, time_created, data);
              CREATE TABLE part (id PRIMARY KEY, message_id, data);",
         )
@@ -184,7 +185,8 @@ impl Store {
     /// An assistant's message of one part. With no `finish`, it is still being written.
     fn message(&mut self, session: &str, part: Value, finish: Option<&str>) {
         self.1 += 1;
-        let info = json!({"role": "assistant", "finish": finish, "time": {"created": self.1, "completed": finish.map(|_| self.1)}});
+        let time = json!({"created": self.1, "completed": finish.map(|_| self.1)});
+        let info = json!({"role": "assistant", "finish": finish, "time": time});
         self.0.execute("INSERT INTO part VALUES (?1, ?1, ?2)", (format!("m{}", self.1), part.to_string())).unwrap();
         self.0
             .execute(
@@ -290,7 +292,8 @@ fn a_new_transcript_of_the_project_is_found() {
     let project = sandbox.path("project");
     let slug = project.to_str().unwrap().replace(|c: char| !c.is_ascii_alphanumeric(), "-");
     let transcript = |id: &str| {
-        let record = json!({"type": "assistant", "sessionId": id, "cwd": project, "message": {"content": format!("I wrote `{id}.md`.")}});
+        let message = json!({"content": format!("I wrote `{id}.md`.")});
+        let record = json!({"type": "assistant", "sessionId": id, "cwd": project, "message": message});
         sandbox.write(&format!("home/.claude/projects/{slug}/{id}.jsonl"), format!("{record}\n"));
     };
     transcript("first");
@@ -339,7 +342,9 @@ fn line_based() -> Vec<std::path::PathBuf> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 40, rng_seed: prop::test_runner::RngSeed::Fixed(7), failure_persistence: None, ..Default::default() })]
+    #![proptest_config(ProptestConfig {
+        cases: 40, rng_seed: prop::test_runner::RngSeed::Fixed(7), failure_persistence: None, ..Default::default()
+    })]
 
     #[test]
     fn a_trace_in_random_pieces_ends_with_the_findings_of_an_audit(
@@ -349,7 +354,8 @@ proptest! {
     ) {
         let (sandbox, trace) = (Sandbox::new(), fs::read_to_string(file).unwrap());
         let audit = sandbox.audit(&trace);
-        let bytes: Vec<u8> = if is_wide { format!("\u{feff}{trace}").encode_utf16().flat_map(u16::to_le_bytes).collect() } else { trace.into() };
+        let wide = || format!("\u{feff}{trace}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+        let bytes: Vec<u8> = if is_wide { wide() } else { trace.into() };
         let mut cuts: Vec<usize> = cuts.iter().map(|cut| cut.index(bytes.len())).chain([0, bytes.len()]).collect();
         cuts.sort_unstable();
         let mut watch = Watch::start(&sandbox, &["-", "--no-disk"]);
@@ -360,7 +366,8 @@ proptest! {
         prop_assert_eq!(watch.close(), audit.code);
         let findings = audit.all("findings");
         prop_assert_eq!(&watch.seen.last().unwrap()["findings"], &json!(findings));
-        let (mut shown, mut expected) = (watch.of("finding"), findings.iter().map(|finding| text(finding, "message")).collect::<Vec<_>>());
+        let mut shown = watch.of("finding");
+        let mut expected: Vec<&str> = findings.iter().map(|finding| text(finding, "message")).collect();
         shown.sort_unstable();
         expected.sort_unstable();
         prop_assert_eq!(shown, expected);
