@@ -205,7 +205,9 @@ fn lint_findings_are_regraded_and_accepted_too() {
     );
     let run = sandbox.run(&[&"lint"]);
     assert!(
-        run.code == 0 && run.stdout.contains("warning[unused-acceptance]") && run.stdout.contains("1 warning."),
+        run.code == 0
+            && run.stdout.contains("warning[unused-acceptance]")
+            && run.stdout.contains("1 warning, 2 notes."),
         "{run:?}"
     );
 }

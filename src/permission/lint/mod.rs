@@ -67,7 +67,7 @@ impl Diagnostic {
     }
 }
 
-/// What is wrong with the project's own files, in the order of their names and lines.
+/// What is wrong with the project's own files, in the order of their names and lines, and notes last.
 pub fn check(config: &Config) -> Vec<Diagnostic> {
     let policy = config.policy();
     let mut found = Vec::new();
@@ -92,6 +92,7 @@ pub fn check(config: &Config) -> Vec<Diagnostic> {
     };
     found.sort_by_cached_key(key);
     found.dedup_by_key(|diagnostic| key(diagnostic));
+    found.sort_by_key(|diagnostic| diagnostic.severity == Severity::Note);
     found
 }
 
