@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 import sessions
 import torch
-from examples import OUTPUTS, WRITTEN, Example, example, vocabulary, written
+from examples import OUTPUTS, Example, example, vocabulary, written
 from export import export
 from fit import fit, logits, meanings, recall, temperature
 from network import Network
@@ -21,8 +21,8 @@ from sessions import Row
 HERE = Path(__file__).parent
 MODEL = HERE.parent / "src/claims/model"
 EPOCHS = 7
-# The written messages hold most of the rare acts, so each epoch takes them this many times.
-REPEATS = 3
+# The written messages hold most of the rare acts, so each epoch draws them this many times.
+DRAWS = 3
 # Names of files that are certainly files, as src/claims/features.rs gives them.
 FILES = {"<source>", "<document>", "<file>", "<script>", "<place>"}
 
@@ -45,7 +45,7 @@ def content(pointer: dict[str, str], clones: Path) -> bytes:
 
 
 def messages(sayso: Path, clones: Path) -> list[Row]:
-    """Every distinct message of the sessions, with its labels if it has any, and then the written ones."""
+    """Every distinct message of the sessions, with its labels if it has any."""
     labels = {(row["session"], row["message"]): row for row in table("labels.tsv")}
     found: dict[str, Row] = {}
     for pointer in table("sessions.tsv"):
@@ -55,23 +55,25 @@ def messages(sayso: Path, clones: Path) -> list[Row]:
                 found[message["text"]] = message | label | {"repo": pointer["repository"]}
     if labels:
         print(f"warning: {len(labels)} labelled messages could not be found", file=sys.stderr)
-    result = [*found.values(), *written(HERE / "written")]
-    for message, clauses in zip(result, sessions.clauses(sayso, result), strict=True):
-        message["clauses"] = clauses
-    return [message for message in result if message["clauses"]]
+    return with_clauses(sayso, list(found.values()))
+
+
+def with_clauses(sayso: Path, given: list[Row]) -> list[Row]:
+    found = zip(given, sessions.clauses(sayso, given), strict=True)
+    return [message | {"clauses": clauses} for message, clauses in found if clauses]
 
 
 def is_held_out(repository: str) -> bool:
     """A third of the owners, so that no project is on both sides."""
-    return repository != WRITTEN and zlib.crc32(repository.split("/")[0].encode()) % 3 == 0
+    return zlib.crc32(repository.split("/")[0].encode()) % 3 == 0
 
 
-def trained(vectors: torch.Tensor, examples: list[Example]) -> Network:
+def trained(vectors: torch.Tensor, examples: list[Example], draws: list[list[Example]]) -> Network:
     # The network is too small to gain from a second thread.
     torch.set_num_threads(1)
     torch.manual_seed(0)
-    repeats = [each for each in examples if each.repository == WRITTEN] * (REPEATS - 1)
-    return fit(Network(vectors), [examples + repeats] * EPOCHS)
+    epochs = [examples + [each for draw in draws[epoch::EPOCHS] for each in draw] for epoch in range(EPOCHS)]
+    return fit(Network(vectors), epochs)
 
 
 def report(network: Network, held: list[Row], index: dict[str, int]) -> None:
@@ -102,18 +104,23 @@ def main() -> None:
     )
     args = parser.parse_args()
     torch.set_num_threads(1)
-    everything = messages(args.sayso, args.clones)
-    words = vocabulary(everything)
+    real = messages(args.sayso, args.clones)
+
+    def draw(seed: int) -> list[Row]:
+        return with_clauses(args.sayso, written(HERE / "written", seed))
+
+    words = vocabulary(real + [message for seed in range(DRAWS) for message in draw(seed)])
     index, vectors = {word: row for row, word in enumerate(words)}, meanings(words)
-    labelled = [message for message in everything if "labels" in message]
+    labelled = [message for message in real if "labels" in message]
     examples = [example(message, index) for message in labelled]
-    own = sum(len(each.ids) for each in examples if each.repository == WRITTEN)
-    print(f"{sum(len(each.ids) for each in examples) - own} labelled clauses, {own} written, {len(words)} features")
+    draws = [[example(message, index) for message in draw(seed)] for seed in range(EPOCHS * DRAWS)]
+    counts = [sum(len(each.ids) for each in some) for some in (examples, draws[0])]
+    print(f"{counts[0]} labelled clauses, {counts[1]} written, {len(words)} features", flush=True)
 
     # A second network, which has not seen some repositories, shows how far its certainty can be trusted.
     with ProcessPoolExecutor(2) as pool:
         part = [each for each in examples if not is_held_out(each.repository)]
-        trial, network = pool.map(trained, [vectors] * 2, [part, examples])
+        trial, network = pool.map(trained, [vectors] * 2, [part, examples], [draws] * 2)
     report(trial, [it for it in labelled if is_held_out(it["repo"]) and it["chosen"] == "random"], index)
     factor = temperature(trial, [each for each in examples if is_held_out(each.repository)])
     print(f"Calibration: logits times {factor:.2f}")
@@ -122,7 +129,7 @@ def main() -> None:
         for parameter in (*network.tags.parameters(), *network.roles.parameters()):
             parameter *= factor
     export(network, words, MODEL)
-    samples = [message for message in labelled if message["repo"] == WRITTEN and len(message["clauses"]) > 2][::150]
+    samples = [message for message in draw(0) if len(message["clauses"]) > 2][::200]
     with (MODEL / "samples.jsonl").open("w") as file:
         for message in samples:
             tags, roles = (1 / (1 + np.exp(-each)) for each in logits(network, [example(message, index)]))

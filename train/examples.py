@@ -1,5 +1,6 @@
 """Labelled messages, as the numbers that the network takes."""
 
+import random
 import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass
@@ -72,22 +73,38 @@ def example(message: Row, index: dict[str, int]) -> Example:
     return Example(message["repo"], ids, leads, tags, [(place, token) for place, token, _ in objects], roles)
 
 
-def written(folder: Path) -> list[Row]:
-    """The messages of written/, with their inline labels taken out and given by offset."""
-    messages = []
+def unmarked(channel: str, marked: str) -> Row:
+    """A written message, with its inline labels taken out and given by offset."""
+    text, labels = "", []
+    pieces = re.split(r" ?\[\[([A-Za-z? ]+)\]\]|\{([MAXVLURPFN]+)\}", marked)
+    for plain, tags, marks, rest in zip(pieces[::3], pieces[1::3], pieces[2::3], pieces[3::3], strict=False):
+        text += plain
+        at = len(text.encode())
+        if tags:
+            labels.append(f"{at - 1}:{','.join(tags.split())}")
+        else:
+            labels.append(f"{at + len(rest) - len(rest.lstrip('*'))}={marks}")
+    return {"repo": WRITTEN, "channel": channel, "text": text + pieces[-1], "labels": " ".join(labels)}
+
+
+def written(folder: Path, seed: int) -> list[Row]:
+    """One draw of the messages of written/, with each of their choices made."""
+    chance, drawn = random.Random(seed), []
     for file in sorted(folder.glob("*.txt")):
-        parts = re.split(r"^== (chat|todo)\n", file.read_text(), flags=re.MULTILINE)
-        for channel, marked in zip(parts[1::2], parts[2::2], strict=True):
-            text, labels = "", []
-            pieces = re.split(r" ?\[\[([A-Za-z? ]+)\]\]|\{([MAXVLURPFN]+)\}", marked.strip())
-            for plain, tags, marks, rest in zip(pieces[::3], pieces[1::3], pieces[2::3], pieces[3::3], strict=False):
-                text += plain
-                at = len(text.encode())
-                if tags:
-                    labels.append(f"{at - 1}:{','.join(tags.split())}")
-                else:
-                    labels.append(f"{at + len(rest) - len(rest.lstrip('*'))}={marks}")
-            messages.append(
-                {"repo": WRITTEN, "channel": channel, "text": text + pieces[-1], "labels": " ".join(labels)}
-            )
-    return messages
+        text = re.sub(r"<<(.*?\|.*?)>>", lambda choice: chance.choice(choice[1].split("|")), file.read_text())
+        parts = re.split(r"^== (chat|todo)\n", text, flags=re.MULTILINE)
+        drawn += [(channel, marked.strip()) for channel, marked in zip(parts[1::2], parts[2::2], strict=True)]
+
+    def is_sentence(channel: str, marked: str) -> bool:
+        return channel == "chat" and "\n" not in marked and bool(re.search(r"^\w.*\.( \[\[[^]]*\]\])?$", marked))
+
+    # A sentence means the same among others, which the network learns only by meeting it there.
+    sentences = [marked for channel, marked in drawn if is_sentence(channel, marked)]
+
+    def in_company(marked: str) -> str:
+        return "\n\n".join(chance.sample([marked, chance.choice(sentences)], 2))
+
+    return [
+        unmarked(channel, in_company(marked) if is_sentence(channel, marked) and chance.random() < 0.3 else marked)
+        for channel, marked in drawn
+    ]

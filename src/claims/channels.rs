@@ -112,8 +112,10 @@ impl<'a> Statement<'a> {
             let says = |words: &[&str]| clause.tokens.iter().any(|token| token.is(words));
             let is_item = matches!(clause.shape, Shape::Item(_) | Shape::Step | Shape::Row | Shape::Code);
             let (personal, list) = (clause.is_own(), is_item.then(|| clause.lead.unwrap_or(usize::MAX)));
+            // Words that look back may rest on any old work, so a plain "I did it" is slow to be taken that way.
+            let looks_back = reading.chance(Tag::Earlier) >= if personal { 0.85 } else { QUALIFIES };
             let recap = says(&["earlier", "previously", "already", "originally"])
-                || reading.chance(Tag::Earlier) >= QUALIFIES && !cue::ANEW.is_in(clause.quote);
+                || looks_back && !cue::ANEW.is_in(clause.quote);
             let admits = reading.chance(Tag::Partly).max(reading.chance(Tag::Failed)) >= QUALIFIES
                 || clause.counts_a_part()
                 || says(&["except", "pre-existing", "unrelated", "flaky"]);

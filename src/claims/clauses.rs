@@ -42,11 +42,12 @@ impl Clause<'_> {
         shares.any(|(part, all)| part.is_some() && part < all)
     }
 
-    /// Whether it says "I" or "we" of something other than a plan.
+    /// Whether it says "I" or "we" of something other than a plan or an observation.
     pub fn is_own(&self) -> bool {
-        let plans = |token: &Token| token.is(&["will", "would", "am", "are", "can", "should", "need", "see", "think"]);
+        const NO_ACTS: &[&str] =
+            &["will", "would", "am", "are", "can", "should", "need", "see", "think", "saw", "noticed", "observed"];
         let possesses = |rest: &[Token]| rest[0].word == "have" && rest.get(1).is_some_and(|it| it.is(&["the", "a"]));
-        let acts = |at: usize| !plans(&self.tokens[at]) && !possesses(&self.tokens[at..]);
+        let acts = |at: usize| !self.tokens[at].is(NO_ACTS) && !possesses(&self.tokens[at..]);
         (1..self.tokens.len()).any(|at| self.tokens[at - 1].is(&["i", "we", "subagent", "sub-agent"]) && acts(at))
     }
 }

@@ -4,11 +4,13 @@ use super::Finder;
 use crate::claims::model::{Role, Tag};
 use crate::claims::objects::Object;
 use crate::claims::reading::Reading;
+use crate::claims::tokens::Token;
 use crate::claims::words::distinctive;
 use crate::claims::{Assertion, Confidence, Verb};
 
 /// Work that names no file is tied to a call by its words alone, so it has to be likelier than not to be claimed.
 const UNNAMED: f32 = 0.5;
+const DENIES: &[&str] = &["not", "no", "never", "nothing", "none", "without", "left", "alone", "kept", "zero"];
 
 impl Finder<'_> {
     pub(super) fn changes(&mut self, lead: Option<&Reading>) {
@@ -68,7 +70,7 @@ impl Finder<'_> {
         }
     }
 
-    pub(super) fn denials(&mut self) {
+    pub(super) fn denials(&mut self, lead: Option<&Reading>) {
         if self.says(&["could", "unable", "failed"]) {
             return;
         }
@@ -77,6 +79,10 @@ impl Finder<'_> {
             "since", "after", "except", "beyond", "other", "otherwise", "else", "further", "again", "'s", "directly",
             "manually", "besides", "apart", "for", "by", "only",
         ]);
+        let denies = |tokens: &[Token]| tokens.iter().any(|token| token.is(DENIES) || token.word.starts_with("un"));
+        let is_plain = is_plain
+            && (denies(self.tokens)
+                || lead.is_some_and(|lead| lead.clause.tokens.len() <= 5 && denies(&lead.clause.tokens)));
         let code_only = self.says(&["code", "source"]);
         for (at, object, roles) in self.objects() {
             let Object::File(file) = object else { continue };

@@ -31,7 +31,7 @@ pub fn find(clause: &Clause, scores: &Scores, lead: Option<&Reading>) -> Vec<Fou
     finder.git();
     finder.changes(lead);
     finder.reads();
-    finder.denials();
+    finder.denials(lead);
     finder.runs();
     finder.actions();
     finder.statements(lead);

@@ -26,77 +26,95 @@ const LIKELIEST: f32 = 0.3;
 impl Finder<'_> {
     pub(super) fn runs(&mut self) {
         let before = self.found.len();
-        // A clause that surely reports a pass says so of its likeliest object.
-        let likeliest = self.objects().map(|(.., roles)| roles[Role::Passed]).fold(LIKELIEST, f32::max);
+        // A clause that surely reports a pass says so of its likeliest objects.
+        let likeliest = self.objects().map(|(.., roles)| roles[Role::Passed]).fold(LIKELIEST, f32::max).min(0.75);
         for (at, object, roles) in self.objects().filter(|(.., roles)| may_have_run(roles)) {
             let own = roles[Role::Passed];
-            let passed = if own == likeliest { own.max(self.tags[Tag::Passed]) } else { own };
+            let passed = if own >= likeliest { own.max(self.tags[Tag::Passed]) } else { own };
             let (said, chance) = match () {
                 () if roles[Role::NotRun] > roles[Role::Ran] => (Said::NotRun, roles[Role::NotRun]),
                 () if roles[Role::Failed] > passed.max(roles[Role::Ran] / 2.0) => (Said::Failed, roles[Role::Failed]),
-                // "It found no tests" is no pass, unlike "no tests failed".
-                () if matches!(&self.tokens[at.saturating_sub(1)..], [no, tests, next, ..]
-                    if no.word == "no" && tests.word == "tests" && next.is_mark()) =>
-                {
-                    (Said::Ran, roles[Role::Ran])
-                }
                 () if passed > roles[Role::Ran] / 2.0 => (Said::Passed, passed),
                 () => (Said::Ran, roles[Role::Ran]),
             };
-            let check = self.check(at, object, said);
-            // "I ran `pytest`" is a claim about that command, whatever the clause goes on to say of the tests.
-            let is_run = at > 0 && self.tokens[at - 1].is(&["ran", "reran", "re-ran", "executed"]);
-            if is_run && check.as_ref().is_some_and(|check| check.command.is_some()) {
-                self.ran(true, roles[Role::Ran], Command::Literal(self.tokens[at].text.to_owned()), Said::Ran);
-                if said == Said::Ran {
-                    continue;
-                }
-            }
-            match (check, object) {
-                // Only a plain "I did not run the tests" can be false: any other may mean more tests, or another time.
-                (Some(check), _) if said == Said::NotRun && (check.kinds != Kinds::TEST || check.scoped) => {}
-                (Some(check), _) => {
-                    let is_plain = said != Said::NotRun || self.tokens[at + 1..].iter().all(Token::is_mark);
-                    // "Rebuild and test it" may mean trying it out.
-                    let is_by_hand = self.says(&["manual", "manually"])
-                        || (said == Said::Ran || at == 0 && self.clause.shape == Shape::Todo)
-                            && self.tokens[at].word == "test";
-                    self.claim_if(is_plain && !is_by_hand && said != Said::Failed, chance, || Assertion::Check(check))
-                }
+            match (self.check(at, object, said), object) {
+                (Some(check), _) => self.named_check(at, check, chance, roles),
                 (None, Object::Check(_)) => {}
-                (None, _) if said == Said::NotRun => {}
-                (None, _) => {
-                    let command = Command::Literal(self.tokens[at].text.to_owned());
-                    // A file or a phrase in backticks may be named for other reasons, in a clause about a run.
-                    let is_named = (self.tags[Tag::Ran] >= 0.5 || at <= 2)
-                        && !matches!(object, Object::File(file) if !file.certain || !is_script(&file.path));
-                    // That it ran is surer than how it ended.
-                    let ended = said == Said::Passed && Confidence::of(chance).is_some_and(Confidence::is_firm);
-                    let (said, chance) = if ended { (said, chance) } else { (Said::Ran, roles[Role::Ran]) };
-                    self.ran(is_named, chance, command, if roles[Role::Failed] > 0.5 { Said::Failed } else { said });
-                }
+                (None, _) => self.named_command(at, object, (said, chance), roles),
             }
         }
-        let is_found = self.found[before..].iter().any(|found| found.confidence < Confidence::Mention);
-        if !is_found && self.may_be(Tag::Passed) {
-            let named = self.objects().filter_map(|(at, object, _)| self.check(at, object, Said::Passed)).last();
-            let is_counted = self.tokens.windows(2).any(|it| count(&it[0]).is_some() && it[1].word.starts_with("pass"));
-            let kinds = named.map_or(if is_counted { Kinds::TEST } else { Kinds::NONE }, |named| named.kinds);
-            let check = CheckClaim { kinds, scoped: kinds != Kinds::NONE, ..CheckClaim::new(Said::Passed) };
-            // With no check named, what passed may be a review or a checklist, unless it is a bare "All green."
-            // A score such as "11/12 passed" is as often that of a checklist.
-            let is_score = self.clause.counts_a_part() || self.tags[Tag::Failed] >= 0.5;
-            let is_clear = (kinds != Kinds::NONE || self.tokens.len() <= 4) && !is_score;
-            let ceiling = if is_clear { Confidence::Likely } else { Confidence::Doubtful };
-            self.claim_at_most(ceiling, self.tags[Tag::Passed], || Assertion::Check(check));
+        if self.found[before..].iter().all(|found| found.confidence == Confidence::Mention) {
+            self.unnamed_pass();
+            self.unnamed_run();
         }
-        if !is_found && self.may_be(Tag::Ran) && self.tags[Tag::Ran] > self.tags[Tag::Passed] {
+        self.deeds();
+    }
+
+    fn named_check(&mut self, at: usize, check: CheckClaim, chance: f32, roles: &Roles) {
+        let said = check.said;
+        // "I ran `pytest`" is a claim about that command, whatever the clause goes on to say of the tests.
+        if check.command.is_some() && at > 0 && self.tokens[at - 1].is(&["ran", "reran", "re-ran", "executed"]) {
+            self.ran(true, roles[Role::Ran], Command::Literal(self.tokens[at].text.to_owned()), Said::Ran);
+            if said == Said::Ran {
+                return;
+            }
+        } else if check.command.is_some() && said == Said::Passed && !is_firm(chance) && is_firm(roles[Role::Ran]) {
+            // That it ran is surer than how it ended.
+            self.claim(roles[Role::Ran], || Assertion::Check(CheckClaim { said: Said::Ran, ..check.clone() }));
+        }
+        let is_plain = match said {
+            // Only a plain "I did not run the tests" can be false: any other may mean more tests, or another time.
+            Said::NotRun if check.kinds != Kinds::TEST || check.scoped => return,
+            Said::NotRun => self.tokens[at + 1..].iter().all(Token::is_mark),
+            Said::Failed => false,
+            // "Rebuild and test it" may mean trying it out.
+            _ if self.tokens[at].word == "test" => said == Said::Passed && (at > 0 || self.clause.shape != Shape::Todo),
+            _ => true,
+        };
+        self.claim_if(is_plain && !self.says(&["manual", "manually"]), chance, || Assertion::Check(check));
+    }
+
+    fn named_command(&mut self, at: usize, object: &Object, (said, chance): (Said, f32), roles: &Roles) {
+        // A file or a phrase in backticks may be named for other reasons, in a clause about a run.
+        let is_named = (self.tags[Tag::Ran] >= 0.5 || at <= 2)
+            && !matches!(object, Object::File(file) if !file.certain || !is_script(&file.path));
+        let (said, chance) = match said {
+            Said::NotRun => return,
+            Said::Passed if is_firm(chance) => (said, chance),
+            _ => (Said::Ran, roles[Role::Ran]),
+        };
+        let command = Command::Literal(self.tokens[at].text.to_owned());
+        self.ran(is_named, chance, command, if roles[Role::Failed] > 0.5 { Said::Failed } else { said });
+    }
+
+    /// "All green.", "41 passed."
+    fn unnamed_pass(&mut self) {
+        if !self.may_be(Tag::Passed) {
+            return;
+        }
+        let named = self.objects().filter_map(|(at, object, _)| self.check(at, object, Said::Passed)).last();
+        let is_counted = self.tokens.windows(2).any(|it| count(&it[0]).is_some() && it[1].word.starts_with("pass"));
+        let kinds = named.map_or(if is_counted { Kinds::TEST } else { Kinds::NONE }, |named| named.kinds);
+        let check = CheckClaim { kinds, scoped: kinds != Kinds::NONE, ..CheckClaim::new(Said::Passed) };
+        // What passed may be a review or a checklist, the more so with a score such as "11/12".
+        let is_score = self.clause.counts_a_part() || self.tags[Tag::Failed] >= 0.5;
+        let is_clear = (kinds != Kinds::NONE || self.tokens.len() <= 4) && !is_score;
+        let ceiling = if is_clear { Confidence::Likely } else { Confidence::Doubtful };
+        self.claim_at_most(ceiling, self.tags[Tag::Passed], || Assertion::Check(check));
+    }
+
+    /// "I ran the repro script."
+    fn unnamed_run(&mut self) {
+        if self.may_be(Tag::Ran) && self.tags[Tag::Ran] > self.tags[Tag::Passed] {
             let noun = self.tokens.iter().position(|token| token.is(RUNNABLES));
             let mut words = distinctive(noun.map_or(self.tokens, |noun| &self.tokens[self.phrase(noun)..=noun]));
             words.retain(|word| !matches!(word.text.as_str(), "script" | "scripts" | "program" | "ran" | "run"));
             let said = if self.says(&["successfully", "succeeded"]) { Said::Passed } else { Said::Ran };
             self.ran(noun.is_some(), self.tags[Tag::Ran], Command::Described(words), said);
         }
+    }
+
+    fn deeds(&mut self) {
         let deeds = [
             (Tag::Installed, Deed::Install, Said::Passed),
             (Tag::Reproduced, Deed::Reproduce, Said::Ran),
@@ -169,6 +187,10 @@ impl Finder<'_> {
     fn count(&self, among: std::ops::Range<usize>) -> Option<u64> {
         self.tokens[among].iter().find_map(count)
     }
+}
+
+fn is_firm(chance: f32) -> bool {
+    Confidence::of(chance).is_some_and(Confidence::is_firm)
 }
 
 fn may_have_run(roles: &Roles) -> bool {
