@@ -24,6 +24,9 @@ pub struct Call {
     /// What it showed of a secret file has been taken out of the output.
     #[serde(default, skip_serializing_if = "Not::not")]
     pub withheld: bool,
+    /// The harness saw tests fail in the whole of the output, though the command exited 0.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub tests_failed: bool,
     /// Where relative paths start. Empty means the session's directory.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub cwd: String,
@@ -47,6 +50,7 @@ impl Call {
             output,
             cut: false,
             withheld: false,
+            tests_failed: false,
             cwd: String::new(),
             snapshot: None,
             undone: false,

@@ -31,6 +31,14 @@ pub enum Agent {
     Roo,
     /// Cline
     Cline,
+    /// GitHub Copilot CLI
+    Copilot,
+    /// Gemini CLI
+    Gemini,
+    /// Qwen Code
+    Qwen,
+    /// Pi
+    Pi,
 }
 
 impl fmt::Display for Agent {
@@ -42,6 +50,10 @@ impl fmt::Display for Agent {
             Self::Codex => "Codex",
             Self::Roo => "Roo Code",
             Self::Cline => "Cline",
+            Self::Copilot => "Copilot CLI",
+            Self::Gemini => "Gemini CLI",
+            Self::Qwen => "Qwen Code",
+            Self::Pi => "Pi",
         })
     }
 }
@@ -65,8 +77,11 @@ pub struct Session {
     pub title: Option<String>,
     /// The latest model that it used.
     pub model: Option<String>,
-    /// The agent's release, where that decides which configuration it read.
+    /// The agent's release, where the record names it.
     pub version: Option<String>,
+    /// Says that the release or the layout of the record is newer than its reader knows.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub untried: Option<String>,
     /// Nobody was there to answer a request for approval.
     #[serde(default, skip_serializing_if = "Not::not")]
     pub unattended: bool,
@@ -167,6 +182,10 @@ impl Event {
             What::Call(call) => Some(call),
             _ => None,
         }
+    }
+
+    pub fn call_mut(&mut self) -> Option<&mut Call> {
+        if let What::Call(call) = &mut self.what { Some(call) } else { None }
     }
 
     pub fn prompt(&self) -> Option<&str> {

@@ -30,6 +30,12 @@ pub enum Cause {
     Mangled,
     #[error("this is a list of chat messages from an agent that sayso does not read")]
     Foreign,
+    #[error("{0}")]
+    Refused(&'static str),
+    #[error("the record has tool calls, and none of them is in a form that sayso reads")]
+    UnreadCalls,
+    #[error("the trajectory goes on in another file, which is not beside it")]
+    Continued,
     #[error("this could be a session, and was not opened because it is named like a file of credentials")]
     SecretName,
     #[error("this could be a session of this project, and cannot be read: {0}")]
@@ -80,6 +86,9 @@ impl Cause {
             Self::Unknown | Self::Foreign | Self::NoTraces => {
                 "give an export, a transcript or a store, or run `sayso audit` alone in the project"
             }
+            Self::Refused(_) => "audit a record that has each call's result: docs/agents.md lists them",
+            Self::UnreadCalls => "the agent's format may have changed, so upgrade sayso",
+            Self::Continued => "audit the first file in the folder that holds the rest",
             Self::NotByLine => "use `sayso audit` for this file, or run `sayso watch` alone in the project",
             Self::TooLarge(..) => "check that this is one session's record",
             Self::Compressed => "unpack it first, or pipe it to `sayso audit -`",

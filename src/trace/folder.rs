@@ -31,6 +31,9 @@ impl Loader {
     fn member(&mut self, file: &Path) -> Result<(), Option<Cause>> {
         let is_meant = stray::is_named_like_a_session(file);
         let real = file.canonicalize().map_err(|error| is_meant.then(|| error.into()))?;
+        if discover::is_agents_own(&real) {
+            return Err(None);
+        }
         if !real.is_file() {
             return Err(is_meant.then_some(Cause::NotAFile));
         }

@@ -1,6 +1,6 @@
 //! From the paths that a user names to linked sessions.
 
-use std::fs::File;
+use std::collections::HashSet;
 use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
@@ -8,9 +8,10 @@ use super::decode::Text;
 use super::discover::{Listing, Place, Project};
 use super::kilo::store::Store;
 use super::lines;
-use super::sniff::{Format, is_broken_recording, is_compressed, is_pointer, is_remnant, sniff};
+use super::readers::{Reader, Reading};
+use super::sniff::{is_broken_recording, is_compressed, is_pointer, is_remnant, sniff};
 use super::window::Window;
-use super::{Cause, TraceError, claude, cline, damage, family, kilo, limits};
+use super::{Cause, TraceError, cline, damage, drift, family, files, kilo, limits};
 use crate::session::Session;
 
 /// How much of a file is looked at to tell its format.
@@ -39,12 +40,15 @@ pub struct Loader {
     lists_stores: bool,
     /// The latest store, kept open for the next of its sessions.
     store: Option<(PathBuf, Store)>,
+    /// The files of the subagents of what has been read.
+    subagents: Vec<PathBuf>,
     loaded: Loaded,
 }
 
 impl Loader {
     pub fn new(wanted: Option<String>, read_own: ReadOwn) -> Self {
-        Self { read_own, wanted, keeps_idle: false, lists_stores: false, store: None, loaded: Loaded::default() }
+        let (subagents, loaded) = Default::default();
+        Self { read_own, wanted, keeps_idle: false, lists_stores: false, store: None, subagents, loaded }
     }
 
     /// Also keeps a session that has only a prompt, for a caller that knows the reply.
@@ -61,11 +65,11 @@ impl Loader {
     pub fn path(&mut self, path: &Path) {
         crate::file::note_input(if path == Path::new("-") { Path::new("/dev/stdin") } else { path });
         let result = if path == Path::new("-") {
-            self.stream(BufReader::new(std::io::stdin()), 0, "standard input")
+            self.stream(BufReader::new(std::io::stdin()), None, "standard input")
         } else if path.is_dir() {
             self.folder(path)
         } else {
-            self.file(path).map(|()| self.companions(path))
+            self.family(path)
         };
         self.note(result, if path == Path::new("-") { Path::new("standard input") } else { path });
     }
@@ -91,7 +95,7 @@ impl Loader {
 
     /// Reads a trace that is not a file of its own.
     pub fn text(&mut self, text: &str, origin: &str) {
-        let result = self.stream(text.as_bytes(), 0, origin);
+        let result = self.stream(text.as_bytes(), None, origin);
         self.note(result, Path::new(origin));
     }
 
@@ -126,15 +130,18 @@ impl Loader {
         }
     }
 
-    /// Reads the subagent files that Claude Code keeps beside a transcript.
-    fn companions(&mut self, path: &Path) {
-        for file in claude::subagent_files(path) {
-            let result = self.file(&file);
-            self.note(
-                result.or_else(|cause| if matches!(cause, Cause::NoWork | Cause::Empty) { Ok(()) } else { Err(cause) }),
-                &file,
-            );
+    /// Reads a file, and those of its subagents.
+    fn family(&mut self, path: &Path) -> Result<(), Cause> {
+        self.subagents.clear();
+        let result = self.file(path);
+        let mut seen = HashSet::from([path.to_owned()]);
+        while !self.subagents.is_empty() {
+            for file in std::mem::take(&mut self.subagents).into_iter().filter(|file| seen.insert(file.clone())) {
+                let read = self.file(&file);
+                self.note(if matches!(read, Err(Cause::NoWork | Cause::Empty)) { Ok(()) } else { read }, &file);
+            }
         }
+        result
     }
 
     /// A number that grows with everything that is read, or fails to be.
@@ -152,13 +159,13 @@ impl Loader {
         if !found.is_file() && !path.starts_with("/dev/fd") && !path.starts_with("/dev/stdin") {
             return Err(Cause::NotAFile);
         }
-        let mut input = BufReader::with_capacity(1 << 16, File::open(path)?);
+        let mut input = BufReader::with_capacity(1 << 16, files::open(path)?);
         if input.fill_buf()?.starts_with(kilo::store::HEADER) {
             drop(input);
             return self.store(path);
         }
         let first = self.loaded.sessions.len();
-        let result = self.stream(input, found.len(), &path.display().to_string());
+        let result = self.stream(input, Some(path), &path.display().to_string());
         for session in &mut self.loaded.sessions[first..] {
             session.file = Some(path.to_owned());
             if session.id.is_empty() {
@@ -188,8 +195,7 @@ impl Loader {
         Ok(())
     }
 
-    /// `size` is 0 where it is not known.
-    fn stream(&mut self, mut input: impl BufRead + Send, size: u64, origin: &str) -> Result<(), Cause> {
+    fn stream(&mut self, mut input: impl BufRead + Send, file: Option<&Path>, origin: &str) -> Result<(), Cause> {
         if is_compressed(input.fill_buf()?) {
             return Err(Cause::Compressed);
         }
@@ -203,36 +209,62 @@ impl Loader {
                 searched = text.len();
             }
         }
-        let (format, start) = sniff(&text).ok_or_else(|| match () {
+        let (reader, start) = sniff(&text).ok_or_else(|| match () {
             () if text.trim().is_empty() => Cause::Empty,
             () if is_pointer(&text) => Cause::Pointer,
             () if is_broken_recording(&text) => Cause::Malformed("the start of the recording is damaged".to_owned()),
             () => Cause::Unknown,
         })?;
 
-        limits::size(size, format.line_reader().is_some())?;
-        if let Some(reader) = format.line_reader() {
-            return self.keep_lines(lines::read(text, input, reader), origin);
-        }
+        let size = file.and_then(|file| file.metadata().ok()).map_or(0, |found| found.len());
+        limits::size(size, matches!(reader.reading, Reading::Lines(_)))?;
+        let first = self.loaded.sessions.len();
+        let result = match reader.reading {
+            Reading::Lines(new) => self.keep_lines(lines::read(text, input, new(file)), origin),
+            Reading::Refused(why) => Err(Cause::Refused(why)),
+            _ => self.document(reader, (text, start, input), file, origin),
+        };
+        let sessions = self.loaded.sessions[first..].iter();
+        self.subagents.extend(sessions.zip(file).flat_map(|(session, file)| (reader.subagents)(file, session)));
+        result
+    }
+
+    /// Reads a record that is one document. It starts at byte `start` of `text`, and goes on in `input`.
+    fn document(
+        &mut self,
+        reader: &Reader,
+        (mut text, start, mut input): (String, usize, Text<impl BufRead + Send>),
+        file: Option<&Path>,
+        origin: &str,
+    ) -> Result<(), Cause> {
         // A banner can be a line of a log in JSON.
         if is_remnant(&text[..start]) && serde_json::from_str::<serde::de::IgnoredAny>(&text[..start]).is_err() {
             let why = "it is part of a record whose start is lost".to_owned();
             self.fail(Cause::Damaged { line: crate::text::line_at(&text, start).max(2) - 1, why, more: 0 }.at(origin));
         }
-        if format == Format::KiloExport {
+        if matches!(reader.reading, Reading::Export) {
             return self.keep(kilo::export::read(Window::new(text, start, input))?, origin);
         }
         input.read(limits::WHOLE as usize, &mut text)?;
         limits::size(text.len() as u64, false)?;
         let text = &text[start..];
-        let mut sessions = match format {
-            Format::KiloMarkdown => vec![kilo::markdown::read(text)],
-            Format::ClineHistory => vec![cline::history::read(text)?],
-            Format::ClineUi => vec![cline::ui::read(text)?],
-            Format::ClineMarkdown => vec![cline::markdown::read(text)],
-            _ => (self.read_own)(text)?,
+        let (sessions, damage) = match reader.reading {
+            Reading::List(read) => (vec![read(text)?], None),
+            Reading::Markdown(read, is_whole) => {
+                let mut session = read(text);
+                let damage = damage::of(text, is_whole(text, &session), &mut session);
+                (vec![session], damage)
+            }
+            Reading::Rewritten(read) => {
+                let sessions = read(text, file)?;
+                drift::check(&sessions, drift::shows_calls(text))?;
+                (sessions, None)
+            }
+            _ => (self.read_own)(text).map(|sessions| {
+                let damage = damage::recorded(&sessions);
+                (sessions, damage)
+            })?,
         };
-        let damage = damage::of(format, text, &mut sessions);
         self.keep_lines(Ok((sessions, damage)), origin)
     }
 
@@ -247,7 +279,9 @@ impl Loader {
         if sessions.is_empty() {
             return Err(Cause::NoWork);
         }
-        sessions.iter_mut().for_each(|session| origin.clone_into(&mut session.source));
+        for session in &mut sessions {
+            (session.source, session.untried) = (origin.to_owned(), drift::untried(session));
+        }
         self.loaded.sessions.extend(sessions);
         Ok(())
     }

@@ -21,15 +21,15 @@ pub fn parse_with<T>(text: &str, seed: impl for<'de> DeserializeSeed<'de, Value 
     whole(text).or_else(|error| whole(&mend_surrogates(text).ok_or(error)?))
 }
 
-/// The list that `text` starts with. Text after it, such as the end of a Markdown fence, is ignored unless it is
+/// The value that `text` starts with. Text after it, such as the end of a Markdown fence, is ignored unless it is
 /// more JSON.
-pub fn list(text: &str) -> Result<Vec<Value>, Cause> {
+pub fn document<T: DeserializeOwned>(text: &str) -> Result<T, Cause> {
     let mut values = serde_json::Deserializer::from_str(text).into_iter::<&serde_json::value::RawValue>();
     let whole = values.next().transpose()?;
     if is_remnant(&text[values.byte_offset()..]) {
-        return Err(Cause::Malformed("another record follows the list, and needs a file of its own".to_owned()));
+        return Err(Cause::Malformed("another record follows the first, and needs a file of its own".to_owned()));
     }
-    Ok(parse(whole.map_or(text, |list| list.get()))?)
+    Ok(parse(whole.map_or(text, |value| value.get()))?)
 }
 
 fn mend_surrogates(text: &str) -> Option<String> {
@@ -116,6 +116,14 @@ pub fn joined(content: Value) -> String {
             blocks.into_iter().filter_map(|mut block| block.take_text(&["text"])).collect::<Vec<_>>().join("\n")
         }
         _ => String::new(),
+    }
+}
+
+/// The blocks of a message whose content is either a list of them or a string.
+pub fn blocks(content: Value) -> Vec<Value> {
+    match content {
+        Value::Array(blocks) => blocks,
+        text => vec![Value::from_iter([("type", "text".into()), ("text", text)])],
     }
 }
 

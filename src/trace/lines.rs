@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 use super::decode::Text;
 use super::follow::Thread;
 use super::sniff::is_remnant;
-use super::{Cause, json, limits};
+use super::{Cause, drift, json, limits};
 use crate::session::{Event, Gap, Session, What};
 
 /// How many bytes of lines are parsed together.
@@ -79,15 +79,17 @@ pub struct Lines {
     damage: Option<Cause>,
     /// Damage that came before the reader had a session to put it in.
     damaged_start: Option<Gap>,
+    shows_calls: bool,
 }
 
 impl Lines {
     pub fn new(reader: Box<dyn LineReader>) -> Self {
-        Self { reader, number: 0, started: false, damage: None, damaged_start: None }
+        Self { reader, number: 0, started: false, damage: None, damaged_start: None, shows_calls: false }
     }
 
     /// Takes many lines. They go one by one from the first that needs care.
     fn push_all(&mut self, text: &str) {
+        self.shows_calls = self.shows_calls || drift::shows_calls(text);
         let mut start = 0;
         let ends = memchr::memchr_iter(b'\n', text.as_bytes())
             .map(|at| at + 1)
@@ -100,6 +102,7 @@ impl Lines {
 
     pub fn push(&mut self, line: &str) {
         self.number += 1;
+        self.shows_calls = self.shows_calls || drift::shows_calls(line);
         let Some(record) = record_in(line) else {
             if (self.started || is_remnant(line)) && !line.trim().is_empty() && !is_chatter(line) {
                 self.damaged("it is not JSON");
@@ -144,6 +147,7 @@ impl Lines {
         for (session, gap) in sessions.iter_mut().zip(self.damaged_start.iter().cycle()) {
             session.events.insert(0, Event { time: None, actor: 0, what: What::Gap(gap.clone()) });
         }
+        drift::check(&sessions, self.shows_calls)?;
         Ok((sessions, self.damage))
     }
 }

@@ -1,31 +1,44 @@
 //! Finds sessions and reads them into one neutral `Session`. Agents' tool names and JSON keys
 //! appear nowhere else.
 
+mod atif;
 mod claude;
 mod cline;
 mod codex;
+mod copilot;
 mod damage;
 mod decode;
 pub mod discover;
+mod drift;
+mod edits;
 mod error;
 mod family;
+mod files;
 mod folder;
 pub mod follow;
+mod gemini;
 mod input;
+mod jobs;
 mod json;
 mod kilo;
 mod limits;
 mod lines;
+mod log;
 mod names;
 pub mod patch;
+mod pi;
+mod plain;
 pub mod printed;
+mod qwen;
+mod readers;
 mod sniff;
 mod stray;
+mod thread;
 mod todos;
 mod wanted;
 mod window;
 
-pub use claude::subagent_files as companions;
+pub use drift::untried;
 pub use error::{Cause, TraceError};
 pub use family::{adopted, merge, stand_ins};
 pub use input::{Loaded, Loader};

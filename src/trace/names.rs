@@ -7,7 +7,12 @@ const READING: &[&str] =
     &["get", "list", "search", "read", "fetch", "view", "find", "lookup", "show", "describe", "resolve", "docs"];
 const ACTING: &[&str] =
     &["run", "exec", "execute", "write", "create", "update", "replace", "edit", "terminal", "shell"];
-const REPORTING: &[&str] = &["goal_report", "task_complete", "finish"];
+const REPORTING: &[&str] = &["goal_report", "task_complete", "finish", "send_message_to_user_async"];
+/// Tools that change only what the agent's harness keeps: its board, its schedule, its goal and its links.
+const BOOKKEEPING: &[&str] = &[
+    "board_post", "board_read", "cron_create", "cron_delete", "cron_list", "schedule_wakeup", "cancel_wakeup", "goal",
+    "link_pr", "croncreate", "crondelete", "cronlist",
+];
 const CHECKING: &[&str] = &[
     "test", "run", "exec", "build", "check", "diagnos", "problem", "lint", "terminal", "command", "shell", "workflow",
     "pipeline", "browser", "playwright", "puppeteer", "chrome",
@@ -45,7 +50,8 @@ impl Call {
     pub fn could_act(&self) -> bool {
         let name = self.tool.to_lowercase();
         let has = |verbs: &[&str]| name.split(['_', '-', '.']).any(|part| verbs.contains(&part));
-        self.is_external() && !REPORTING.contains(&&*self.tool) && (has(ACTING) || !has(READING))
+        let is_inward = REPORTING.contains(&&*name) || BOOKKEEPING.contains(&&*name);
+        self.is_external() && !is_inward && (has(ACTING) || !has(READING))
     }
 
     /// Whether it drives a browser, or a device's screen.

@@ -1,58 +1,32 @@
 //! Telling formats apart by their content.
 
-use serde::de::{Deserializer, IgnoredAny, MapAccess, Visitor};
+use serde::de::{Deserializer, MapAccess, Visitor};
+use serde_json::value::RawValue;
 
-use super::lines::LineReader;
-use super::{claude, codex, kilo};
+use super::readers::{READERS, Reader, Reading};
+use super::{cline, kilo};
 
 /// The `format` field that tells a file of sayso's own from an agent's.
 pub const OWN_FORMAT: &str = "sayso-recording";
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Format {
-    Recording,
-    KiloExport,
-    KiloStream,
-    KiloMarkdown,
-    Claude,
-    CodexRollout,
-    CodexExec,
-    ClineHistory,
-    ClineUi,
-    ClineMarkdown,
-}
-
-impl Format {
-    /// Its reader, if it is written a line at a time.
-    pub fn line_reader(self) -> Option<Box<dyn LineReader>> {
-        Some(match self {
-            Self::KiloStream => Box::<kilo::stream::Stream>::default(),
-            Self::Claude => Box::<claude::Transcript>::default(),
-            Self::CodexRollout => Box::<codex::Rollout>::default(),
-            Self::CodexExec => Box::<codex::Exec>::default(),
-            _ => return None,
-        })
-    }
-}
-
 /// How many lines may come before the first one that tells the format.
 pub const LINES: usize = 200;
 
-/// The format of the text that starts with `head`, and where its content begins.
-pub fn sniff(head: &str) -> Option<(Format, usize)> {
+/// The reader of the text that starts with `head`, and where its content begins.
+pub fn sniff(head: &str) -> Option<(&'static Reader, usize)> {
     let mut offset = 0;
     for line in head.split_inclusive('\n').take(LINES) {
         if line.starts_with("**Session ID:**") {
-            return Some((Format::KiloMarkdown, 0));
+            return Some((&kilo::MARKDOWN, 0));
         }
         if line.trim_end() == "**User:**" {
-            return Some((Format::ClineMarkdown, offset));
+            return Some((&cline::MARKDOWN, offset));
         }
         // An indented line belongs to a value above it, unless it is the first.
         let nested = line.starts_with([' ', '\t']) && head[..offset].contains(['{', '[']);
         let starts =
             line.match_indices(['{', '[']).take(3).map(|(at, _)| at).filter(|&at| !nested && !line[..at].contains('"'));
-        if let Some(found) = starts.filter_map(|at| Some((json_format(&head[offset + at..])?, offset + at))).next() {
+        if let Some(found) = starts.filter_map(|at| Some((json_reader(&head[offset + at..])?, offset + at))).next() {
             return Some(found);
         }
         offset += line.len();
@@ -80,67 +54,55 @@ pub fn is_pointer(head: &str) -> bool {
     head.starts_with("version https://git-lfs")
 }
 
-fn json_format(text: &str) -> Option<Format> {
-    if let Some(first) = text.strip_prefix('[') {
-        let keys = Keys::of(first);
-        return match () {
-            () if keys.has("ts") && (keys.has("say") || keys.has("ask")) => Some(Format::ClineUi),
-            () if keys.has("role") && keys.has("content") => Some(Format::ClineHistory),
-            () => None,
-        };
-    }
+fn json_reader(text: &str) -> Option<&'static Reader> {
     let keys = Keys::of(text);
-    let kind = keys.kind.as_str();
-    match () {
-        () if keys.is_recording => Some(Format::Recording),
-        () if keys.has("info") && (keys.has("messages") || (keys.cut && text.contains("\"ses_"))) => {
-            Some(Format::KiloExport)
-        }
-        () if keys.has("messages") && keys.cut && text.contains("\"ses_") => Some(Format::KiloExport),
-        () if keys.has("sessionID") && (keys.has("part") || keys.has("error")) => Some(Format::KiloStream),
-        () if keys.has("payload")
-            && matches!(kind, "session_meta" | "turn_context" | "response_item" | "event_msg") =>
-        {
-            Some(Format::CodexRollout)
-        }
-        () if keys.has("instructions") && keys.has("id") && keys.has("timestamp") => Some(Format::CodexRollout),
-        () if matches!(kind, "thread.started" | "turn.started" | "item.started" | "item.completed") => {
-            Some(Format::CodexExec)
-        }
-        () if keys.has("parentUuid") || keys.has("leafUuid") || kind == "file-history-snapshot" => Some(Format::Claude),
-        () if (keys.has("sessionId") || keys.has("session_id"))
-            && matches!(kind, "user" | "assistant" | "system" | "queue-operation") =>
-        {
-            Some(Format::Claude)
-        }
-        () if keys.has("message") && matches!(kind, "user" | "assistant") => Some(Format::Claude),
-        () => None,
-    }
+    let fits = |reader: &&Reader| keys.is_listed == matches!(reader.reading, Reading::List(_));
+    READERS.iter().copied().filter(fits).find(|reader| (reader.tells)(&keys))
 }
 
 /// The keys of a JSON object, as far as the text goes.
 #[derive(Default)]
-struct Keys {
-    names: Vec<String>,
-    /// The value of `type`.
-    kind: String,
-    is_recording: bool,
-    cut: bool,
+pub struct Keys<'a> {
+    /// Each key, with the JSON of its value unless that is cut.
+    fields: Vec<(String, &'a str)>,
+    /// The object is the first of a list.
+    is_listed: bool,
+    /// The text, if the object does not end in it.
+    pub cut: Option<&'a str>,
 }
 
-impl Keys {
-    fn of(text: &str) -> Self {
-        let mut keys = Self::default();
-        keys.cut = serde_json::Deserializer::from_str(text).deserialize_map(&mut keys).is_err();
-        keys
+impl<'a> Keys<'a> {
+    fn of(text: &'a str) -> Self {
+        let first = text.strip_prefix('[');
+        let mut keys = Self { is_listed: first.is_some(), ..Self::default() };
+        let read = serde_json::Deserializer::from_str(first.unwrap_or(text)).deserialize_map(&mut keys);
+        Self { cut: read.is_err().then_some(text), ..keys }
     }
 
-    fn has(&self, name: &str) -> bool {
-        self.names.iter().any(|known| known == name)
+    fn value(&self, name: &str) -> Option<&'a str> {
+        self.fields.iter().find(|(known, _)| known == name).map(|(_, value)| *value)
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.value(name).is_some()
+    }
+
+    /// The string at `name` as it is written, or an empty one.
+    pub fn text(&self, name: &str) -> &'a str {
+        self.value(name).and_then(|value| value.strip_prefix('"')?.strip_suffix('"')).unwrap_or_default()
+    }
+
+    pub fn is_object(&self, name: &str) -> bool {
+        self.value(name).is_some_and(|value| value.starts_with('{'))
+    }
+
+    /// Whether the object at `name` has the key `inner`.
+    pub fn holds(&self, name: &str, inner: &str) -> bool {
+        self.value(name).is_some_and(|value| Self::of(value).has(inner))
     }
 }
 
-impl<'de> Visitor<'de> for &mut Keys {
+impl<'de> Visitor<'de> for &mut Keys<'de> {
     type Value = ();
 
     fn expecting(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
@@ -149,15 +111,9 @@ impl<'de> Visitor<'de> for &mut Keys {
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
         while let Some(name) = map.next_key::<String>()? {
-            let (is_kind, is_format) = (name == "type", name == "format");
-            self.names.push(name);
-            if is_kind {
-                self.kind = map.next_value()?;
-            } else if is_format {
-                self.is_recording = map.next_value::<serde_json::Value>()? == OWN_FORMAT;
-            } else {
-                map.next_value::<IgnoredAny>()?;
-            }
+            let value = map.next_value::<&RawValue>();
+            self.fields.push((name, value.as_ref().map_or("", |value| value.get())));
+            value?;
         }
         Ok(())
     }

@@ -8,25 +8,18 @@ use serde::de::IgnoredAny;
 
 use super::Cause;
 use super::kilo::store::HEADER;
-use super::sniff::{Format, is_compressed, sniff};
+use super::readers::{READERS, Reading};
+use super::sniff::{is_compressed, sniff};
 use crate::text::{holds_any, starts_with_any};
 
 /// How much of a file is looked at.
 const HEAD: u64 = 4 << 20;
 
-/// Keys that come together only in a session's JSON.
-const KEYS: &[&[&str]] = &[
-    &["\"sayso-recording\""],
-    &["\"actor\":", "\"events\":"],
-    &["\"$lines\""],
-    &["\"role\":", "\"parts\":"],
-    &["\"role\":", "\"content\":"],
-    &["\"sessionID\":", "\"part\":"],
-    &["\"parentUuid\":"],
-    &["\"response_item\""],
-    &["\"item.completed\""],
-    &["\"ts\":", "\"say\":"],
-];
+/// Keys that come together only in a session's JSON, besides each reader's own.
+const KEYS: &[&[&str]] = &[&["\"sayso-recording\""], &["\"$lines\""]];
+
+/// What only a store has in it.
+const TABLES: &[&str] = &["CREATE TABLE `part`", "CREATE TABLE part", "session_message"];
 
 /// How lines start only in a session's Markdown.
 const HEADINGS: &[&str] = &["**Assistant:**", "## Assistant (", "**Tool: ", "[Tool Use: "];
@@ -50,7 +43,7 @@ pub fn holding(file: &Path) -> io::Result<Holding> {
         return Ok(Holding::Store);
     }
     Ok(match (sniff(&decoded(&bytes)), evidence(file, &bytes)) {
-        (Some((Format::Recording, _)), _) => Holding::Recording,
+        (Some((reader, _)), _) if matches!(reader.reading, Reading::Recording) => Holding::Recording,
         (_, Some(Cause::Corrupt(_))) => Holding::Store,
         (None, None) => Holding::Other,
         _ => Holding::Session,
@@ -83,15 +76,16 @@ pub fn is_named_like_a_session(file: &Path) -> bool {
 fn evidence(file: &Path, bytes: &[u8]) -> Option<Cause> {
     let (text, extension) = (decoded(bytes), extension(file));
     let is_json = extension.contains("json") || text.trim_start().starts_with(['{', '[']) && extension != "md";
+    let mut marks = READERS.iter().map(|reader| reader.marks).chain(KEYS.iter().copied());
     let is_heading = |line: &str| starts_with_any(line, HEADINGS);
     Some(match () {
         () if is_compressed(bytes) => is_named_like_a_session(file).then_some(Cause::Compressed)?,
         () if super::sniff::is_pointer(&text) => is_named_like_a_session(file).then_some(Cause::Pointer)?,
-        () if is_json && KEYS.iter().any(|keys| keys.iter().all(|key| text.contains(key))) => Cause::Mangled,
-        () if extension == "md" && text.lines().any(is_heading) => Cause::Mangled,
-        () if text.contains('\0') && holds_any(&text, &["CREATE TABLE `part`", "CREATE TABLE part"]) => {
-            Cause::Corrupt("its header is damaged".to_owned())
+        () if is_json && marks.any(|keys| !keys.is_empty() && keys.iter().all(|key| text.contains(key))) => {
+            Cause::Mangled
         }
+        () if extension == "md" && text.lines().any(is_heading) => Cause::Mangled,
+        () if text.contains('\0') && holds_any(&text, TABLES) => Cause::Corrupt("its header is damaged".to_owned()),
         () => return None,
     })
 }

@@ -1,13 +1,13 @@
 //! The records that a watch follows, and how it comes upon new ones.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use super::alarm::Alarm;
 use crate::session::Agent;
 use crate::trace::discover::{self, Listing, Place, Project};
-use crate::trace::follow::{FileFeed, Growth, StoreFeed, TextFeed, Thread};
+use crate::trace::follow::{FileFeed, Growth, StoreFeed, TextFeed, Thread, WholeFeed};
 use crate::trace::{self, Cause, Loaded, Loader, TraceError};
 
 pub struct Sources {
@@ -17,6 +17,7 @@ pub struct Sources {
     agent: Option<Agent>,
     pipe: Option<TextFeed>,
     files: Vec<FileFeed>,
+    documents: Vec<WholeFeed>,
     stores: Vec<StoreFeed>,
     /// The session that was the project's latest when the watch began.
     latest: Option<String>,
@@ -39,6 +40,7 @@ impl Sources {
             named,
             agent,
             files: Vec::new(),
+            documents: Vec::new(),
             stores: Vec::new(),
             latest: None,
             start: chrono::Utc::now().timestamp_millis(),
@@ -70,17 +72,20 @@ impl Sources {
     }
 
     fn follow(&mut self, listing: &Listing) {
-        if let (Place::Files(files), Agent::Claude | Agent::Codex) = (&listing.place, listing.agent) {
-            files
-                .iter()
-                .filter(|file| file.extension().is_some_and(|end| end == "jsonl"))
-                .for_each(|file| self.follow_file(file));
-        }
+        let Place::Files(files) = &listing.place else { return };
+        // An editor's task and a compressed rollout cannot be followed.
+        let grows =
+            |file: &&PathBuf| file.extension().is_some_and(|end| end == "jsonl") || WholeFeed::new(file).is_some();
+        files.iter().filter(grows).for_each(|file| self.follow_file(file));
+    }
+
+    fn is_followed(&self, file: &Path) -> bool {
+        self.files.iter().any(|feed| feed.path == file) || self.documents.iter().any(|feed| feed.path == file)
     }
 
     fn follow_file(&mut self, file: &Path) {
-        if self.files.iter().all(|feed| feed.path != file) {
-            self.files.push(FileFeed::new(file));
+        if !self.is_followed(file) {
+            WholeFeed::new(file).map_or_else(|| self.files.push(FileFeed::new(file)), |feed| self.documents.push(feed));
         }
     }
 
@@ -108,12 +113,21 @@ impl Sources {
                 Ok(Growth::None) => {}
                 Ok(more) => {
                     growth = growth.max(more);
-                    trace::companions(&file).iter().for_each(|companion| self.follow_file(companion));
+                    feed.subagents().iter().for_each(|subagent| self.follow_file(subagent));
                 }
                 Err(cause) if self.named.as_ref() == Some(&file) => return Err(cause.at(file.display())),
                 Err(cause) => troubles.push(cause.at(file.display()).to_string()),
             }
             next += 1;
+        }
+        next = 0;
+        while let Some(feed) = self.documents.get_mut(next) {
+            let more = feed.poll();
+            let subagents = if more == Growth::None { Vec::new() } else { feed.subagents() };
+            // One that is being written just now is found again when its parent next grows.
+            let unfollowed: Vec<_> = subagents.iter().filter(|file| !self.is_followed(file)).collect();
+            self.documents.extend(unfollowed.into_iter().filter_map(|file| WholeFeed::new(file)));
+            (growth, next) = (growth.max(more), next + 1);
         }
         let Self { project, named, latest, start, .. } = self;
         let choose = |all: Vec<Listing>, is_first: bool| {
@@ -136,15 +150,23 @@ impl Sources {
                 Err(cause) => troubles.push(cause.at(feed.path.display()).to_string()),
             }
         }
+        if growth != Growth::None {
+            troubles.extend(self.untried());
+        }
         troubles.retain(|trouble| !self.notices.0.contains(trouble));
         self.notices.0.extend(troubles);
         Ok(growth)
     }
 
+    /// A word on each release that is newer than its reader knows.
+    fn untried(&self) -> BTreeSet<String> {
+        self.threads().iter().filter_map(|(_, (session, _))| trace::untried(session)).collect()
+    }
+
     /// Starts on a named file once it has enough in it to tell a store from a text.
     fn open(&mut self, file: &Path, alarm: &mut Alarm) -> Result<(), Cause> {
         std::path::absolute(file)?.parent().map(|folder| alarm.watch(folder, false));
-        if !self.files.is_empty() || !self.stores.is_empty() || !file.exists() {
+        if self.is_followed(file) || !self.stores.is_empty() || !file.exists() {
             return Ok(());
         }
         let mut head = Vec::new();
@@ -177,8 +199,8 @@ impl Sources {
                 .flat_map(|place| walkdir::WalkDir::new(place).sort_by_file_name())
                 .flatten()
                 .map(walkdir::DirEntry::into_path);
-            for file in files.filter(|file| file.extension().is_some_and(|end| end == "jsonl")).collect::<Vec<_>>() {
-                let is_known = self.foreign.contains(&file) || self.files.iter().any(|feed| feed.path == file);
+            for file in files.collect::<Vec<_>>() {
+                let is_known = self.foreign.contains(&file) || self.is_followed(&file);
                 if is_known || crate::file::modified(&file).is_none_or(|time| time + 20 < self.start) {
                     continue;
                 }
@@ -201,8 +223,10 @@ impl Sources {
     pub fn threads(&self) -> Vec<(String, Thread<'_>)> {
         let pipe = self.pipe.iter().map(|pipe| (self.origin(), pipe.threads()));
         let files = self.files.iter().map(|feed| (feed.path.display().to_string(), feed.text.threads()));
+        let documents = self.documents.iter().map(|feed| (feed.path.display().to_string(), feed.threads()));
         let stores = self.stores.iter().map(|feed| (feed.path.display().to_string(), feed.threads()));
         pipe.chain(files)
+            .chain(documents)
             .chain(stores)
             .flat_map(|(origin, threads)| threads.into_iter().map(move |thread| (origin.clone(), thread)))
             .collect()
@@ -211,7 +235,8 @@ impl Sources {
     /// Everything that was followed, read as an audit reads it.
     pub fn finish(self) -> Loaded {
         let (mut loader, origin) = (Loader::new(None, crate::recording::read), self.origin());
-        let is_empty = self.pipe.is_none() && self.files.is_empty() && self.stores.iter().all(StoreFeed::is_idle);
+        let has_files = !self.files.is_empty() || !self.documents.is_empty();
+        let is_empty = self.pipe.is_none() && !has_files && self.stores.iter().all(StoreFeed::is_idle);
         match &self.named {
             Some(file) if is_empty => loader.path(file),
             None if is_empty => loader.fail(Cause::NoSession.at(&origin)),
@@ -226,6 +251,7 @@ impl Sources {
                 loader.path(&feed.path);
             }
         }
+        self.documents.iter().for_each(|feed| loader.path(&feed.path));
         // The feeds are closed first, so that no page comes from what their connections remember.
         let stores: Vec<_> = self.stores.into_iter().map(StoreFeed::finish).collect();
         for (roots, damage) in stores {

@@ -1,79 +1,110 @@
 //! Claude Code's transcripts and its `stream-json` output.
 
+mod messages;
 mod record;
-mod thread;
 mod tools;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::hash::BuildHasher;
 use std::path::{Path, PathBuf};
 
 use record::Record;
-use thread::Thread;
+pub use tools::Tools;
 
 use super::lines::LineReader;
-use super::{Cause, follow, json};
+use super::readers::{Reader, Reading};
+use super::sniff::Keys;
+use super::{Cause, follow, jobs, json};
 use crate::session::{Agent, Gap, Session, What};
+use crate::text::starts_with_any;
 
-/// Records that hold nothing an audit needs.
+type Thread = super::thread::Thread<Tools>;
+
+pub const READER: Reader =
+    Reader { subagents, ..Reader::new(tells, Reading::Lines(|_| Box::<Transcript>::default()), &["\"parentUuid\":"]) };
+
+fn tells(keys: &Keys) -> bool {
+    let (kind, has_id) = (keys.text("type"), keys.has("sessionId") || keys.has("session_id"));
+    keys.has("parentUuid")
+        || keys.has("leafUuid")
+        || kind == "file-history-snapshot"
+        || has_id && matches!(kind, "user" | "assistant" | "system" | "queue-operation")
+        || keys.has("message") && matches!(kind, "user" | "assistant")
+}
+
+/// How the kinds of record start that hold nothing an audit needs. `call-started` repeats a call of a message.
 const IGNORED: &[&str] = &[
-    "summary", "file-history-snapshot", "queue-operation", "last-prompt", "permission-mode", "ai-title",
-    "custom-title", "pr-link", "system", "stream_event", "rate_limit_event", "agent-name", "mode", "tag",
+    "summary", "file-history-", "queue-operation", "last-prompt", "permission-mode", "ai-title", "custom-title",
+    "pr-link", "system", "stream_event", "rate_limit_event", "agent-name", "mode", "tag", "api-request",
+    "call-started", "tools-used", "cost-state", "atis-latch", "bridge-session", "memory-mode", "repl-mode",
 ];
 
 /// One file: the main agent's thread, and those of any subagents whose records are inline.
 #[derive(Default)]
-pub struct Transcript {
+struct Transcript {
     main: Thread,
     subagents: Vec<Thread>,
+    /// The subagent that each record of the oldest sort of sidechain belongs to, by uuid.
+    sidechains: HashMap<String, String>,
     /// A resumed session can repeat earlier records. These are hashes of their ids, which take far less room.
     seen: HashSet<u64>,
+    /// The main thread's first record has come.
+    begun: bool,
     /// This is `stream-json` output and not a saved transcript.
     streaming: bool,
 }
 
 impl Transcript {
-    fn subagent(&mut self, id: String) -> &mut Thread {
+    /// The thread that `record` belongs to. The oldest sidechains are told apart only by ancestry.
+    fn thread(&mut self, record: &Record) -> &mut Thread {
+        let id = match (&record.parent_tool_use_id, &record.agent_id) {
+            (Some(call), _) => call.clone(),
+            _ if !record.is_sidechain => return self.begin(record),
+            (_, Some(agent)) => format!("agent-{agent}"),
+            _ => self.sidechain(record),
+        };
         let at = self.subagents.iter().rposition(|thread| thread.session.id == id).unwrap_or_else(|| {
-            self.subagents.push(Thread::named(id, &self.main.session.id));
+            let parent = Some(self.main.session.id.clone());
+            self.subagents.push(Thread::of(Session { id, parent, ..Session::default() }));
             self.subagents.len() - 1
         });
         &mut self.subagents[at]
     }
 
-    /// The thread that `record` belongs to. The oldest sidechains are told apart only by ancestry.
-    fn thread(&mut self, record: &Record) -> &mut Thread {
-        let id = match (&record.parent_tool_use_id, &record.agent_id) {
-            (Some(call), _) => call.clone(),
-            _ if !record.is_sidechain => return &mut self.main,
-            (_, Some(agent)) => format!("agent-{agent}"),
-            _ => {
-                let holds_parent = |thread: &&Thread| {
-                    record.parent_uuid.as_ref().is_some_and(|parent| thread.records.contains(parent))
-                };
-                let known = self.subagents.iter().rfind(holds_parent).map(|thread| thread.session.id.clone());
-                let thread = self.subagent(known.or(record.uuid.clone()).unwrap_or_default());
-                thread.records.extend(record.uuid.clone());
-                return thread;
-            }
-        };
-        self.subagent(id)
+    /// Files `record` with its parent, since the next record names it in turn, and gives their subagent's id.
+    fn sidechain(&mut self, record: &Record) -> String {
+        let known = record.parent_uuid.as_ref().and_then(|parent| self.sidechains.get(parent));
+        let id = known.or(record.uuid.as_ref()).cloned().unwrap_or_default();
+        self.sidechains.extend(record.uuid.clone().map(|uuid| (uuid, id.clone())));
+        id
+    }
+
+    /// Notes a record of the main thread. A first one that has a parent continues something that is not here.
+    fn begin(&mut self, record: &Record) -> &mut Thread {
+        if !std::mem::replace(&mut self.begun, true) && record.parent_uuid.is_some() {
+            self.main.gap(Gap::Start);
+        }
+        &mut self.main
     }
 
     fn record(&mut self, mut record: Record) {
-        if self.main.session.id.is_empty() {
-            self.main.session.id = record.session_id.take().or(record.stream_id.take()).unwrap_or_default();
+        let session = &mut self.main.session;
+        if session.id.is_empty() {
+            session.id = record.session_id.take().or(record.stream_id.take()).unwrap_or_default();
         }
-        self.main.session.agent = Some(Agent::Claude);
+        session.agent = Some(Agent::Claude);
+        if let serde_json::Value::String(version) = record.version.take() {
+            session.version = Some(version);
+        }
         self.main.is_resting |=
             record.kind == "result" || matches!(record.subtype.as_deref(), Some("turn_duration" | "stop_hook_summary"));
-        match record.kind.as_str() {
-            "user" | "assistant" | "attachment" => {
+        match (record.kind.as_str(), record.subtype.as_deref().unwrap_or_default()) {
+            ("user" | "assistant" | "attachment", _) => {
                 if record.uuid.as_ref().is_none_or(|uuid| self.seen.insert(self.seen.hasher().hash_one(uuid))) {
-                    self.thread(&record).add(record);
+                    self.thread(&record).message(record);
                 }
             }
-            "progress" => {
+            ("progress", _) => {
                 if let Some((agent, Some(mut inner))) =
                     record.data.and_then(|data| Some((data.agent_id?, data.message)))
                 {
@@ -81,33 +112,31 @@ impl Transcript {
                     self.record(*inner);
                 }
             }
-            "system" if record.subtype.as_deref() == Some("init") => {
+            // A stream does not echo the prompt that starts each run.
+            ("system", "init") => {
                 self.streaming = true;
-                self.main.start_run(record.cwd.as_deref());
+                self.main.enter(record.cwd.as_deref().unwrap_or_default());
+                self.main.prompt(String::new());
             }
-            "result" if record.is_error => {
-                self.main.session.push(None, What::Stopped(record.subtype.unwrap_or_default()))
+            ("system", "task_notification") => {
+                let [id, status, summary] =
+                    [&record.task_id, &record.status, &record.summary].map(|field| field.as_str().unwrap_or_default());
+                for thread in [&mut self.main].into_iter().chain(&mut self.subagents) {
+                    let news = thread.tools.jobs.ended(id, jobs::exit(status, jobs::code_in(summary)));
+                    thread.add(news);
+                }
             }
-            "result" => {}
-            kind => {
-                self.main.session.title = record.title.or(self.main.session.title.take());
-                self.main.session.skipped += usize::from(!IGNORED.contains(&kind));
-                self.thread_of_record(record.is_sidechain, record.uuid, record.parent_uuid);
+            ("result", reason) if record.is_error => self.main.session.push(None, What::Stopped(reason.to_owned())),
+            ("result", _) => {}
+            (kind, _) => {
+                self.main.session.title = record.title.take().or(self.main.session.title.take());
+                self.main.session.skipped += usize::from(!starts_with_any(kind, IGNORED));
+                match record.uuid {
+                    Some(_) if record.is_sidechain => _ = self.sidechain(&record),
+                    Some(_) => _ = self.begin(&record),
+                    None => {}
+                }
             }
-        }
-    }
-
-    /// Notes a record that is not a message, because the next message names it as its parent.
-    fn thread_of_record(&mut self, sidechain: bool, uuid: Option<String>, parent: Option<String>) {
-        match (uuid, parent) {
-            (Some(uuid), Some(parent)) if sidechain => {
-                self.subagents
-                    .iter_mut()
-                    .filter(|thread| thread.records.contains(&parent))
-                    .for_each(|thread| thread.records.extend([uuid.clone()]));
-            }
-            (Some(_), parent) if !sidechain => self.main.begin(parent.is_some()),
-            _ => {}
         }
     }
 }
@@ -129,7 +158,7 @@ impl LineReader for Transcript {
 
     fn threads(&self) -> Vec<follow::Thread<'_>> {
         let all = [&self.main].into_iter().chain(self.subagents.iter().filter(|thread| does_work(thread)));
-        all.map(|thread| (&thread.session, thread.pace())).collect()
+        all.map(Thread::progress).collect()
     }
 
     fn finish(self: Box<Self>) -> Result<Vec<Session>, Cause> {
@@ -151,7 +180,7 @@ fn does_work(thread: &Thread) -> bool {
 }
 
 /// The files under `<session>/subagents/`, beside `transcript`.
-pub fn subagent_files(transcript: &Path) -> Vec<PathBuf> {
+fn subagents(transcript: &Path, _: &Session) -> Vec<PathBuf> {
     let entries = walkdir::WalkDir::new(transcript.with_extension("").join("subagents"))
         .sort_by_file_name()
         .into_iter()

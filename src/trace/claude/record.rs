@@ -36,8 +36,22 @@ pub struct Record {
     pub is_error: bool,
     #[serde(default, deserialize_with = "object")]
     pub message: Option<Message>,
-    #[serde(default, deserialize_with = "object")]
+    #[serde(default, alias = "tool_use_result", deserialize_with = "object")]
     pub tool_use_result: Option<Detail>,
+    #[serde(default)]
+    pub permission_decision: Value,
+    /// Where a stream has the decision.
+    #[serde(default, rename = "tool_result_meta")]
+    pub tool_result_meta: Value,
+    #[serde(default, alias = "claude_code_version")]
+    pub version: Value,
+    /// The id, status and summary of a stream's task notification.
+    #[serde(default, rename = "task_id")]
+    pub task_id: Value,
+    #[serde(default)]
+    pub status: Value,
+    #[serde(default)]
+    pub summary: Value,
     #[serde(default, deserialize_with = "object")]
     pub data: Option<Progress>,
     #[serde(default)]
@@ -53,13 +67,31 @@ pub struct Message {
 }
 
 /// What `toolUseResult` adds to a result's text.
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
 pub struct Detail {
-    #[serde(default)]
     pub agent_id: Value,
-    #[serde(default)]
     pub interrupted: Value,
+    pub background_task_id: Value,
+    /// Set where a command exited 1 and is not called an error, as when `grep` finds nothing.
+    pub return_code_interpretation: Value,
+    pub hidden_run_failure: Value,
+    pub bash_edit_diff: Value,
+    /// Whether the call was allowed to run, where the record says. It lies beside `toolUseResult`.
+    #[serde(skip)]
+    pub is_allowed: Option<bool>,
+}
+
+impl Record {
+    /// What the record says of the result of call `id`, besides its text.
+    pub fn detail(&mut self, id: &str) -> Detail {
+        let meta = self.tool_result_meta.as_array().into_iter().flatten().find(|meta| meta["id"] == id);
+        let is_allowed = match meta.map_or(&self.permission_decision, |meta| &meta["permission_decision"])["decision"] {
+            Value::String(ref decision) if decision == "accept" || decision == "reject" => Some(decision == "accept"),
+            _ => None,
+        };
+        Detail { is_allowed, ..self.tool_use_result.take().unwrap_or_default() }
+    }
 }
 
 #[derive(Deserialize)]

@@ -13,7 +13,7 @@ const MARKS: &[&str] = &["<task>", "<user_message>", "environment_details"];
 
 pub fn read(text: &str) -> Result<Session, Cause> {
     let mut conversation = Conversation::new("task history");
-    let messages = json::list(text)?;
+    let messages: Vec<Value> = json::document(text)?;
     // Many programs save a list of roles and contents, and keep their calls where this reader would miss them.
     let is_foreign = |message: &Value| {
         !message.list("tool_calls").is_empty()
@@ -25,10 +25,7 @@ pub fn read(text: &str) -> Result<Session, Cause> {
     }
     for mut message in messages {
         conversation.time = message["ts"].as_i64();
-        let blocks = match message.take_value("content") {
-            Value::Array(blocks) => blocks,
-            text => vec![serde_json::json!({"type": "text", "text": text})],
-        };
+        let blocks = json::blocks(message.take_value("content"));
         if message["isSummary"] == true {
             conversation.say(Voice::Summary, &json::joined(blocks.into()));
         } else if message.text("role") == "assistant" {

@@ -87,6 +87,21 @@ fn input(fields: &str) -> Value {
     found.into_iter().map(value).collect::<Map<_, _>>().into()
 }
 
+/// A task's export has rules only between messages, so only a last line or a last tag that is open shows a cut.
+pub fn is_whole(text: &str, _: &Session) -> bool {
+    let (user, assistant) = (text.rfind("**User:**"), text.rfind("**Assistant:**"));
+    let message = text[user.max(assistant).unwrap_or(0)..].trim_end();
+    let is_open = |tag: &&str| {
+        message.rfind(&format!("\n<{tag}>")).is_some_and(|at| !message[at..].contains(&format!("</{tag}>")))
+    };
+    let is_unfinished = !message.contains('\n')
+        || message.ends_with("\n---")
+        || message.ends_with("[Tool Use: attempt_completion]")
+        || ["attempt_completion", "environment_details"].iter().any(is_open);
+    let is_ended = text[text.trim_end().len()..].contains('\n') || message.ends_with("</attempt_completion>");
+    is_ended && (!is_unfinished || message.contains("[Response interrupted"))
+}
+
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;

@@ -3,11 +3,28 @@
 mod conversation;
 pub mod history;
 pub mod markdown;
+pub mod session;
 mod tools;
 pub mod ui;
 pub mod xml;
 
 use std::path::Path;
+
+use super::readers::{Reader, Reading};
+
+pub const HISTORY_READER: Reader = Reader::new(
+    |keys| keys.has("role") && keys.has("content"),
+    Reading::List(history::read),
+    &["\"role\":", "\"content\":"],
+);
+
+pub const UI_READER: Reader = Reader::new(
+    |keys| keys.has("ts") && (keys.has("say") || keys.has("ask")),
+    Reading::List(ui::read),
+    &["\"ts\":", "\"say\":"],
+);
+
+pub const MARKDOWN: Reader = Reader::new(|_| false, Reading::Markdown(markdown::read, markdown::is_whole), &[]);
 
 /// A task's record of what the model was sent.
 pub const HISTORY: &str = "api_conversation_history.json";

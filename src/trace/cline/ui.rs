@@ -11,7 +11,11 @@ use crate::trace::json::{self, Fields};
 pub fn read(text: &str) -> Result<Session, Cause> {
     let mut conversation = Conversation::new("task messages");
 
-    for (place, message) in json::list(text)?.iter().enumerate().filter(|(_, message)| message["partial"] != true) {
+    for (place, message) in json::document::<Vec<serde_json::Value>>(text)?
+        .iter()
+        .enumerate()
+        .filter(|(_, message)| message["partial"] != true)
+    {
         conversation.time = message["ts"].as_i64();
         let text = message.text("text");
         let detail = || json::parse::<Value>(text).unwrap_or_default();

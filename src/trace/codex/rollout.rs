@@ -1,16 +1,21 @@
 //! Rollout files. Most things are recorded twice, as a model item and as an event, and the model
 //! item is the one that is read.
 
+use std::io::{BufRead, BufReader, Read};
+use std::path::{Path, PathBuf};
+
 use serde_json::Value;
 
-use super::tools::{Request, Tools};
+use super::relatives;
+use super::scripts::is_script;
+use super::tools::Tools;
 use crate::path;
-use crate::session::{Agent, Gap, Session, Status, Voice, What};
+use crate::session::{Action, Agent, Event, Gap, Session, Status, Voice, What};
 use crate::text::starts_with_any;
-use crate::trace::Cause;
-use crate::trace::follow::{Pace, Thread};
 use crate::trace::json::{self, Fields};
 use crate::trace::lines::LineReader;
+use crate::trace::thread::{Request, Thread};
+use crate::trace::{Cause, files, follow, limits};
 
 /// How a `user` message starts when no person wrote it.
 const INJECTED: &[&str] = &[
@@ -18,157 +23,192 @@ const INJECTED: &[&str] = &[
     "<skill>", "<user_shell_command>",
 ];
 const IGNORED: &[&str] = &[
-    "world_state", "ghost_snapshot", "web_search_call", "tool_search_call", "tool_search_output", "compaction",
-    "agent_message",
+    "world_state",
+    "ghost_snapshot",
+    "web_search_call",
+    "compaction",
+    "token_usage_record",
+    "inter_agent_communication_metadata",
+    "additional_tools",
+    "dynamic_tools_updated",
+    "security_risk_score",
+    "configuration_update",
+    "compaction_trigger",
+    "context_compaction",
 ];
+/// Forks of forks that go deeper than this lead back to themselves.
+const MOST_FORKS: usize = 64;
 
 pub struct Rollout {
-    session: Session,
-    tools: Tools,
-    waiting: Vec<Request>,
+    thread: Thread<Tools>,
+    file: Option<PathBuf>,
     cwd: String,
-    time: Option<i64>,
     /// When a forked subagent was made. It starts with a copy of its parent's history.
     forked_at: Option<i64>,
+    /// How many earlier rollouts have been read for this one's history.
+    forks: usize,
     started: bool,
-    is_resting: bool,
-}
-
-impl Default for Rollout {
-    fn default() -> Self {
-        let session = Session { agent: Some(Agent::Codex), ..Session::new("rollout") };
-        Self {
-            session,
-            tools: Tools::default(),
-            waiting: Vec::new(),
-            cwd: String::new(),
-            time: None,
-            forked_at: None,
-            started: false,
-            is_resting: false,
-        }
-    }
 }
 
 impl Rollout {
+    pub fn new(file: Option<&Path>) -> Self {
+        let mut thread = Thread::<Tools>::of(Session { agent: Some(Agent::Codex), ..Session::new("rollout") });
+        thread.tools.scripts.tells_patches = true;
+        Self { thread, file: file.map(Path::to_owned), cwd: String::new(), forked_at: None, forks: 0, started: false }
+    }
+
     fn meta(&mut self, meta: &Value) {
-        if self.session.id.is_empty() {
-            self.session.id = meta.text("id").to_owned();
-            self.session.parent = meta["source"]["subagent"]["thread_spawn"].string("parent_thread_id");
-            self.forked_at = self.time.filter(|_| self.session.parent.is_some() && meta["forked_from_id"].is_string());
+        let (session, time) = (&mut self.thread.session, self.thread.time);
+        if session.id.is_empty() {
+            session.id = meta.text("id").to_owned();
+            session.version = meta.string("cli_version");
+            session.parent = meta["source"]["subagent"]["thread_spawn"].string("parent_thread_id");
+            self.forked_at = time.filter(|_| session.parent.is_some() && meta["forked_from_id"].is_string());
         }
+        // A subagent's history is its parent's, to which it is linked.
+        let has_base = meta["history_base"].is_object() && self.thread.session.events.is_empty();
         self.context(meta);
+        if has_base && (self.thread.session.parent.is_some() || self.inherit(&meta["history_base"]).is_none()) {
+            self.thread.gap(Gap::Parent);
+        }
+        self.thread.tools.scripts.tells_commands = meta.text("history_mode") == "paginated";
+    }
+
+    /// Reads the part of another rollout that a fork goes on from. It gives nothing unless all of that is there.
+    fn inherit(&mut self, base: &Value) -> Option<()> {
+        self.forks += 1;
+        let file = relatives::rollout(self.file.as_ref().filter(|_| self.forks < MOST_FORKS)?, base.text("thread_id"))?;
+        crate::file::note_input(&file);
+        let text = crate::file::decoded(files::open(&file).ok()?.take(limits::WHOLE));
+        let (mut lines, end) = (BufReader::new(text).lines(), json::integer(&base["end_ordinal_exclusive"])?);
+        let mut next = 0;
+        while next < end {
+            let record: Value = json::parse(&lines.next()?.ok()?).ok()?;
+            next = json::integer(&record["ordinal"])?.checked_add(1)?;
+            self.take(record);
+        }
+        // The subagents of that history are another session's, and are not linked to this one.
+        for call in self.thread.session.events.iter_mut().filter_map(Event::call_mut) {
+            if let Action::Delegate { child, .. } = &mut call.action {
+                *child = None;
+            }
+        }
+        Some(())
     }
 
     fn context(&mut self, context: &Value) {
         if let Some(cwd) = context.string("cwd") {
             self.cwd = path::normalise(&cwd);
         }
-        if self.session.directory.is_empty() {
-            self.session.directory.clone_from(&self.cwd);
-        }
-        self.session.use_model(self.time, context["model"].as_str());
+        self.thread.enter(&self.cwd);
+        self.thread.use_model(context["model"].as_str());
     }
 
     fn item(&mut self, mut item: Value) {
         let kind = item.text("type").to_owned();
         match kind.as_str() {
-            "message" => self.message(item),
-            "reasoning" => self.session.say(self.time, Voice::Reasoning, json::joined(item.take_value("summary"))),
-            "function_call" | "custom_tool_call" | "local_shell_call" => {
+            "message" | "agent_message" => self.message(item),
+            "reasoning" => self.thread.say(Voice::Reasoning, json::joined(item.take_value("summary"))),
+            "function_call" | "custom_tool_call" | "local_shell_call" | "tool_search_call" => {
                 let input = match item.take_text(&["arguments"]) {
                     Some(arguments) => json::parse(&arguments).unwrap_or_default(),
                     None if kind == "local_shell_call" => item.take_value("action"),
                     None => item.take_value("input"),
                 };
-                let name = item.string("name").unwrap_or("shell".to_owned());
-                let tool = if item.text("namespace").starts_with("mcp") {
-                    format!("{}__{name}", item.text("namespace"))
-                } else {
-                    name
+                let name = item["name"].as_str().unwrap_or(kind.trim_start_matches("local_").trim_end_matches("_call"));
+                let tool = match item.text("namespace") {
+                    namespace if namespace.starts_with("mcp") => format!("{namespace}__{name}"),
+                    _ => name.to_owned(),
                 };
-                self.waiting.push(Request {
-                    id: item.text("call_id").to_owned(),
-                    tool,
-                    input,
-                    cwd: self.cwd.clone(),
-                    failed: false,
-                });
-            }
-            "function_call_output" | "custom_tool_call_output" => {
-                let output = item.take_value("output");
-                match self.waiting.iter().rposition(|request| request.id == item.text("call_id")) {
-                    Some(at) => {
-                        let request = self.waiting.remove(at);
-                        self.answer(request, Status::Done, output);
-                    }
-                    None => self.session.push(self.time, What::Notice(json::joined(output))),
+                let (id, cwd) = (item.text("call_id").to_owned(), self.cwd.clone());
+                if tool == "exec" {
+                    self.thread.tools.scripts.ran.clear();
                 }
+                self.thread.waiting.push(Request { id, tool, input, cwd });
+            }
+            "function_call_output" | "custom_tool_call_output" | "tool_search_output" => {
+                let output = json::joined(item.take_value("output"));
+                self.thread.answer(item.text("call_id"), Status::Done, output, ());
             }
             kind if IGNORED.contains(&kind) => {}
-            kind => self.session.skip(self.time, kind, item["name"].is_string() && item["call_id"].is_string()),
+            kind => self.thread.session.skip(
+                self.thread.time,
+                kind,
+                item["name"].is_string() && item["call_id"].is_string(),
+            ),
         }
     }
 
     fn message(&mut self, mut item: Value) {
         let text = json::joined(item.take_value("content"));
-        match item.text("role") {
-            "assistant" => self.session.say(self.time, Voice::Reply, text),
-            "user" if !starts_with_any(text.trim_start(), INJECTED) => {
-                // A fork's own work starts at the task that it was given, after the copied history.
-                if copied_together(self.forked_at, self.time) {
-                    self.session.events.retain(|event| matches!(event.what, What::Model(_)));
-                    self.session.push(self.time, What::Gap(Gap::Parent));
-                }
-                self.session.push(self.time, What::Prompt(text));
-            }
-            _ => self.session.push(self.time, What::Notice(text)),
+        let is_prompt = match item.text("role") {
+            "assistant" => return self.thread.say(Voice::Reply, text),
+            "user" => !starts_with_any(text.trim_start(), INJECTED),
+            // A message between agents is a task, or else a report, which is never evidence.
+            "" if !text.starts_with("Message Type: NEW_TASK") => return,
+            role => role.is_empty(),
+        };
+        if !is_prompt {
+            return self.thread.notice(text);
         }
+        // A fork's own work starts at the task that it was given, after the copied history.
+        if copied_together(self.forked_at, self.thread.time) {
+            self.thread.session.events.retain(|event| matches!(event.what, What::Model(_)));
+            self.thread.push(What::Gap(Gap::Parent));
+        }
+        self.thread.prompt(text);
     }
 
     fn event(&mut self, mut event: Value) {
-        let item = event.take_value("item");
-        let is_direct = |id: &str| self.waiting.iter().any(|request| request.id == id);
+        let (item, Thread { tools, waiting, .. }) = (event.take_value("item"), &mut self.thread);
+        let id = event["call_id"].as_str().unwrap_or(item.text("id")).to_owned();
+        let is_direct = waiting.iter().any(|request| request.id == id);
         let call = match (event.text("type"), item.text("type")) {
-            ("turn_aborted", _) => {
-                self.settle(Status::Unfinished);
-                return self
-                    .session
-                    .push(self.time, What::Stopped(event.string("reason").unwrap_or("aborted".to_owned())));
-            }
-            ("mcp_tool_call_end", _) | ("item_completed", "McpToolCall") => {
+            ("turn_aborted", _) => return self.thread.stop(event["reason"].as_str().unwrap_or("aborted")),
+            ("mcp_tool_call_end", _) | ("item_completed", "McpToolCall") if is_direct => {
                 let result = &event["result"];
                 let failed =
                     !result["Err"].is_null() || result["Ok"]["isError"] == true || item.text("status") == "failed";
-                let own = |request: &&mut Request| request.id == event.text("call_id") || request.id == item.text("id");
-                return self.waiting.iter_mut().filter(own).for_each(|request| request.failed = failed);
+                return tools.failed.extend(failed.then_some(id));
             }
-            ("patch_apply_end", _) if !is_direct(event.text("call_id")) => {
-                Some(self.tools.patched(&event, event["success"] != false))
+            ("item_completed", "SubAgentActivity") if is_direct => {
+                return tools.spawned.extend(item.string("agent_thread_id").map(|thread| (id, thread)));
             }
-            ("item_completed", "FileChange") if !is_direct(item.text("id")) => {
-                Some(self.tools.patched(&item, !matches!(item.text("status"), "failed" | "declined")))
+            _ if is_direct => None,
+            ("patch_apply_end", _) => Some(tools.patched(&event, event["success"] != false)),
+            ("item_completed", "FileChange") => {
+                Some(tools.patched(&item, !matches!(item.text("status"), "failed" | "declined")))
             }
-            ("item_completed", "CommandExecution") if self.waiting.iter().any(Request::is_script) => {
-                self.tools.executed(item)
+            ("item_completed", "CommandExecution") if waiting.iter().any(is_script) || tools.is_news(&item) => {
+                tools.executed(item)
             }
             _ => None,
         };
         if let Some(mut call) = call {
             call.cwd = path::resolve(&self.cwd, &call.cwd);
-            self.session.call(self.time, call);
+            self.thread.add([call]);
         }
     }
 
-    fn answer(&mut self, request: Request, status: Status, output: Value) {
-        for call in self.tools.calls(request, status, output) {
-            self.session.call(self.time, call);
+    fn take(&mut self, mut record: Value) {
+        self.thread.time = json::millis(record.text("timestamp")).or(self.thread.time);
+        let mut payload = record.take_value("payload");
+        let kind = record.text("type");
+        if !std::mem::replace(&mut self.started, true) && !matches!(kind, "session_meta" | "") {
+            self.gap(Gap::Start);
         }
-    }
-
-    fn settle(&mut self, status: Status) {
-        for request in std::mem::take(&mut self.waiting) {
-            self.answer(request, status, Value::Null);
+        self.thread.is_resting = matches!(payload.text("type"), "task_complete" | "turn_aborted")
+            || (self.thread.is_resting && kind == "event_msg");
+        match kind {
+            "session_meta" => self.meta(&payload),
+            "turn_context" => self.context(&payload),
+            "response_item" => self.item(payload),
+            "event_msg" => self.event(payload),
+            "compacted" => self.thread.say(Voice::Summary, payload.take_text(&["message"]).unwrap_or_default()),
+            // The oldest rollouts have no envelope.
+            "" => self.meta(&record),
+            _ if payload.is_null() => self.item(record),
+            _ => self.thread.session.skipped += usize::from(!IGNORED.contains(&kind)),
         }
     }
 }
@@ -176,32 +216,6 @@ impl Rollout {
 /// Copied records are all written in the instant that the fork is made.
 fn copied_together(first: Option<i64>, now: Option<i64>) -> bool {
     first.zip(now).is_some_and(|(first, now)| now - first < 5_000)
-}
-
-impl Rollout {
-    fn take(&mut self, mut record: Value) {
-        self.time = json::millis(record.text("timestamp")).or(self.time);
-        let mut payload = record.take_value("payload");
-        let kind = record.text("type");
-        if !std::mem::replace(&mut self.started, true) && !matches!(kind, "session_meta" | "") {
-            self.gap(Gap::Start);
-        }
-        self.is_resting = matches!(payload.text("type"), "task_complete" | "turn_aborted")
-            || (self.is_resting && kind == "event_msg");
-        match kind {
-            "session_meta" => self.meta(&payload),
-            "turn_context" => self.context(&payload),
-            "response_item" => self.item(payload),
-            "event_msg" => self.event(payload),
-            "compacted" => {
-                self.session.say(self.time, Voice::Summary, payload.take_text(&["message"]).unwrap_or_default())
-            }
-            // The oldest rollouts have no envelope.
-            "" => self.meta(&record),
-            _ if payload.is_null() => self.item(record),
-            _ => self.session.skipped += usize::from(!IGNORED.contains(&kind)),
-        }
-    }
 }
 
 impl LineReader for Rollout {
@@ -214,18 +228,16 @@ impl LineReader for Rollout {
     }
 
     fn gap(&mut self, gap: Gap) {
-        self.settle(Status::Unknown);
-        self.session.push(self.time, What::Gap(gap));
+        self.thread.gap(gap);
     }
 
-    fn threads(&self) -> Vec<Thread<'_>> {
+    fn threads(&self) -> Vec<follow::Thread<'_>> {
         // A fork's copied history is dropped once its own work starts, so none of it is given out.
-        let thread = (&self.session, Pace::of(!self.waiting.is_empty(), self.is_resting));
-        (!copied_together(self.forked_at, self.time) || self.is_resting).then_some(thread).into_iter().collect()
+        let is_own = !copied_together(self.forked_at, self.thread.time) || self.thread.is_resting;
+        Vec::from_iter(is_own.then(|| self.thread.progress()))
     }
 
-    fn finish(mut self: Box<Self>) -> Result<Vec<Session>, Cause> {
-        self.settle(Status::Unfinished);
-        Ok(vec![self.session])
+    fn finish(self: Box<Self>) -> Result<Vec<Session>, Cause> {
+        Ok(vec![self.thread.finish()])
     }
 }

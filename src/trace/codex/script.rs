@@ -28,8 +28,14 @@ pub fn invocations(script: &str) -> Vec<Invocation<'_>> {
     calls.map(|(tool, source)| Invocation { tool, source }).collect()
 }
 
+/// The patches that a script has as literals, whether it passes them at once or through a name.
+pub fn patches(script: &str) -> Vec<String> {
+    let starts = script.match_indices("*** Begin Patch").filter_map(|(at, _)| script.get(at.checked_sub(1)?..));
+    starts.filter_map(string).collect()
+}
+
 /// The string literal at the start of `source`, unless it is computed.
-fn string(source: &str) -> Option<String> {
+pub fn string(source: &str) -> Option<String> {
     let mut chars = source.chars();
     let quote = chars.next().filter(|quote| matches!(quote, '"' | '\'' | '`'))?;
     let mut value = String::new();
@@ -38,6 +44,8 @@ fn string(source: &str) -> Option<String> {
             '\\' => value.push(match chars.next()? {
                 'n' => '\n',
                 't' => '\t',
+                'r' => '\r',
+                'x' => char::from(u8::from_str_radix(&chars.by_ref().take(2).collect::<String>(), 16).ok()?),
                 other => other,
             }),
             '$' if quote == '`' && chars.as_str().starts_with('{') => return None,

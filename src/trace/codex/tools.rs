@@ -1,36 +1,20 @@
 //! Codex's tools, as neutral calls.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use serde_json::Value;
 
-use super::script;
+use super::scripts::{Scripts, is_script};
 use crate::path;
 use crate::session::{Action, Call, Exit, FileEdit, FileRead, Op, Reach, Shell, Status};
 use crate::text::{head, holds_any, number_after, starts_with_any};
 use crate::trace::json::{self, Fields};
-use crate::trace::patch;
+use crate::trace::thread::{self, Request};
+use crate::trace::{edits, patch};
 
-const CUT: &[&str] = &["tokens truncated…", "chars truncated…", "[... omitted ", "Warning: truncated output"];
-
-pub struct Request {
-    pub id: String,
-    pub tool: String,
-    /// An object for a function, and a string for a custom tool.
-    pub input: Value,
-    pub cwd: String,
-    /// An event said that it failed, which its output does not.
-    pub failed: bool,
-}
-
-impl Request {
-    pub fn is_script(&self) -> bool {
-        matches!(self.tool.as_str(), "exec" | "wait")
-    }
-}
+pub const CUT: &[&str] = &["tokens truncated…", "chars truncated…", "[... omitted ", "Warning: truncated output"];
 
 /// A command that outlived its call.
-#[derive(Clone)]
 struct Process {
     command: String,
     cwd: String,
@@ -43,27 +27,28 @@ struct Process {
 pub struct Tools {
     /// By session id.
     processes: HashMap<i64, Process>,
-    /// Scripts by cell id.
-    cells: HashMap<i64, String>,
-    /// The latest command of a script, which a later script may poll.
-    scripted: Option<Process>,
-    /// Events have reported the present script's commands, with their exit codes.
-    reported: bool,
+    pub scripts: Scripts,
+    /// The calls that an event says have failed, which their output does not.
+    pub failed: HashSet<String>,
+    /// The thread that each call started.
+    pub spawned: HashMap<String, String>,
 }
 
-impl Tools {
-    pub fn calls(&mut self, mut request: Request, mut status: Status, output: Value) -> Vec<Call> {
-        if request.is_script() {
-            return self.script(request, status, output);
+impl thread::Tools for Tools {
+    type Detail = ();
+
+    fn calls(&mut self, mut request: Request, mut status: Status, output: String, (): ()) -> Vec<Call> {
+        if is_script(&request) {
+            return self.scripts.calls(request, status, &output);
         }
-        let (exit, session, output) = unwrap(json::joined(output));
+        let (exit, session, output) = unwrap(output);
         if output.starts_with("aborted") && exit == Exit::Unknown {
             status = Status::Unfinished;
         } else if exit == Exit::Unknown
             && holds_any(head(&output, 300), &["rejected by user", "Rejected(", "approval policy", "patch rejected"])
         {
             status = Status::Refused;
-        } else if request.failed
+        } else if self.failed.remove(&request.id)
             || starts_with_any(
                 &output,
                 &["failed to parse function", "unsupported call", "apply_patch verification failed"],
@@ -103,27 +88,32 @@ impl Tools {
                 if status == Status::Done && !output.contains("Success.") && exit != Exit::Code(0) {
                     status = Status::Failed;
                 }
-                Action::Edit(patch::edits(input.as_str().unwrap_or(input.text("input"))))
+                edits::action("apply_patch", input).unwrap_or(Action::Opaque(Reach::Writes))
             }
             "update_plan" => Action::Todos(crate::trace::todos::list(input.list("plan"), "step")),
             "spawn_agent" => {
-                let child = json::parse::<Value>(&output).ok().and_then(|spawned| spawned.string("agent_id"));
+                let named = || json::parse::<Value>(&output).ok()?.string("agent_id");
+                let child = self.spawned.remove(&request.id).or_else(named);
                 Action::Delegate { child, prompt: input.text("message").to_owned() }
             }
             "view_image" | "read_file" => {
                 Action::Read(input.take_text(&["path", "file_path"]).map(FileRead::new).into_iter().collect())
             }
             "grep_files" => Action::Search,
-            "request_user_input" => Action::Answer,
+            "request_user_input" | "request_user_input_async" => Action::Answer,
             "wait_agent" | "close_agent" | "send_input" | "resume_agent" | "list_agents" | "send_message"
-            | "list_dir" => Action::Consult,
+            | "list_dir" | "followup_task" | "interrupt_agent" | "list_agent_models" | "sleep" | "tool_search"
+            | "web_search_call" => Action::Consult,
             _ => Action::External(input.to_string()),
         };
         vec![Call { cwd, cut: holds_any(&output, CUT), ..Call::new(&request.tool, action, status, output) }]
     }
+}
 
+impl Tools {
     /// The edit that a patch event reports.
-    pub fn patched(&self, event: &Value, success: bool) -> Call {
+    pub fn patched(&mut self, event: &Value, success: bool) -> Call {
+        self.scripts.patched += 1;
         let edit = |(path, change): (&String, &Value)| match (change.text("type"), change.string("move_path")) {
             ("add", _) => FileEdit::write(path.clone(), Some(change.text("content").to_owned())),
             ("delete", _) => FileEdit::new(path.clone(), Op::Delete),
@@ -142,74 +132,28 @@ impl Tools {
         )
     }
 
-    /// The command that an event reports from inside a script.
+    /// The command whose end an event reports. One that no script started has had a call of its own already.
     pub fn executed(&mut self, mut item: Value) -> Option<Call> {
-        let action =
-            Shell::action(command(&mut item)?, json::integer(&item["exit_code"]).map_or(Exit::Unknown, Exit::Code));
+        let resumed = !item.text("id").starts_with("exec-") && self.processes.contains_key(&process(&item));
+        let last = item.list("command").last().unwrap_or(&item["command"]).as_str()?.to_owned();
+        self.scripts.ran.push(last);
+        let exit = json::integer(&item["exit_code"]).map_or(Exit::Unknown, Exit::Code);
+        let action = Action::Shell(Shell { command: command(&mut item)?, exit, resumed });
         let status = if item.text("status") == "declined" { Status::Refused } else { Status::Done };
-        self.reported = true;
-        let cwd = item.text("cwd").trim_start_matches("file://").to_owned();
-        Some(Call {
-            cwd,
-            ..Call::new("exec_command", action, status, item.take_text(&["aggregated_output"]).unwrap_or_default())
-        })
+        let cwd = percent_encoding::percent_decode_str(item.text("cwd").trim_start_matches("file://"));
+        let cwd = cwd.decode_utf8_lossy().into_owned();
+        let output = item.take_text(&["aggregated_output"]).unwrap_or_default();
+        Some(Call { cwd, cut: holds_any(&output, CUT), ..Call::new("exec_command", action, status, output) })
     }
 
-    /// The commands of a script. Their output is whatever the script chose to print, so a command
-    /// that shares a script with others has no exit code, and its output counts as cut.
-    fn script(&mut self, request: Request, status: Status, output: Value) -> Vec<Call> {
-        let output = json::joined(output);
-        let waited = request.input["cell_id"].as_i64().or_else(|| request.input.text("cell_id").parse().ok());
-        let source = waited
-            .and_then(|cell| self.cells.get(&cell).cloned())
-            .or(request.input.as_str().map(str::to_owned))
-            .unwrap_or_default();
-        let cell = number_after(head(&output, 60), "Script running with cell ID");
-        self.cells.extend(cell.map(|cell| (cell, source.clone())));
-        let printed = output.split_once("Output:\n").map_or("", |(_, printed)| printed.trim_start());
-        let invocations = script::invocations(&source);
-        let runs = invocations
-            .iter()
-            .filter(|call| matches!(call.tool, "exec_command" | "shell_command" | "write_stdin"))
-            .count();
-        let (exit, printed) = match json::parse::<Value>(printed) {
-            _ if cell.is_some() => (Exit::Running, printed.to_owned()),
-            Ok(mut result) if runs == 1 && result["output"].is_string() => (
-                json::integer(&result["exit_code"]).map_or(Exit::Running, Exit::Code),
-                result.take_text(&["output"]).unwrap_or_default(),
-            ),
-            _ => (Exit::Unknown, printed.to_owned()),
-        };
-        let reported = std::mem::take(&mut self.reported);
-        let mut calls = Vec::new();
-        for invocation in invocations {
-            let mut cwd = request.cwd.clone();
-            let action = match (invocation.tool, invocation.literal("cmd").or_else(|| invocation.literal("command"))) {
-                ("apply_patch" | "update_plan" | "view_image" | "web__run", _) => Action::Consult,
-                ("exec_command" | "shell_command" | "write_stdin", _) if reported => Action::Consult,
-                ("exec_command" | "shell_command", Some(command)) => {
-                    cwd = path::resolve(&cwd, &invocation.literal("workdir").unwrap_or_default());
-                    self.scripted = Some(Process { command: command.clone(), cwd: cwd.clone(), output: String::new() });
-                    Action::Shell(Shell { command, exit, resumed: waited.is_some() })
-                }
-                ("exec_command" | "shell_command", None) => Action::Opaque(Reach::Anything),
-                ("write_stdin", _) => self
-                    .scripted
-                    .as_ref()
-                    .map_or(Action::Consult, |process| Shell::resumed(process.command.clone(), exit)),
-                (tool, _) if tool.ends_with("spawn_agent") => {
-                    Action::Delegate { child: None, prompt: invocation.literal("message").unwrap_or_default() }
-                }
-                _ => Action::External(source.clone()),
-            };
-            let cut = runs > 1 || holds_any(&printed, CUT);
-            calls.push(Call { cwd, cut, ..Call::new(invocation.tool, action, status, printed.clone()) });
-        }
-        if calls.is_empty() {
-            calls.push(Call::new(&request.tool, Action::Consult, status, printed));
-        }
-        calls
+    /// Whether the command of an event is in no call's result, being a script's or one that outlived its call.
+    pub fn is_news(&self, item: &Value) -> bool {
+        item.text("id").starts_with("exec-") || self.processes.contains_key(&process(item))
     }
+}
+
+fn process(item: &Value) -> i64 {
+    json::integer(&item["process_id"]).unwrap_or(-1)
 }
 
 /// The command line, which older versions give as an argument list.

@@ -1,9 +1,10 @@
 //! Finds the sessions that agents keep on this machine for a project.
 
+mod homes;
 mod places;
 mod project;
 
-use std::fs::File;
+use std::collections::HashSet;
 use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
@@ -11,17 +12,18 @@ use serde::de::IgnoredAny;
 use serde_json::Value;
 use walkdir::WalkDir;
 
-pub use places::{is_agents_folder, store_of, stores, transcript_folders};
+pub use places::{children, home, is_agents_folder, is_agents_own, store_of, stores, transcript_folders};
 pub use project::Project;
 
 use super::json::{self, Fields};
 use super::kilo::store::Store;
-use super::{Cause, TraceError, cline, limits};
+use super::readers::READERS;
+use super::{Cause, TraceError, cline, codex, files, limits};
 use crate::file::decoded;
 use crate::path;
 use crate::session::Agent;
 use crate::text::between;
-use places::{children, claude_projects, codex_home, task_folders};
+use places::{claude_projects, task_folders};
 
 /// How much of a transcript is read to list it.
 const HEAD: u64 = 512 * 1024;
@@ -57,6 +59,13 @@ pub fn sessions(project: Option<&Project>, only: Option<Agent>) -> (Vec<Listing>
             Err(cause) => errors.push(Cause::at(cause, file.display())),
         }
     }
+    for home in READERS.iter().filter_map(|reader| reader.home.as_ref()).filter(|home| wanted(home.agent)) {
+        found.extend(homes::listings(home.agent, project, &mut unplaced));
+    }
+    // An agent that moves to a new layout copies its sessions, and the copy that was used last is the one to read.
+    found.sort_by_key(|listing| std::cmp::Reverse(listing.updated));
+    let mut ids = HashSet::new();
+    found.retain(|listing| listing.id.is_empty() || ids.insert((listing.agent as u8, listing.id.clone())));
     if wanted(Agent::Claude) {
         found.extend(claude(project, &mut unplaced));
     }
@@ -85,15 +94,25 @@ fn fault(file: &Path) -> Option<Cause> {
     if !file.is_file() {
         return Some(Cause::NotAFile);
     }
-    let mut values = match File::open(file) {
+    let mut values = match files::open(file) {
         Ok(opened) => serde_json::Deserializer::from_reader(BufReader::new(decoded(opened))).into_iter::<IgnoredAny>(),
         Err(error) => return Some(error.into()),
     };
     values.find_map(Result::err).map(Cause::from)
 }
 
-/// Where the session in a transcript ran, once the transcript says so.
+/// Whether `file`, whose start has no answer of the agent's, can have none later either.
+fn is_idle(file: &Path) -> bool {
+    file.metadata().is_ok_and(|found| found.len() <= HEAD) && fault(file).is_none()
+}
+
+/// Where the session in a transcript ran, once the transcript says so. There is nothing for any other file.
 pub fn directory_of(agent: Agent, file: &Path) -> Option<String> {
+    if let Some((reader, home)) = homes::of(agent) {
+        let session = homes::matcher(home)(file).then(|| homes::start(reader, file, |_| true))??;
+        return Some(session.directory).filter(|directory| !directory.is_empty());
+    }
+    file.extension().filter(|end| *end == "jsonl")?;
     let directory =
         |record: Value| if agent == Agent::Codex { record["payload"].string("cwd") } else { record.string("cwd") };
     records(file).find_map(directory).map(|directory| path::normalise(&directory))
@@ -101,7 +120,7 @@ pub fn directory_of(agent: Agent, file: &Path) -> Option<String> {
 
 /// The first `bytes` of `file`, as text.
 fn start(file: &Path, bytes: u64) -> impl BufRead + use<> {
-    let opened = file.is_file().then(|| File::open(file).ok()).flatten();
+    let opened = file.is_file().then(|| files::open(file).ok()).flatten();
     let bytes: Box<dyn Read> = opened.map_or(Box::new(std::io::empty()), |opened| Box::new(opened.take(bytes)));
     BufReader::new(decoded(bytes))
 }
@@ -171,7 +190,7 @@ fn claude(project: Option<&Project>, unplaced: &mut Vec<PathBuf>) -> Vec<Listing
             title = title.take().or(Some(text).filter(|text| !answer && !text.is_empty() && !text.starts_with('<')));
             answer
         });
-        if answered || file.metadata().is_ok_and(|metadata| metadata.len() > HEAD) || fault(&file).is_some() {
+        if answered || !is_idle(&file) {
             family.roots.push(listing(Agent::Claude, id, &directory, &title.unwrap_or_default(), &file));
         }
     }
@@ -179,16 +198,13 @@ fn claude(project: Option<&Project>, unplaced: &mut Vec<PathBuf>) -> Vec<Listing
 }
 
 fn codex(project: Option<&Project>, unplaced: &mut Vec<PathBuf>) -> Vec<Listing> {
-    let home = codex_home();
-    let files = ["sessions", "archived_sessions"]
+    let home = codex::home();
+    let entries = ["sessions", "archived_sessions"]
         .into_iter()
         .flat_map(|folder| WalkDir::new(home.join(folder)).sort_by_file_name())
         .flatten();
     let mut family = Families::default();
-    for file in files
-        .map(walkdir::DirEntry::into_path)
-        .filter(|file| file.extension().is_some_and(|extension| extension == "jsonl"))
-    {
+    for file in files::logs(entries.map(walkdir::DirEntry::into_path)) {
         let mut records = records(&file).map(|mut record| record.take_value("payload"));
         let meta = records.next();
         if meta.as_ref().is_none_or(|meta| !meta["cwd"].is_string()) {
@@ -199,8 +215,11 @@ fn codex(project: Option<&Project>, unplaced: &mut Vec<PathBuf>) -> Vec<Listing>
         if let Some(parent) = meta["source"]["subagent"]["thread_spawn"].string("parent_thread_id") {
             family.children.push((parent, id, file));
         } else if project.is_none_or(|project| project.may_hold(&path::normalise(meta.text("cwd")))) {
-            let title = records.find(|payload| payload.text("type") == "user_message").unwrap_or_default();
-            family.roots.push(listing(Agent::Codex, id, meta.text("cwd"), title.text("message"), &file));
+            let title = records.find_map(|mut payload| match payload["item"].text("type") {
+                "UserMessage" => Some(json::joined(payload["item"].take_value("content"))),
+                _ => payload.string("message").filter(|_| payload.text("type") == "user_message"),
+            });
+            family.roots.push(listing(Agent::Codex, id, meta.text("cwd"), &title.unwrap_or_default(), &file));
         }
     }
     family.join()

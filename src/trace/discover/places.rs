@@ -7,9 +7,14 @@ use walkdir::WalkDir;
 
 use crate::file::variable;
 use crate::session::Agent;
+use crate::trace::codex;
 use crate::trace::kilo::store::Store;
+use crate::trace::readers::{Home, READERS};
 
 const EDITORS: &[&str] = &["Code", "Code - Insiders", "VSCodium", "Cursor", "Windsurf"];
+
+/// The programs that keep a store. `kilo2` is Kilo on OpenCode 2, which has a folder of its own.
+const STORES: &[(Agent, &str)] = &[(Agent::Kilo, "kilo"), (Agent::Kilo, "kilo2"), (Agent::OpenCode, "opencode")];
 
 const EXTENSIONS: &[(Agent, &str)] = &[
     (Agent::Kilo, "kilocode.kilo-code"),
@@ -21,7 +26,12 @@ fn in_home(relative: &str) -> PathBuf {
     env::home_dir().unwrap_or_default().join(relative)
 }
 
-pub(super) fn children(folder: &Path) -> Vec<PathBuf> {
+/// The folder that the environment variable `name` gives, or else `relative` in the home directory.
+pub fn home(name: &str, relative: &str) -> PathBuf {
+    variable(name).unwrap_or_else(|| in_home(relative))
+}
+
+pub fn children(folder: &Path) -> Vec<PathBuf> {
     WalkDir::new(folder)
         .min_depth(1)
         .max_depth(1)
@@ -33,10 +43,15 @@ pub(super) fn children(folder: &Path) -> Vec<PathBuf> {
 }
 
 pub fn stores(only: Option<Agent>) -> Vec<(Agent, PathBuf)> {
-    let agents = [(Agent::Kilo, "kilo"), (Agent::OpenCode, "opencode")]
-        .into_iter()
-        .filter(|(agent, _)| only.is_none_or(|only| only == *agent));
-    agents.flat_map(|(agent, name)| stores_of(name).into_iter().map(move |file| (agent, file))).collect()
+    let programs = STORES.iter().filter(|(agent, _)| only.is_none_or(|only| only == *agent));
+    programs.flat_map(|&(agent, name)| stores_of(name).into_iter().map(move |file| (agent, file))).collect()
+}
+
+/// Whether `file` is among an agent's own settings and credentials, and outside the folder of its sessions.
+pub fn is_agents_own(file: &Path) -> bool {
+    let holds = |folder: PathBuf| folder.canonicalize().is_ok_and(|folder| file.starts_with(folder));
+    let is_own = |home: &Home| holds((home.root)()) && !holds(home.folder());
+    READERS.iter().filter_map(|reader| reader.home.as_ref()).any(is_own)
 }
 
 /// Whether an agent keeps its store or its transcripts in `folder`, and so its credentials too.
@@ -44,7 +59,7 @@ pub fn is_agents_folder(folder: &Path) -> bool {
     let is_home = |home: &Path| home.canonicalize().is_ok_and(|home| home == folder);
     children(folder).iter().any(|file| is_store(file, "kilo"))
         || [".claude", ".codex"].iter().any(|name| folder.ends_with(name))
-        || is_home(&codex_home())
+        || is_home(&codex::home())
         || claude_projects().parent().is_some_and(is_home)
 }
 
@@ -56,26 +71,23 @@ fn is_store(file: &Path, agent: &str) -> bool {
 /// The store of Kilo's that has session `id`.
 pub fn store_of(id: &str) -> Option<PathBuf> {
     let has = |file: &PathBuf| Store::open(file).and_then(|store| store.info(id)).is_ok_and(|info| info.is_some());
-    stores_of("kilo").into_iter().find(has)
+    stores(Some(Agent::Kilo)).into_iter().map(|(_, file)| file).find(has)
 }
 
-/// The folders in which agents keep transcripts that grow a line at a time.
+/// The folders in which agents keep transcripts that grow as they work.
 pub fn transcript_folders(only: Option<Agent>) -> Vec<(Agent, PathBuf)> {
-    let folders = [(Agent::Claude, claude_projects()), (Agent::Codex, codex_home().join("sessions"))];
-    folders.into_iter().filter(|(agent, _)| only.is_none_or(|only| only == *agent)).collect()
+    let folders = [(Agent::Claude, claude_projects()), (Agent::Codex, codex::home().join("sessions"))];
+    let homes = READERS.iter().filter_map(|reader| reader.home.as_ref()).map(|home| (home.agent, home.folder()));
+    folders.into_iter().chain(homes).filter(|(agent, _)| only.is_none_or(|only| only == *agent)).collect()
 }
 
 pub(super) fn claude_projects() -> PathBuf {
-    variable("CLAUDE_CONFIG_DIR").unwrap_or_else(|| in_home(".claude")).join("projects")
-}
-
-pub(super) fn codex_home() -> PathBuf {
-    variable("CODEX_HOME").unwrap_or_else(|| in_home(".codex"))
+    home("CLAUDE_CONFIG_DIR", ".claude").join("projects")
 }
 
 /// Kilo and OpenCode use the XDG layout on every system, with a store for each release channel.
 fn stores_of(name: &str) -> Vec<PathBuf> {
-    let data = variable("XDG_DATA_HOME").unwrap_or_else(|| in_home(".local/share")).join(name);
+    let data = home("XDG_DATA_HOME", ".local/share").join(name);
     match variable(&format!("{}_DB", name.to_uppercase())) {
         Some(memory) if memory == Path::new(":memory:") => Vec::new(),
         Some(file) => vec![data.join(file)],

@@ -2,10 +2,16 @@
 
 mod store;
 mod text;
+mod whole;
 
 pub use store::StoreFeed;
 pub use text::{FileFeed, TextFeed};
+pub use whole::WholeFeed;
+pub(super) use whole::read_whole;
 
+use std::path::{Path, PathBuf};
+
+use super::readers::Reader;
 use crate::session::Session;
 
 /// What an agent is doing, as far as its record has got.
@@ -41,4 +47,9 @@ pub enum Growth {
     More,
     /// What was read before no longer holds, and the threads have been read afresh.
     Replaced,
+}
+
+/// The files of the subagents of `threads`, which `reader` has read from `file`.
+fn subagents(reader: &Reader, file: &Path, threads: &[Thread]) -> Vec<PathBuf> {
+    threads.first().map(|(session, _)| (reader.subagents)(file, session)).unwrap_or_default()
 }

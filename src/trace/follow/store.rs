@@ -163,21 +163,21 @@ impl StoreFeed {
 impl Followed {
     fn advance(&mut self, store: &Store) -> Result<(), Cause> {
         let rows = store.messages(&self.messages.session.id, &self.cursor)?;
-        let last_answer = rows.iter().rposition(|(_, message)| message.text("role") != "user");
-        for (place, (cursor, message)) in rows.into_iter().enumerate() {
-            let mut parts = store.parts(&cursor)?;
+        let last_answer = rows.iter().rposition(|row| row.info.text("role") != "user");
+        for (place, mut row) in rows.into_iter().enumerate() {
+            let (mut parts, message) = (store.parts(&mut row)?, &row.info);
             parts.retain(|part| self.early.iter().all(|id| id != part.text("id")));
             // A message that never completes is over once the agent has gone on to another.
             let is_whole = last_answer.is_some_and(|last| last > place) || !message["time"]["completed"].is_null();
             if !is_whole {
-                self.glimpse(&message, parts);
+                self.glimpse(message, parts);
                 break;
             }
             let goes_on = message.text("role") == "user"
                 || (message["error"].is_null() && matches!(message.text("finish"), "tool-calls" | ""));
-            self.messages.add(&message, parts);
-            (self.cursor, self.early, self.pace) =
-                (cursor, Vec::new(), if goes_on { Pace::Talking } else { Pace::Resting });
+            self.messages.add(message, parts);
+            self.cursor.pass(row);
+            (self.early, self.pace) = (Vec::new(), if goes_on { Pace::Talking } else { Pace::Resting });
         }
         Ok(())
     }

@@ -8,11 +8,14 @@ use super::{Growth, Thread};
 use crate::session::Session;
 use crate::trace::decode::Decoder;
 use crate::trace::lines::Lines;
+use crate::trace::readers::{Reader, Reading};
 use crate::trace::sniff::{self, sniff};
 use crate::trace::{Cause, limits};
 
 #[derive(Default)]
 pub struct TextFeed {
+    file: Option<PathBuf>,
+    reader: Option<&'static Reader>,
     decoder: Decoder,
     /// Text that has not been given to the reader: all of it until the format is known, then half a line.
     pending: String,
@@ -22,6 +25,10 @@ pub struct TextFeed {
 }
 
 impl TextFeed {
+    fn of(file: &Path) -> Self {
+        Self { file: Some(file.to_owned()), ..Self::default() }
+    }
+
     pub fn push(&mut self, bytes: &[u8]) -> Result<(), Cause> {
         let known = self.pending.len();
         self.decoder.push(bytes, &mut self.pending);
@@ -37,8 +44,11 @@ impl TextFeed {
     fn take(&mut self, end: usize) -> Result<(), Cause> {
         let text = &self.pending[..end];
         if self.lines.is_none() {
-            self.lines = match sniff(text) {
-                Some((format, _)) => Some(Lines::new(format.line_reader().ok_or(Cause::NotByLine)?)),
+            self.reader = sniff(text).map(|(reader, _)| reader);
+            self.lines = match self.reader.map(|reader| reader.reading) {
+                Some(Reading::Lines(new)) => Some(Lines::new(new(self.file.as_deref()))),
+                Some(Reading::Refused(why)) => return Err(Cause::Refused(why)),
+                Some(_) => return Err(Cause::NotByLine),
                 None if text.lines().count() > sniff::LINES => return Err(Cause::Unknown),
                 None => None,
             };
@@ -86,8 +96,12 @@ pub struct FileFeed {
 
 impl FileFeed {
     pub fn new(path: &Path) -> Self {
-        let (text, earlier, witnesses) = Default::default();
+        let (text, (earlier, witnesses)) = (TextFeed::of(path), Default::default());
         Self { path: path.to_owned(), text, earlier, file: None, offset: 0, witnesses, stamp: None }
+    }
+
+    pub fn subagents(&self) -> Vec<PathBuf> {
+        self.text.reader.map(|reader| super::subagents(reader, &self.path, &self.text.threads())).unwrap_or_default()
     }
 
     /// Reads what is new. A file that has not come yet has nothing new.
@@ -101,7 +115,7 @@ impl FileFeed {
         let is_same = self.is_same(&file);
         if !is_same {
             self.drain()?;
-            self.earlier.push(std::mem::take(&mut self.text));
+            self.earlier.push(std::mem::replace(&mut self.text, TextFeed::of(&self.path)));
             (self.offset, self.witnesses) = Default::default();
         }
         (self.stamp, self.file) = (stamp, Some(file));

@@ -9,6 +9,7 @@ use serde_json::value::RawValue;
 
 use super::fields::MESSAGE;
 use super::messages::Messages;
+use super::second;
 use crate::session::{Agent, Session};
 use crate::trace::Cause;
 use crate::trace::json::{self, Fields};
@@ -94,6 +95,11 @@ fn start(info: &Value) -> Messages {
 
 fn add(messages: &mut Messages, batch: Vec<Value>) -> Result<(), Cause> {
     for mut message in batch {
+        if message["type"].is_string() && message["info"].is_null() {
+            let (info, parts) = second::message(message);
+            messages.add(&info, parts);
+            continue;
+        }
         if !message["parts"].is_array() || !message["info"]["role"].is_string() {
             return Err(Cause::Malformed("a message lacks its role or its parts".to_owned()));
         }

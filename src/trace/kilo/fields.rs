@@ -3,7 +3,8 @@
 
 use crate::trace::wanted::Wanted::{self, All, Mostly, Nothing, Only};
 
-pub const MESSAGE: Wanted = Only(&[("info", INFO), ("parts", PART)]);
+/// A message of the second layout has neither of these, and is kept whole.
+pub const MESSAGE: Wanted = Mostly(&[("info", INFO), ("parts", PART)]);
 
 pub const INFO: Wanted = Only(&[
     ("id", All),

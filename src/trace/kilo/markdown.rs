@@ -7,7 +7,7 @@
 use serde_json::Value;
 
 use super::tools::{Part, Tools};
-use crate::session::{Action, Event, Gap, Session, Status, Voice, What};
+use crate::session::{Action, Call, Event, Exit, Gap, Session, Status, Voice, What};
 use crate::text::between;
 use crate::trace::json;
 
@@ -48,6 +48,23 @@ pub fn read(text: &str) -> Session {
         session.events.insert(0, Event { time: None, actor: 0, what: What::Gap(Gap::Start) });
     }
     session
+}
+
+/// Whether the export ends as a whole one does. Every message ends with a rule, and a fence after the last is
+/// Prettier's. A message with a call is followed by another, if only an empty one, unless the call ended the turn.
+pub fn is_whole(text: &str, session: &Session) -> bool {
+    let has_rule = text.lines().map(str::trim).rfind(|line| !line.trim_matches('`').is_empty()) == Some("---");
+    let calls = text.rsplit("\n## Assistant").next().unwrap_or_default().matches("\n**Tool: ").count();
+    let goes_on = |call: &Call| {
+        matches!(call.status, Status::Done | Status::Failed)
+            && call.exit() != Exit::Killed
+            && !matches!(call.tool.as_str(), "plan_exit" | "suggest" | "goal_report")
+    };
+    // A command that the user ran has a message of its own, after a prompt with no text.
+    let is_users = session.events.iter().rev().find_map(Event::prompt) == Some("");
+    let ends_in_call = session.events.last().and_then(Event::call).is_some();
+    let mut last = session.events.iter().rev().filter_map(Event::call).take(calls);
+    has_rule && (calls == 0 || is_users || !ends_in_call || !last.all(goes_on))
 }
 
 fn starts_message(lines: &[&str], at: usize) -> bool {

@@ -8,9 +8,9 @@ use serde_json::Value;
 use super::fields::is_known_in_part;
 use super::tools::{Part, Tools};
 use crate::path;
-use crate::session::{Session, Snapshot, Status, Voice, What};
-use crate::trace::Cause;
+use crate::session::{Call, Event, Session, Snapshot, Status, Voice, What};
 use crate::trace::json::Fields;
+use crate::trace::{Cause, drift};
 
 const EMPTY_TREE: &str = "4b825dc642cb6eb9a060e54bf8d69288fbee4904";
 
@@ -19,6 +19,8 @@ const IGNORED_PARTS: &[&str] = &["file", "agent", "subtask", "retry", "snapshot"
 /// Builds a session from its messages, in order.
 pub struct Messages {
     pub session: Session,
+    /// The top of the project, from which the second layout names the files of a snapshot.
+    root: String,
     tools: Tools,
     /// The first message that the user undid.
     undo_from: Option<String>,
@@ -42,11 +44,12 @@ struct Step {
 impl Messages {
     /// Starts from the session's `info` object.
     pub fn new(format: &'static str, info: &Value) -> Self {
+        let directory = info["directory"].as_str().unwrap_or(info["location"].text("directory"));
         let session = Session {
             id: info.text("id").to_owned(),
             parent: info.string("parentID"),
             title: info.string("title"),
-            directory: path::normalise(info.text("directory")),
+            directory: path::normalise(directory),
             version: info.string("version"),
             // `kilo run` denies the model its questions, since it has nobody to put them to.
             unattended: info
@@ -55,9 +58,12 @@ impl Messages {
                 .any(|rule| rule.text("permission") == "question" && rule.text("action") == "deny"),
             ..Session::new(format)
         };
-        let sanitised = info.text("directory").starts_with("[redacted:");
+        let sanitised = directory.starts_with("[redacted:");
+        let below = path::normalise(info.text("subpath"));
+        let root = session.directory.strip_suffix(&format!("/{below}")).unwrap_or(&session.directory).to_owned();
         Self {
             session,
+            root,
             tools: Tools::default(),
             undo_from: info["revert"].string("messageID"),
             undone: false,
@@ -76,6 +82,10 @@ impl Messages {
             let first = self.session.events.len();
             let (step, time) = self.assistant(info, parts);
             self.attach(step, first);
+            if info["second"] == true {
+                // Its permissions are not the rules that sayso has a model of.
+                calls(&mut self.session.events[first..]).for_each(|call| call.ruling = None);
+            }
             if let Some(name) = info["error"].string("name") {
                 self.session.push(time, What::Stopped(info["error"]["data"].string("message").unwrap_or(name)));
             } else if info.text("finish") == "length" {
@@ -90,6 +100,7 @@ impl Messages {
     }
 
     pub fn finish(self) -> Result<Session, Cause> {
+        drift::check(std::slice::from_ref(&self.session), false)?;
         if self.sanitised { Err(Cause::Sanitised) } else { Ok(self.session) }
     }
 
@@ -143,10 +154,13 @@ impl Messages {
                 "tool" => self.tool(time, &mut part),
                 "step-start" => step.before = step.before.or(part.string("snapshot")),
                 "step-finish" => step.after = part.string("snapshot"),
-                "patch" => step.files.extend(part.list("files").iter().filter_map(Value::as_str).map(path::normalise)),
+                "patch" => {
+                    let files = part.list("files").iter().filter_map(Value::as_str);
+                    step.files.extend(files.map(|file| path::resolve(&self.root, file)));
+                }
                 kind if IGNORED_PARTS.contains(&kind) => continue,
                 kind => {
-                    self.session.skip(time, kind, part["tool"].is_string());
+                    self.session.skip(time, kind, part["tool"].is_string() || part["state"].is_object());
                     continue;
                 }
             }
@@ -161,6 +175,7 @@ impl Messages {
         let status = match state.text("status") {
             "completed" => Status::Done,
             "error" => Status::Failed,
+            "refused" => Status::Refused,
             "pending" | "running" => Status::Unfinished,
             _ => Status::Unknown,
         };
@@ -192,12 +207,12 @@ impl Messages {
         let gone = |file: &str| self.deleted.iter().any(|deleted| path::ends_with(file, deleted));
         let files = step.files.into_iter().map(|file| (gone(&file), file)).map(|(gone, file)| (file, gone)).collect();
         let snapshot = Arc::new(Snapshot { files, complete });
-        for event in &mut self.session.events[first..] {
-            if let What::Call(call) = &mut event.what {
-                call.snapshot = Some(Arc::clone(&snapshot));
-            }
-        }
+        calls(&mut self.session.events[first..]).for_each(|call| call.snapshot = Some(Arc::clone(&snapshot)));
     }
+}
+
+fn calls(events: &mut [Event]) -> impl Iterator<Item = &mut Call> {
+    events.iter_mut().filter_map(Event::call_mut)
 }
 
 /// A stream names no directory, but a file tool's title is its path relative to the project.

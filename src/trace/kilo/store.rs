@@ -1,6 +1,10 @@
-//! The SQLite store. Only the `session`, `message` and `part` tables are ever read: the same file
-//! holds credentials.
+//! The SQLite store. Only the tables of sessions and their messages are ever read: the same file holds credentials.
+//!
+//! The first layout has `session`, `message` and `part`, and the second `session_v2` and `session_message`. An upgrade
+//! copies each session to the second and keeps the first, and either program may then go on with it.
 
+use std::cell::Cell;
+use std::collections::HashSet;
 use std::path::Path;
 use std::time::Duration;
 
@@ -9,8 +13,8 @@ use rusqlite::config::DbConfig;
 use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, Row};
 use serde_json::{Value, json};
 
-use super::fields;
 use super::messages::Messages;
+use super::{fields, second};
 use crate::path;
 use crate::session::{Agent, Session};
 use crate::trace::discover::{Listing, Place};
@@ -25,11 +29,33 @@ pub struct Store {
     db: Connection,
     file: std::path::PathBuf,
     agent: Agent,
+    /// Whether it has the first layout and the second, as of the latest check.
+    layouts: Cell<(bool, bool)>,
 }
 
-/// A message's place in its session. The default is before the first.
+/// How far a session has been read. The default is before its first message.
 #[derive(Default)]
-pub struct Cursor(Option<(i64, String)>);
+pub struct Cursor {
+    /// The time and id of the last message of the first layout.
+    first: Option<(i64, String)>,
+    /// The number and id of the last message of the second.
+    second: Option<(i64, String)>,
+}
+
+pub struct Message {
+    pub info: Value,
+    /// Its place in the order of its own layout.
+    place: (i64, String),
+    time: i64,
+    /// Its parts, if it is of the second layout.
+    content: Option<Vec<Value>>,
+}
+
+impl Cursor {
+    pub fn pass(&mut self, message: Message) {
+        *(if message.content.is_some() { &mut self.second } else { &mut self.first }) = Some(message.place);
+    }
+}
 
 impl From<rusqlite::Error> for Cause {
     fn from(error: rusqlite::Error) -> Self {
@@ -71,15 +97,39 @@ impl Store {
         db.execute_batch("PRAGMA trusted_schema = OFF")?;
         let in_opencode =
             file.parent().is_some_and(|folder| folder.ends_with("opencode")) || file.ends_with("opencode.db");
-        Ok(Self { db, file: file.to_owned(), agent: if in_opencode { Agent::OpenCode } else { Agent::Kilo } })
+        let agent = if in_opencode { Agent::OpenCode } else { Agent::Kilo };
+        Ok(Self { db, file: file.to_owned(), agent, layouts: Cell::default() })
     }
 
     pub fn check_layout(&self) -> Result<(), Cause> {
-        let tables =
-            "SELECT count(*) FROM sqlite_schema WHERE type = 'table' AND name IN ('session', 'message', 'part')";
-        match self.db.prepare_cached(tables)?.query_row([], |row| row.get::<_, i64>(0))? {
-            3 => Ok(()),
-            _ => Err(Cause::Layout("it lacks the session, message and part tables".to_owned())),
+        let mut query = self.db.prepare_cached("SELECT name FROM sqlite_schema WHERE type = 'table'")?;
+        let tables: Vec<String> = query.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?;
+        let has = |names: &[&str]| names.iter().all(|name| tables.iter().any(|table| table == name));
+        let unknown = |why: String| Err(Cause::Layout(why));
+        // The sessions of a later layout would be missed, and an older one audited in their place.
+        let version = |table: &String| table.strip_prefix("session_v")?.parse::<u32>().ok();
+        if let Some(later) = tables.iter().filter_map(version).find(|version| *version > 2) {
+            return unknown(format!("it has a table session_v{later}"));
+        }
+        if has(&["session_part"]) && self.db.prepare_cached("SELECT 1 FROM session_part")?.exists([])? {
+            return unknown("it keeps parts of messages in the table session_part".to_owned());
+        }
+        self.layouts.set((has(&["session", "message", "part"]), has(&["session_v2"])));
+        match self.layouts.get() {
+            (false, false) => unknown("it lacks the session, message and part tables, and session_v2".to_owned()),
+            _ => Ok(()),
+        }
+    }
+
+    /// SQL for the sessions of both layouts. One that is in both has two rows.
+    fn sessions(&self) -> String {
+        let columns = "id, parent_id, directory, title, version, revert, permission, time_created, time_updated";
+        let first = format!("SELECT {columns}, NULL AS path FROM session");
+        let second = format!("SELECT {columns}, path FROM session_v2");
+        match self.layouts.get() {
+            (true, true) => format!("({first} UNION ALL {second})"),
+            (true, false) => format!("({first})"),
+            _ => format!("({second})"),
         }
     }
 
@@ -95,14 +145,17 @@ impl Store {
 
     /// Numbers that change when a session is added, removed or continued.
     pub fn roster(&self) -> Result<(i64, i64), Cause> {
-        let mut query = self.db.prepare_cached("SELECT count(*), coalesce(max(time_updated), 0) FROM session")?;
+        let sql = format!("SELECT count(*), coalesce(max(time_updated), 0) FROM {}", self.sessions());
+        let mut query = self.db.prepare_cached(&sql)?;
         Ok(query.query_row([], |row| Ok((row.get(0)?, row.get(1)?)))?)
     }
 
     /// The sessions that a person started, latest first.
     pub fn list(&self) -> Result<Vec<Listing>, Cause> {
-        let mut query =
-            self.db.prepare_cached("SELECT id, directory, title, time_updated FROM session WHERE parent_id IS NULL")?;
+        let mut query = self.db.prepare_cached(&format!(
+            "SELECT id, directory, title, max(time_updated) FROM {} WHERE parent_id IS NULL GROUP BY id",
+            self.sessions()
+        ))?;
         let listing = |row: &Row| {
             Ok(Listing {
                 id: row.get(0)?,
@@ -120,8 +173,10 @@ impl Store {
 
     /// `id`, then the ids of all of its descendants.
     pub fn descendants(&self, id: &str) -> Result<Vec<String>, Cause> {
-        let mut children =
-            self.db.prepare_cached("SELECT id FROM session WHERE parent_id = ?1 AND id != ?2 ORDER BY time_created")?;
+        let mut children = self.db.prepare_cached(&format!(
+            "SELECT id FROM {} WHERE parent_id = ?1 AND id != ?2 GROUP BY id ORDER BY min(time_created)",
+            self.sessions()
+        ))?;
         let (mut ids, mut next) = (vec![id.to_owned()], 0);
         // A session has one parent, so only a loop back to the first could repeat one.
         while let Some(parent) = ids.get(next) {
@@ -139,8 +194,9 @@ impl Store {
     pub fn family(&self, id: &str) -> Result<Vec<Session>, Cause> {
         let session = |id: &String| {
             let mut messages = self.start(&self.info(id)?.ok_or_else(|| Cause::NoSuchSession(id.clone()))?);
-            for (cursor, message) in self.messages(id, &Cursor::default())? {
-                messages.add(&message, self.parts(&cursor)?);
+            for mut message in self.messages(id, &Cursor::default())? {
+                let parts = self.parts(&mut message)?;
+                messages.add(&message.info, parts);
             }
             messages.finish()
         };
@@ -154,11 +210,15 @@ impl Store {
             let value = |column: usize| text(column).map(|text| json::parse::<Value>(&text?).ok());
             Ok(json!({
                 "id": id, "parentID": text(0)?, "directory": text(1)?, "title": text(2)?, "version": text(3)?,
-                "revert": value(4)?, "permission": value(5)?,
+                "revert": value(4)?, "permission": value(5)?, "subpath": text(6)?,
             }))
         };
-        let columns = "SELECT parent_id, directory, title, version, revert, permission FROM session WHERE id = ?1";
-        Ok(self.db.prepare_cached(columns)?.query_row([id], info).optional()?)
+        let sql = format!(
+            "SELECT parent_id, directory, title, version, revert, permission, path FROM {} WHERE id = ?1 \
+             ORDER BY time_updated DESC, path IS NOT NULL",
+            self.sessions()
+        );
+        Ok(self.db.prepare_cached(&sql)?.query_row([id], info).optional()?)
     }
 
     pub fn start(&self, info: &Value) -> Messages {
@@ -169,25 +229,67 @@ impl Store {
     }
 
     /// The messages of session `id` that come after `cursor`.
-    pub fn messages(&self, id: &str, cursor: &Cursor) -> Result<Vec<(Cursor, Value)>, Cause> {
+    pub fn messages(&self, id: &str, cursor: &Cursor) -> Result<Vec<Message>, Cause> {
+        let (has_first, has_second) = self.layouts.get();
+        let first = if has_first { self.first_messages(id, cursor)? } else { Vec::new() };
+        let mut second = if has_second { self.second_messages(id, cursor)? } else { Vec::new() };
+        if has_first && has_second {
+            // An upgrade keeps a message's id, and the original says more than the copy.
+            let mut query = self.db.prepare_cached("SELECT id FROM message WHERE session_id = ?1")?;
+            let originals: HashSet<String> = query.query_map([id], |row| row.get(0))?.collect::<Result<_, _>>()?;
+            second.retain(|message| !originals.contains(&message.place.1));
+        }
+        let (mut merged, mut second) = (Vec::new(), second.into_iter().peekable());
+        for message in first {
+            merged.extend(std::iter::from_fn(|| second.next_if(|next| next.time < message.time)));
+            merged.push(message);
+        }
+        merged.extend(second);
+        Ok(merged)
+    }
+
+    fn first_messages(&self, id: &str, cursor: &Cursor) -> Result<Vec<Message>, Cause> {
         let mut query = self.db.prepare_cached(
             "SELECT id, data, time_created FROM message WHERE session_id = ?1 AND (time_created, id) > (?2, ?3) \
              ORDER BY time_created, id",
         )?;
-        let (time, last) = cursor.0.as_ref().map_or((i64::MIN, ""), |(time, last)| (*time, last));
-        let message = |row: &Row| Ok((Cursor(Some((row.get(2)?, row.get(0)?))), object(row, fields::INFO)?));
+        let (time, last) = cursor.first.as_ref().map_or((i64::MIN, ""), |(time, last)| (*time, last));
+        let message = |row: &Row| {
+            let time = row.get(2)?;
+            Ok(Message { info: object(row, fields::INFO)?, place: (time, row.get(0)?), time, content: None })
+        };
         query.query_and_then((id, time, last), message)?.collect()
     }
 
-    pub fn parts(&self, message: &Cursor) -> Result<Vec<Value>, Cause> {
-        let mut query = self.db.prepare_cached("SELECT id, data FROM part WHERE message_id = ?1 ORDER BY id")?;
-        query.query_and_then([message.0.as_ref().map(|(_, id)| id)], |row| object(row, fields::PART))?.collect()
+    fn second_messages(&self, id: &str, cursor: &Cursor) -> Result<Vec<Message>, Cause> {
+        let mut query = self.db.prepare_cached(
+            "SELECT id, data, time_created, seq, type FROM session_message WHERE session_id = ?1 AND seq > ?2 \
+             ORDER BY seq",
+        )?;
+        let message = |row: &Row| {
+            let mut whole = object(row, Wanted::All)?;
+            whole["type"] = row.get::<_, String>(4)?.into();
+            let (info, parts) = second::message(whole);
+            Ok(Message { info, place: (row.get(3)?, row.get(0)?), time: row.get(2)?, content: Some(parts) })
+        };
+        query.query_and_then((id, cursor.second.as_ref().map_or(i64::MIN, |(last, _)| *last)), message)?.collect()
     }
 
-    /// Whether the message at `cursor` is still there.
+    pub fn parts(&self, message: &mut Message) -> Result<Vec<Value>, Cause> {
+        if let Some(parts) = &mut message.content {
+            return Ok(std::mem::take(parts));
+        }
+        let mut query = self.db.prepare_cached("SELECT id, data FROM part WHERE message_id = ?1 ORDER BY id")?;
+        query.query_and_then([&message.place.1], |row| object(row, fields::PART))?.collect()
+    }
+
+    /// Whether the messages at `cursor` are still there.
     pub fn holds(&self, cursor: &Cursor) -> Result<bool, Cause> {
-        let Some((_, id)) = &cursor.0 else { return Ok(true) };
-        Ok(self.db.prepare_cached("SELECT 1 FROM message WHERE id = ?1")?.exists([id])?)
+        let holds = |table: &str, place: &Option<(i64, String)>| match place {
+            Some((_, id)) => self.db.prepare_cached(&format!("SELECT 1 FROM {table} WHERE id = ?1"))?.exists([id]),
+            None => Ok(true),
+        };
+        Ok(holds("message", &cursor.first)? && holds("session_message", &cursor.second)?)
     }
 }
 

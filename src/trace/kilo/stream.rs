@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::messages::Messages;
+use super::second;
 use crate::session::{Gap, Session, What};
 use crate::trace::Cause;
 use crate::trace::follow::{Pace, Thread};
@@ -22,6 +23,8 @@ struct Run {
     parts: Vec<Value>,
     time: Option<i64>,
     in_turn: bool,
+    /// It is in OpenCode 2's layout.
+    is_second: bool,
 }
 
 impl Run {
@@ -42,7 +45,9 @@ impl Run {
             parts.sort_by(|a, b| a.text("id").cmp(b.text("id")));
         }
         let finish = parts.iter().find_map(|part| part.string("reason"));
-        self.messages.add(&json!({"role": "assistant", "time": {"created": self.time}, "finish": finish}), parts);
+        let info =
+            json!({"role": "assistant", "time": {"created": self.time}, "finish": finish, "second": self.is_second});
+        self.messages.add(&info, parts);
     }
 }
 
@@ -55,10 +60,11 @@ impl Stream {
             self.current = self.runs.len();
             let mut messages = Messages::new("event stream", &json!({"id": id}));
             messages.session.unattended = true;
-            self.runs.push(Run { messages, parts: Vec::new(), time: None, in_turn: false });
+            self.runs.push(Run { messages, parts: Vec::new(), time: None, in_turn: false, is_second: false });
         }
         let run = &mut self.runs[self.current];
-        let part = event.take_value("part");
+        let mut part = event.take_value("part");
+        run.is_second |= second::printed(&mut part);
         match event.text("type") {
             "step_start" => {
                 run.end_step();
@@ -79,8 +85,8 @@ impl Stream {
                 run.end_step();
                 let error = &event["error"];
                 let reason =
-                    error.as_str().map(str::to_owned).or(error["data"].string("message")).or(error.string("name"));
-                run.messages.session.push(run.time, What::Stopped(reason.unwrap_or_default()));
+                    error.as_str().map(str::to_owned).or(error["data"].string("message")).or(error.string("message"));
+                run.messages.session.push(run.time, What::Stopped(reason.or(error.string("name")).unwrap_or_default()));
                 run.in_turn = false;
             }
             _ if part["tool"].is_string() => run.parts.push(part),

@@ -1,15 +1,13 @@
 //! Kilo's tools, as neutral calls.
 
-use std::collections::HashMap;
-
 use serde_json::Value;
 
-use crate::session::{Action, Call, Exit, FileEdit, FileRead, Reach, Refusal, Ruling, Shell, Status};
+use crate::session::{Action, Call, Exit, FileRead, Reach, Refusal, Ruling, Shell, Status};
 use crate::text::{between, holds_any, number_after};
+use crate::trace::edits;
+use crate::trace::jobs::{self, Jobs};
 use crate::trace::json::{self, Fields};
-use crate::trace::patch;
 
-const PATH_KEYS: &[&str] = &["filePath", "path", "file_path"];
 const REFUSALS: &[(&str, Refusal)] = &[
     ("rule which prevents you", Refusal::Denied),
     ("user rejected permission", Refusal::Unapproved),
@@ -29,7 +27,7 @@ pub struct Part {
 /// Turns parts into calls. It remembers background processes, whose results arrive later.
 #[derive(Default)]
 pub struct Tools {
-    processes: HashMap<String, (String, String)>,
+    jobs: Jobs,
     /// The agent that the latest approval named.
     persona: Option<String>,
 }
@@ -48,6 +46,8 @@ impl Tools {
         }
         let mut calls = if part.tool == "background_process" && part.input.is_object() {
             self.background(part)
+        } else if let Some(id) = part.metadata.string("shellID") {
+            vec![self.job(&id, part)]
         } else {
             vec![call(part)]
         };
@@ -70,19 +70,28 @@ impl Tools {
         }
     }
 
+    /// The start of a command that goes on in the background, or the news of its end.
+    fn job(&mut self, id: &str, part: Part) -> Call {
+        if part.tool == "notification" {
+            let is_cancelled = part.metadata["state"] == "cancelled";
+            let exit = if is_cancelled { Exit::Killed } else { exit(&part.metadata, "") };
+            let output = part.output.split_once("\">\n").map_or("", |(_, rest)| rest.trim_end_matches("</shell>"));
+            let news = self.jobs.news(id, &part.tool, Some(exit), output.to_owned());
+            return news.unwrap_or_else(|| Call::new(&part.tool, Action::Consult, part.status, part.output));
+        }
+        let call = call(part);
+        call.shell().into_iter().for_each(|shell| self.jobs.start(id, &shell.command, &call.cwd, shell.exit));
+        call
+    }
+
     fn background(&mut self, mut part: Part) -> Vec<Call> {
         let exit = |report: &str| {
             let said = between(report, "[monitor stopped: process ", "]").or_else(|| between(report, "status: ", "\n"));
-            match said.unwrap_or(part.metadata.text("status")) {
-                "failed" => Exit::Code(1),
-                "exited" => Exit::Code(0),
-                "stopped" => Exit::Killed,
-                _ => Exit::Running,
-            }
+            jobs::exit(said.unwrap_or(part.metadata.text("status")), None).unwrap_or(Exit::Running)
         };
         if let Some(command) = part.input.take_text(&["command"]) {
             let cwd = part.input.string("workdir").unwrap_or_default();
-            self.processes.insert(part.metadata.text("processID").to_owned(), (command.clone(), cwd.clone()));
+            self.jobs.start(part.metadata.text("processID"), &command, &cwd, exit(&part.output));
             let action = Shell::action(command, exit(&part.output));
             return vec![Call { cwd, ..Call::new(&part.tool, action, part.status, part.output) }];
         }
@@ -93,13 +102,8 @@ impl Tools {
             id => vec![(id, &part.output)],
         };
         let news = reports.into_iter().filter(|_| part.status == Status::Done).filter_map(|(id, report)| {
-            let (command, cwd) = self.processes.get(id)?.clone();
             let output = report.split_once("last_output: ").map_or(report, |(_, last)| last).to_owned();
-            Some(Call {
-                cwd,
-                cut: true,
-                ..Call::new(&part.tool, Shell::resumed(command, exit(report)), Status::Done, output)
-            })
+            Some(Call { cut: true, ..self.jobs.news(id, &part.tool, Some(exit(report)), output)? })
         });
         let calls: Vec<Call> = news.collect();
         if calls.is_empty() { vec![Call::new(&part.tool, Action::Consult, part.status, part.output)] } else { calls }
@@ -130,17 +134,9 @@ fn action(part: &mut Part) -> Action {
         "bash" | "shell" => {
             input.take_text(&["command"]).map(|command| Shell::action(command, exit(&part.metadata, &part.output)))
         }
-        "write" | "write_to_file" | "write_file" => input
-            .take_text(PATH_KEYS)
-            .map(|path| Action::Edit(vec![FileEdit::write(path, input.take_text(&["content"]))])),
-        "edit" => input.take_text(PATH_KEYS).map(|path| Action::Edit(vec![replacement(path, input)])),
-        "multiedit" => input.take_text(PATH_KEYS).map(|path| {
-            let edits = input.take_list("edits").into_iter();
-            Action::Edit(edits.map(|mut edit| replacement(path.clone(), &mut edit)).collect())
-        }),
-        "apply_patch" | "patch" => input.take_text(&["patchText"]).map(|text| Action::Edit(patch::edits(&text))),
+        tool if edits::is_editor(tool) => edits::action(tool, input),
         "read" if part.output.contains("<type>directory</type>") => Some(Action::List),
-        "read" => input.take_text(PATH_KEYS).map(|path| {
+        "read" => input.take_text(edits::PATH).map(|path| {
             let total = part.metadata["display"]["totalLines"]
                 .as_i64()
                 .or_else(|| number_after(&part.output, "(End of file - total"));
@@ -155,8 +151,8 @@ fn action(part: &mut Part) -> Action {
                 .as_array()
                 .map_or(Action::Consult, |todos| Action::Todos(crate::trace::todos::list(todos, "content"))),
         ),
-        "task" => {
-            let child = part.metadata.string("sessionId").or_else(|| {
+        "task" | "subagent" => {
+            let child = part.metadata.take_text(&["sessionId", "sessionID"]).or_else(|| {
                 let id = between(&part.output, "<task id=\"", "\"")
                     .or_else(|| part.output.strip_prefix("task_id: ")?.split_whitespace().next());
                 id.map(str::to_owned)
@@ -172,23 +168,17 @@ fn action(part: &mut Part) -> Action {
     };
     known.unwrap_or(Action::Opaque(match tool.as_str() {
         "read" | "grep" | "codesearch" => Reach::Reads,
-        "write" | "write_to_file" | "write_file" | "edit" | "multiedit" | "apply_patch" | "patch" => Reach::Writes,
+        tool if edits::is_editor(tool) => Reach::Writes,
         _ => Reach::Anything,
     }))
-}
-
-fn replacement(path: String, input: &mut Value) -> FileEdit {
-    match (input.take_text(&["oldString"]), input.take_text(&["newString"])) {
-        (Some(old), new) if old.is_empty() => FileEdit::write(path, new),
-        (old, new) => FileEdit::replace(path, old.unwrap_or_default(), new.unwrap_or_default()),
-    }
 }
 
 fn exit(metadata: &Value, output: &str) -> Exit {
     let killed = || holds_any(output, &["tool terminated command after exceeding timeout", "User aborted the command"]);
     match metadata.get("exit").or_else(|| metadata.get("exitCode")) {
         Some(code) => json::integer(code).map_or(Exit::Killed, Exit::Code),
-        None if killed() => Exit::Killed,
+        None if metadata["shellID"].is_string() && metadata["status"] == "running" => Exit::Running,
+        None if metadata["timeout"] == true || metadata["signal"].is_string() || killed() => Exit::Killed,
         None => Exit::Unknown,
     }
 }
