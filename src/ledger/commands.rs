@@ -42,9 +42,16 @@ pub(super) fn analyse(at: usize, event: &mut Event, directory: &str, declared: &
         step.declared = declared.fold(checks::Kinds::NONE, |all, (_, kind)| all.with(*kind));
         if matches!(call.status, Status::Failed | Status::Refused) {
             step.outcome = Outcome::Refused;
+        } else if shell.resumed && step.outcome == Outcome::NotPassed {
+            // Left as perhaps never reached, it would still count as running by its first call.
+            step.outcome = Outcome::Failed;
         }
     }
-    let found = checks::find(at, 0, &steps, &call.output, call.cut);
+    let mut found = checks::find(at, 0, &steps, &call.output, call.cut);
+    // The harness does not say whose tests it saw fail, so its word counts only where one check could be meant.
+    if let ([only @ Check { result: CheckResult::Unknown, .. }], true) = (&mut found[..], call.tests_failed) {
+        only.result = CheckResult::Failed;
+    }
     (steps, found)
 }
 
