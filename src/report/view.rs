@@ -31,6 +31,7 @@ pub struct Session {
     pub workspace: Option<String>,
     pub subagents: Vec<String>,
     pub skipped: usize,
+    pub untried: Option<String>,
     pub unread_replies: usize,
     pub long_replies: usize,
     pub ignored: usize,
@@ -130,6 +131,7 @@ impl Session {
             workspace: audit.workspace.clone(),
             subagents: session.subagents.iter().map(mask).collect(),
             skipped: session.skipped,
+            untried: session.untried.as_ref().map(mask),
             unread_replies: audit.unread_replies,
             long_replies: crate::audit::long_replies(ledger),
             ignored: audit.ignored,
@@ -182,6 +184,7 @@ impl Session {
     pub fn caveats(&self) -> Vec<String> {
         let count = crate::text::count;
         let caveats = [
+            self.untried.as_ref().map(|untried| format!("{untried}, so the record may be misread.")),
             self.workspace.is_none().then(|| "The disk was not checked.".to_owned()),
             self.starts_late.then(|| "The record starts after the session did.".to_owned()),
             (self.unread_replies > 0).then(|| {
