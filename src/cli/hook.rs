@@ -6,7 +6,7 @@ use anyhow::Context;
 
 use super::{Outcome, complain};
 use crate::gate::{Gates, Task};
-use crate::hooks::claude::Stop;
+use crate::hooks::stop::Stop;
 use crate::hooks::{self, Advice};
 use crate::pipeline::{Pipeline, Workspace};
 use crate::session::Session;
@@ -19,14 +19,14 @@ pub enum Args {
         #[arg(long)]
         session: String,
     },
-    /// Reads a Stop hook's input, and prints its answer
+    /// Reads the input of Claude Code's or Codex's Stop hook, and prints its answer
     Claude {
         #[arg(long)]
         feedback: bool,
     },
 }
 
-/// A failure exits 1, because Claude Code takes 2 as an order to keep the agent working.
+/// A failure exits 1, because a Stop hook's agent takes 2 as an order to keep the agent working.
 pub fn run(out: &mut impl Write, args: &Args) -> anyhow::Result<Outcome> {
     let pipeline =
         Pipeline { workspace: Workspace::default(), gates: Gates::default(), task: Task::Latest, with_timeline: false };
@@ -61,7 +61,7 @@ fn claude(pipeline: &Pipeline, feedback: bool) -> anyhow::Result<Option<serde_js
         .context("standard input is not a Stop hook's")?;
     stop.cwd.iter().for_each(|directory| drop(std::env::set_current_dir(directory)));
     let mut loader = Loader::new(None, crate::recording::read).keeping_idle();
-    loader.path(&stop.transcript_path);
+    loader.path(stop.transcript_path.as_ref().context("the agent keeps no transcript of this session")?);
     let Some(mut session) = only(loader.finish())? else { return Ok(None) };
     stop.complete(&mut session);
     Ok(stop.answer(hooks::advise(pipeline, session)?, feedback))

@@ -32,6 +32,8 @@ enum Target {
     /// A Stop hook
     #[value(alias = "claude-code")]
     Claude,
+    /// A Stop hook, which Codex runs once you have trusted it
+    Codex,
 }
 
 pub fn run(out: &mut impl Write, args: &Args) -> anyhow::Result<Outcome> {
@@ -39,7 +41,8 @@ pub fn run(out: &mut impl Write, args: &Args) -> anyhow::Result<Outcome> {
     let (root, feedback) = (Path::new(project.directory()), (!args.remove).then_some(args.feedback));
     let Plan { mut changes, kept } = match args.agent {
         Target::Kilo => hooks::kilo::plan(root, feedback)?,
-        Target::Claude => hooks::claude::plan(root, feedback)?,
+        Target::Claude => hooks::stop::plan(root.join(".claude/settings.json"), feedback)?,
+        Target::Codex => hooks::stop::plan(root.join(".codex/hooks.json"), feedback)?,
     };
     changes.retain(|change| change.before != change.after);
     for Change { file, before, after } in &changes {
@@ -73,6 +76,13 @@ pub fn run(out: &mut impl Write, args: &Args) -> anyhow::Result<Outcome> {
         () => "Installed. It takes effect when the agent next starts, and needs sayso on the agent's PATH.",
     };
     layout::paragraph(out, closing)?;
+    if matches!(args.agent, Target::Codex) && !args.remove && !args.dry_run {
+        layout::paragraph(
+            out,
+            "Codex skips a new or changed hook, without a word, until you trust it. Start `codex` here, trust the \
+             folder, and approve the hook under /hooks.",
+        )?;
+    }
     Ok(Outcome::Clean)
 }
 

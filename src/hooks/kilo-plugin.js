@@ -1,4 +1,4 @@
-// Written by `sayso init kilo`, which will replace any change. `sayso init kilo --remove` takes it out.
+// Written by `sayso init kilo`. `sayso init kilo --remove` takes it out.
 // When a turn ends, this audits it and shows any error.
 import { spawnSync } from "node:child_process"
 

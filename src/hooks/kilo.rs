@@ -20,9 +20,13 @@ pub fn plan(project: &Path, feedback: Option<bool>) -> anyhow::Result<Plan> {
         let before = read(&file)?;
         let is_own = before.as_ref().is_none_or(|text| text.contains(MARK));
         ensure!(is_own || after.is_none(), "{name} is there already, and sayso did not write it; move it away first");
-        // Git may have changed the line endings, which is no edit.
-        let is_as_written = |text: &String| [false, true].iter().any(|&on| text.lines().eq(content(on).lines()));
-        if after.is_some() || (before.as_ref().is_none_or(is_as_written) && !file.is_symlink()) {
+        // Git may have changed the line endings, and releases word the marked line differently. Neither is an edit.
+        let body = |text: &str| text.lines().filter(|line| !line.contains(MARK)).collect::<Vec<_>>().join("\n");
+        let is_as_written = before
+            .as_ref()
+            .is_none_or(|text| is_own && [false, true].iter().any(|&on| body(text) == body(&content(on))));
+        ensure!(is_as_written || after.is_none(), "{name} has been changed since init wrote it; move it away first");
+        if after.is_some() || (is_as_written && !file.is_symlink()) {
             plan.changes.push(Change { file, before, after });
         } else if is_own {
             plan.kept.push(file);

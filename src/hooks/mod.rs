@@ -1,7 +1,7 @@
 //! sayso inside an agent: what it says when a turn ends, and the files that make the agent ask.
 
-pub mod claude;
 pub mod kilo;
+pub mod stop;
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};

@@ -140,19 +140,43 @@ fn an_aborted_turn_gets_no_feedback() {
     assert!(!claude.is_blocked("I wrote `a.md`."));
 }
 
+/// Exit 2 would keep the agent working, and exit 0 would hide that nothing is audited.
 #[test]
-fn a_missing_or_failing_sayso_lets_the_turn_end_and_says_so_once() {
-    let sandbox = Sandbox::new();
-    sandbox.run(&[&"init", &"claude", &"--feedback"]);
-    let settings: Value = serde_json::from_str(&fs::read_to_string(sandbox.path(SETTINGS)).unwrap()).unwrap();
-    let hook = || {
-        let mut shell = assert_cmd::Command::new("sh");
-        shell.env_clear().env("PATH", "/usr/bin:/bin").env("TMPDIR", sandbox.path("project"));
-        let run = Run::of(shell.args(["-c", text(&settings["hooks"]["Stop"][0]["hooks"][0], "command")]));
-        (run.code, run.stdout.contains("systemMessage"))
-    };
-    assert_eq!([hook(), hook()], [(0, true), (0, false)]);
-    assert_eq!(Run::of(sandbox.command().args(["hook", "claude"]).write_stdin("nonsense")).code, 1);
+fn a_missing_or_failing_sayso_is_an_error_that_lets_the_turn_end() {
+    for (agent, file) in [("claude", SETTINGS), ("codex", "project/.codex/hooks.json")] {
+        let sandbox = Sandbox::new();
+        assert_eq!(sandbox.run(&[&"init", &agent, &"--feedback"]).stdout.contains("/hooks."), agent == "codex");
+        let settings: Value = serde_json::from_str(&fs::read_to_string(sandbox.path(file)).unwrap()).unwrap();
+        let command = text(&settings["hooks"]["Stop"][0]["hooks"][0], "command");
+        // Plain words mean the same to every shell.
+        assert!(command.chars().all(|c| c.is_ascii_lowercase() || " -".contains(c)), "{command}");
+        for input in ["nonsense", r#"{"transcript_path": null}"#] {
+            assert_eq!(Run::of(sandbox.command().args(command.split(' ').skip(1)).write_stdin(input)).code, 1);
+        }
+        sandbox.run(&[&"init", &agent, &"--remove"]);
+        assert_eq!(fs::read_dir(sandbox.path("project")).unwrap().count(), 0);
+    }
+}
+
+#[test]
+fn what_the_first_release_installed_is_no_edit() {
+    let guard = concat!(
+        r#"claude || { mkdir \"${TMPDIR:-/tmp}/sayso-told-$PPID\" 2>/dev/null && "#,
+        r#"echo '{\"systemMessage\":\"sayso is missing or failing, so turns are not being audited.\"}'; true; }"#
+    );
+    let mark = "init kilo`, which will replace any change.";
+    let plugin = "project/.kilo/plugin/sayso.js";
+    for (agent, file, now, then) in [("claude", SETTINGS, "claude", guard), ("kilo", plugin, "init kilo`.", mark)] {
+        let (sandbox, read) = (Sandbox::new(), |file| fs::read_to_string(file).ok());
+        sandbox.run(&[&"init", &agent]);
+        let current = read(sandbox.path(file)).unwrap();
+        for (flags, after) in [(&[][..], Some(current.clone())), (&["--remove"], None)] {
+            assert!(current.contains(now));
+            sandbox.write(file, current.replacen(now, then, 1));
+            Run::of(sandbox.command().args(["init", agent]).args(flags));
+            assert_eq!(read(sandbox.path(file)), after);
+        }
+    }
 }
 
 #[test]

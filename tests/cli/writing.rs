@@ -132,14 +132,15 @@ fn a_changed_file_keeps_its_mode_and_its_links() {
 }
 
 #[test]
-fn removing_keeps_what_the_user_has_edited() {
+fn init_keeps_what_the_user_has_edited() {
     let sandbox = Sandbox::new();
     for (agent, name, from) in
-        [("kilo", "project/.kilo/plugin/sayso.js", "import"), ("claude", "project/.claude/settings.json", "|| {")]
+        [("kilo", "project/.kilo/plugin/sayso.js", "import"), ("claude", "project/.claude/settings.json", "sayso hook")]
     {
         sandbox.run(&[&"init", &agent]);
         let edited = fs::read_to_string(sandbox.path(name)).unwrap().replacen(from, &format!("mine {from}"), 1);
         sandbox.write(name, &edited);
+        sandbox.run(&[&"init", &agent, &"--feedback"]).refused(&["has been changed"]);
         assert!(sandbox.run(&[&"init", &agent, &"--remove"]).stderr.contains("has been changed"));
         assert_eq!(fs::read_to_string(sandbox.path(name)).unwrap(), edited);
     }

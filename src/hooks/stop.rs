@@ -1,8 +1,8 @@
-//! Claude Code's Stop hook.
+//! The Stop hook, which Claude Code and Codex set up and call alike.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Context, anyhow};
+use anyhow::{Context, anyhow, ensure};
 use jsonc_parser::cst::{CstNode, CstObject, CstRootNode};
 use jsonc_parser::{ParseOptions, json};
 use serde::Deserialize;
@@ -10,10 +10,11 @@ use serde::Deserialize;
 use super::{Advice, Change, Plan, read};
 use crate::session::{Session, Voice, What};
 
+/// The command has no syntax of any shell, since it may be run by sh, PowerShell or cmd. It is the same for Codex: a
+/// release of sayso that did not know the subcommand would exit 2, which orders the agent to keep working.
 const COMMAND: &str = "sayso hook claude";
-/// What follows the command. An exit code of 2 would keep the agent working, so none gets through. The
-/// folder, named for Claude Code's process, is how the user is told only once.
-const GUARD: &str = concat!(
+/// What the first release put after the command. It is no edit of the user's.
+const OLD_ENDING: &str = concat!(
     r#" || { mkdir "${TMPDIR:-/tmp}/sayso-told-$PPID" 2>/dev/null && "#,
     r#"echo '{"systemMessage":"sayso is missing or failing, so turns are not being audited."}'; true; }"#
 );
@@ -21,7 +22,8 @@ const GUARD: &str = concat!(
 /// What the hook is given.
 #[derive(Deserialize)]
 pub struct Stop {
-    pub transcript_path: PathBuf,
+    /// Codex has none for a session that it does not save.
+    pub transcript_path: Option<PathBuf>,
     pub cwd: Option<PathBuf>,
     last_assistant_message: Option<String>,
     #[serde(default)]
@@ -62,12 +64,13 @@ impl Stop {
 }
 
 /// `feedback` is not given when sayso is to be removed.
-pub fn plan(project: &Path, feedback: Option<bool>) -> anyhow::Result<Plan> {
-    let file = project.join(".claude/settings.json");
+pub fn plan(file: PathBuf, feedback: Option<bool>) -> anyhow::Result<Plan> {
     let before = read(&file)?;
     let mut after = edited(before.as_deref(), feedback).with_context(|| format!("cannot change {}", file.display()))?;
     // The file itself goes only if it is all of init's making.
-    let is_made = [false, true].iter().any(|&on| edited(None, Some(on)).is_ok_and(|made| made == before));
+    let ending = serde_json::to_string(OLD_ENDING)?;
+    let plain = before.as_ref().map(|text| text.replace(&ending[1..ending.len() - 1], ""));
+    let is_made = [false, true].iter().any(|&on| edited(None, Some(on)).is_ok_and(|made| made == plain));
     if feedback.is_none() && is_made && !crate::file::is_linked(&file) {
         after = None;
     }
@@ -76,7 +79,7 @@ pub fn plan(project: &Path, feedback: Option<bool>) -> anyhow::Result<Plan> {
 }
 
 fn command(feedback: bool) -> String {
-    format!("{COMMAND}{}{GUARD}", if feedback { " --feedback" } else { "" })
+    format!("{COMMAND}{}", if feedback { " --feedback" } else { "" })
 }
 
 fn edited(before: Option<&str>, feedback: Option<bool>) -> anyhow::Result<Option<String>> {
@@ -90,9 +93,10 @@ fn edited(before: Option<&str>, feedback: Option<bool>) -> anyhow::Result<Option
         .flat_map(|hooks| hooks.elements())
         .filter_map(|hook| hook.as_object());
     let own: Vec<CstObject> =
-        hooks.filter(|hook| command_of(hook).is_some_and(|command| command.starts_with(COMMAND))).collect();
+        hooks.filter(|hook| command_of(hook).is_some_and(|command| command.contains(COMMAND))).collect();
     match (feedback.map(command), own.first()) {
         (Some(command), Some(hook)) => {
+            ensure!(is_as_written(hook), "sayso's hook has been changed since init wrote it; take it out first");
             hook.get("command").into_iter().for_each(|known| known.set_value(command.as_str().into()))
         }
         (Some(command), None) => {
@@ -103,13 +107,13 @@ fn edited(before: Option<&str>, feedback: Option<bool>) -> anyhow::Result<Option
             stops.append(json!({"hooks": [{"type": "command", "command": command, "timeout": 20}]}));
         }
         (None, None) => return Ok(before.map(str::to_owned)),
-        (None, Some(_)) => {
-            let is_as_written =
-                |hook: &CstObject| [false, true].iter().any(|&on| command_of(hook) == Some(command(on)));
-            own.into_iter().filter(is_as_written).for_each(|hook| prune(hook.into()));
-        }
+        (None, Some(_)) => own.into_iter().filter(is_as_written).for_each(|hook| prune(hook.into())),
     }
     Ok(Some(format!("{mark}{root}")))
+}
+
+fn is_as_written(hook: &CstObject) -> bool {
+    command_of(hook).is_some_and(|own| [false, true].iter().any(|&on| own.trim_end_matches(OLD_ENDING) == command(on)))
 }
 
 fn command_of(hook: &CstObject) -> Option<String> {
