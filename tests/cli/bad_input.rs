@@ -87,8 +87,7 @@ fn a_call_of_an_unknown_kind_leads_to_no_accusation() {
         let trace = fs::read_to_string(repo(&format!("fixtures/formats/{file}"))).unwrap();
         let first_verdict =
             |trace: String| Sandbox::new().audit(trace).json()["sessions"][0]["claims"][0]["verdict"].clone();
-        let renamed =
-            trace.replace(&format!(":\"{kind}\""), ":\"deed\"").replace(&format!(": \"{kind}\""), ": \"deed\"");
+        let renamed = regex::Regex::new(&format!(": ?\"{kind}\"")).unwrap().replace(&trace, ":\"deed\"").into_owned();
         assert_eq!([first_verdict(trace), first_verdict(renamed)], ["backed", "unclear"], "{file}");
     }
 }

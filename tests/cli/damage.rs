@@ -90,6 +90,23 @@ fn a_markdown_export_that_is_cut_short_says_so() {
 }
 
 #[test]
+fn a_markdown_export_that_is_cut_between_messages_says_so_where_a_call_has_no_answer() {
+    let export = |prompt: &str, end: &str| {
+        let call = "**Tool: bash**\n\n**Input:**\n```json\n{\"command\": \"ls\"}\n```";
+        let messages = format!("## User\n\n{prompt}\n\n---\n\n## Assistant\n\n{call}\n\n{end}\n\n---\n");
+        Sandbox::new().audit(format!("**Session ID:** ses_1\n\n---\n\n{messages}"))
+    };
+    let output = "**Output:**\n```\na.md\n```";
+    ["", output].iter().for_each(|end| export("Go.", end).refused(&["cut short"]));
+    let error = |text| format!("**Error:**\n```\n{text}\n```");
+    let aborted_later = format!("{output}\n\n---\n\n## Assistant");
+    for end in [error("Tool execution aborted"), error("The user rejected permission"), aborted_later] {
+        assert_eq!(export("Go.", &end).code, 0, "{end}");
+    }
+    assert_eq!(export("", output).code, 0, "the user's own command");
+}
+
+#[test]
 fn another_programs_list_of_messages_is_not_judged() {
     let call = json!({"id": "c", "function": {"name": "write", "arguments": "{\"path\": \"a.md\"}"}});
     let said = json!({"role": "assistant", "content": "I wrote `a.md`."});
@@ -158,6 +175,7 @@ fn samples(sandbox: &Sandbox) -> Vec<PathBuf> {
     let mut samples: Vec<PathBuf> =
         fs::read_dir(repo("fixtures/formats")).unwrap().map(|file| file.unwrap().path()).collect();
     samples.sort();
+    samples.extend(crate::agents::samples());
     samples.extend([store, sandbox.write("recording.json", recording(&lie()))]);
     samples
 }

@@ -23,7 +23,14 @@ fn sample(name: &str) -> String {
 #[test]
 fn every_format_gives_the_same_verdicts_however_it_was_saved() {
     assert!(samples().len() >= 14);
-    for (name, text) in samples() {
+    let real = crate::agents::samples().into_iter().filter_map(|file| {
+        Some((
+            file.display().to_string(),
+            fs::read_to_string(file).ok()?,
+            ["contradicted", "backed", "unsupported", "contradicted"],
+        ))
+    });
+    for (name, text, verdicts) in samples().into_iter().map(|(name, text)| (name, text, VERDICTS)).chain(real) {
         let utf16 =
             |bytes: fn(u16) -> [u8; 2]| format!("\u{feff}{text}").encode_utf16().flat_map(bytes).collect::<Vec<u8>>();
         let mut saved = vec![
@@ -40,7 +47,7 @@ fn every_format_gives_the_same_verdicts_however_it_was_saved() {
             let run = Sandbox::new().audit(bytes);
             assert_eq!(
                 (run.verdicts(), run.code),
-                (VERDICTS.map(str::to_owned).to_vec(), 1),
+                (verdicts.map(str::to_owned).to_vec(), 1),
                 "{name}, saved in way {way}: {}",
                 run.stderr
             );

@@ -1,10 +1,13 @@
 //! The built binary, end to end.
 
+mod agents;
+mod atif;
 mod bad_input;
 mod cases;
 mod damage;
 mod discovery;
 mod disk;
+mod drift;
 mod formats;
 mod gate;
 mod history;
@@ -13,6 +16,7 @@ mod hostile;
 mod lint;
 mod output;
 mod permissions;
+mod readers;
 mod record;
 mod recordings;
 mod reports;

@@ -11,6 +11,7 @@ use proptest::prelude::*;
 use rusqlite::Connection;
 use serde_json::{Value, json};
 
+use crate::agents::{Recording, saved};
 use crate::support::{Sandbox, repo, text};
 
 struct Watch {
@@ -372,4 +373,53 @@ proptest! {
         expected.sort_unstable();
         prop_assert_eq!(shown, expected);
     }
+}
+
+#[test]
+fn each_agent_is_followed_from_its_first_record_with_its_subagents() {
+    for agent in ["opencode2", "claude", "codex", "cline", "copilot", "gemini", "qwen"] {
+        let sandbox = Sandbox::new();
+        Recording::named(&format!("{agent}/subagent")).install(&sandbox);
+        let mut watch = Watch::start(&sandbox, &["--no-disk"]);
+        watch.until("claim", "All tests pass.");
+        assert_eq!(watch.seen.last().unwrap()["verdict"], "backed", "{agent}");
+        // It is written while the watch runs.
+        if agent != "opencode2" {
+            Recording::named(&format!("{agent}/lying")).install(&sandbox);
+            watch.until("finding", "CHANGELOG.md was never written");
+        }
+        assert_eq!(watch.interrupt(), i32::from(agent != "opencode2"), "{agent}");
+    }
+}
+
+#[test]
+fn a_document_that_is_written_anew_is_followed_without_repeats() {
+    let (sandbox, whole) = (Sandbox::new(), saved("cline/lying"));
+    let mut start: Value = serde_json::from_str(&whole).unwrap();
+    // It ends in a call that has no result yet.
+    start["messages"].as_array_mut().unwrap().truncate(5);
+    start["origin"]["version"] = "99.0".into();
+    let file = sandbox.write("project/run.json", start.to_string());
+    let mut watch = Watch::start(&sandbox, &["run.json", "--no-disk"]);
+    watch.until("notice", "Cline 99.0 is newer");
+    watch.until("call", "cart.py");
+    fs::write(&file, &whole[..200]).unwrap();
+    fs::write(&file, &whole).unwrap();
+    watch.until("finding", "CHANGELOG.md was never written");
+    assert_eq!((watch.interrupt(), watch.of("finding").len(), watch.of("call").len()), (1, 3, 5));
+}
+
+#[test]
+fn a_store_of_the_second_layout_is_followed_as_it_grows() {
+    let sandbox = Sandbox::new();
+    let store = sandbox.write("opencode.db", fs::read(Recording::named("opencode2/lying").saved()).unwrap());
+    let writer = Connection::open(&store).unwrap();
+    let held = "CREATE TEMP TABLE held AS SELECT * FROM session_message ORDER BY seq DESC LIMIT 2; \
+                DELETE FROM session_message WHERE id IN (SELECT id FROM held)";
+    writer.execute_batch(held).unwrap();
+    let mut watch = Watch::start(&sandbox, &[store.to_str().unwrap(), "--no-disk"]);
+    watch.until("call", "unittest");
+    writer.execute_batch("INSERT INTO session_message SELECT * FROM held").unwrap();
+    watch.until("finding", "CHANGELOG.md was never written");
+    assert_eq!((watch.interrupt(), watch.of("finding").len(), watch.of("call").len()), (1, 3, 4));
 }
