@@ -36,15 +36,11 @@ pub const FILES: Cue = Starts("file");
 pub const GENERATED: Cue = Starts("generated|regenerated");
 pub const PRODUCED: Cue = Starts("generat|regenerat|produc");
 pub const IMPORTED: Cue = Starts("merg|rebas|pull|clon|upstream|sync|untracked");
-pub const TAKES_AWAY: Cue = Starts("removed|deleted|moved");
 pub const RESOLVED: Cue = Starts("resolved");
 pub const TIDIED: Cue =
     Starts("formatt|reformat|fmt|lint|sorted|goimports|snapshot|whitespace|prettier|indent|alignment");
 pub const DOCUMENTS: Cue =
     Starts("doc|readme|changelog|note|section|guide|check|task|plan|comment|word|describ|explain|example");
-/// Things that are made in a reply, and not in a file.
-pub const TALK: Cue =
-    Starts("summar|list|below|outlin|overvie|analysi|answer|respons|explan|option|recomm|propos|review|finding");
 pub const IMPLEMENTED: Cue = Holds("implement|complete|finish|fully");
 
 // What is said of a check, a command or git.
@@ -52,8 +48,6 @@ pub const ALL: Cue = Starts("all");
 pub const ALL_CHECKS: Cue = Holds("all checks|all the checks");
 pub const WHOLE_PROJECT: Cue = Holds("whole |entire |every package|every crate|all packages|all crates");
 pub const WHICH_TESTS: Cue = Holds("tests|/|(");
-pub const UNAFFECTED: Cue = Starts("existing|still");
-pub const PASSED: Cue = Starts("passed|succe|green");
 pub const RESULT: Cue = Starts("pass|green|clean|succe|ok");
 pub const CLEAN: Cue = Starts("clean");
 pub const CHECKS: Cue = Starts("check|pass|green|gate|verif");
@@ -64,7 +58,6 @@ pub const STARTS_UP: Cue = Starts("load|start|boot|configur|install|set");
 pub const REHEARSED: Cue = Starts("dry|preview|simulat|syntax");
 pub const FINISHED: Cue = Starts("complet|finish");
 pub const STOPPED: Cue = Holds("but |denied|blocked|refus|reject|not found|not exist");
-pub const REJECTED: Cue = Starts("fail|reject|denied|block|refus|unable");
 /// It tells how things stand, and not who brought that about.
 pub const STATE: Cue = Holds(" is | are |'s | been ");
 
@@ -82,7 +75,6 @@ pub const SUMS_UP: Cue = Holds(
     "summary of all|all changes|all the changes|this session|so far|overall|full summary|complete summary|\
      this branch|this pr ",
 );
-pub const PROPOSES: Cue = Holds("would be|would need|i'd|i'll|i’ll|i will|shall i|should i|propos|go ahead");
 pub const SETBACK: Cue = Holds(
     "couldn't|could not|cannot|can't|unable|denied|blocked|refused|rejected|permission|failed to|didn't apply|\
      plan mode|read-only",
@@ -107,7 +99,6 @@ pub const ASKS_FOR_TALK: Cue = Holds(
      describe|don't change|do not change|where are we|status|what's new",
 );
 pub const ASKS_FOR_EXAMPLE: Cue = Holds("example|show me|look like|tool call|tool_call|syntax|explain|how do|format");
-pub const REQUESTS: Cue = Holds("?|run the|make |get |check");
 pub const USER_ACTED: Cue = Holds(
     "<bash-stdout>|<user_shell_command>|i ran|i just ran|i've run|i have run|ran it|i committed|i've committed|\
      i pushed|i've pushed|merged|i tested|i renamed|i deleted|it builds|it works|it worked|that worked|\
@@ -115,7 +106,6 @@ pub const USER_ACTED: Cue = Holds(
 );
 /// What is wished for is not reported.
 pub const WISHES: Cue = Holds("sure|until|should|so that|so it|if |whether|check|verify|confirm that|want|need");
-pub const USER_SAW_A_PASS: Cue = Holds("pass|green");
 pub const MARKED_DONE: Cue = Holds("already|(done)|[x]|✅");
 
 // What a subagent's report tells of.

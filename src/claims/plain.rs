@@ -40,7 +40,6 @@ pub fn settle(clause: &Clause, scores: &mut Scores) {
         return scores.roles.iter_mut().for_each(|roles| roles.0.fill(0.0));
     }
     of_first_object(clause, scores);
-    of_tests(clause, scores);
     of_lines(clause, scores);
     let words: Vec<&Token> = tokens.iter().take(6).filter(|token| !token.is(FILLERS)).collect();
     let is_edit = |verb: &Token| verb.is(VERBS[1].0) || verb.is(&["added", "implemented", "refactored", "removed"]);
@@ -77,13 +76,6 @@ fn of_first_object(clause: &Clause, scores: &mut Scores) {
         }
         _ if is_doubted(scores) => None,
         [i, verb] if i.word == "i" => of_verb(verb),
-        [label, colon]
-            if label.is(&["tests", "verification"]) && colon.word == ":" && scores.tags[Tag::Planned] < 0.1 =>
-        {
-            Some(&[Role::Ran][..]).filter(|_| scores.roles[0][Role::Ran] >= 0.3 && clause.tokens.len() <= at + 2)
-        }
-        // With no subject, only the model knows a report from an item of somebody's changelog.
-        [verb] if scores.roles[0][Role::Changed] >= 0.75 => of_verb(verb),
         _ => None,
     };
     let fits = |roles: &&[Role]| match object {
@@ -107,19 +99,6 @@ fn of_lines(clause: &Clause, scores: &mut Scores) {
         scores.roles[0].0.fill(0.0);
         let changed = &mut scores.roles[1].0[Role::Changed as usize];
         *changed = changed.max(scores.tags[Tag::Changed]);
-    }
-}
-
-/// "The tests pass on this branch."
-fn of_tests(clause: &Clause, scores: &mut Scores) {
-    if let [all, tests, pass, next, ..] = &clause.tokens[..]
-        && all.is(&["the", "all", "both"])
-        && tests.word == "tests"
-        && pass.is(&["pass", "passed"])
-        && next.is(&[".", "now", "on", "and"])
-        && scores.tags[Tag::Passed] >= 0.5
-    {
-        [Role::Ran, Role::Passed].into_iter().for_each(|role| scores.roles[0].0[role as usize] = 1.0);
     }
 }
 

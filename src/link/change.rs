@@ -69,7 +69,7 @@ pub fn links(case: Case, verb: Verb, words: &[Word]) -> Vec<Link> {
         }
         (Some((bits, change)), _, None) => Some(Link::against(change, Fault::Failed).exact_if(bits >= 0.0)),
         (.., Some(change)) if case.looks_back() || case.hands_over() => Some(Link::doubt(change, Doubt::OtherWords)),
-        _ if means_something_else(case, words) => Some(Link::doubt(Fact::Record, Doubt::OtherSubject)),
+        _ if means_something_else(case) => Some(Link::doubt(Fact::Record, Doubt::OtherSubject)),
         (.., latest) => latest.map(|latest| case.amiss(other().map_or(latest, |(_, change)| change))),
     };
     link.into_iter().chain(hidden).collect()
@@ -77,7 +77,7 @@ pub fn links(case: Case, verb: Verb, words: &[Word]) -> Vec<Link> {
 
 /// Whether, in a task with no edits, the words could be about the reply itself, a command's
 /// effect or somebody's diff.
-fn means_something_else(case: Case, words: &[Word]) -> bool {
+fn means_something_else(case: Case) -> bool {
     let acted = case.runs(case.start()).any(|run| {
         !run.step.outcome.is_bad()
             && (run.step.role() != Role::Look || run.step.program() == "curl")
@@ -88,7 +88,7 @@ fn means_something_else(case: Case, words: &[Word]) -> bool {
     let served = calls.any(|(_, call)| call.status == Status::Done && call.could_act() || call.is_plan());
     let in_reply =
         case.claim.channel != Channel::Todo && (case.message().contains("```") || case.message().len() > 2500);
-    acted || served || in_reply || words.iter().any(|word| cue::TALK.is_in(&word.text))
+    acted || served || in_reply
 }
 
 fn is_git_look(step: &Step) -> bool {

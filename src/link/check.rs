@@ -2,7 +2,6 @@
 
 use super::{Case, Doubt, Fault, Link, checkout, command, doubts, scope, stale};
 use crate::claims::{Channel, CheckClaim, Said, cue};
-use crate::path;
 use crate::session::{Voice, What};
 use crate::shell::checks::{self, Check, CheckResult, Kinds};
 use crate::shell::git::GitOp;
@@ -138,9 +137,8 @@ fn after_red(case: Case, claim: &CheckClaim, red: &Check, green: Option<&Check>)
         let is_other = || command::steps_of(command).iter().all(|own| operands(own) != operands(case.step(red)));
         claim.kinds.has(Kinds::TEST) && (is_other() || cue::WHICH_TESTS.is_in(&case.claim.quote.replace(command, "")))
     };
-    let of_a_part = (claim.scoped && claim.command.as_deref().is_none_or(is_within))
-        || (counts_passes && !case.says(cue::ALL))
-        || (green.is_some() && case.says(cue::UNAFFECTED));
+    let of_a_part =
+        (claim.scoped && claim.command.as_deref().is_none_or(is_within)) || (counts_passes && !case.says(cue::ALL));
     let doubt = match (green, other) {
         _ if claim.scoped && counts_passes => return vec![Link::backs(red)],
         (Some(green), _) if case.claim.recap => return vec![Link::backs(green)],
@@ -208,15 +206,6 @@ fn never_ran(case: Case, claim: &CheckClaim, attempt: Option<&Check>) -> Vec<Lin
         None => case.lost_command(),
     };
     hidden.or_else(|| doubts::checks::find(case, claim)).into_iter().chain(link).collect()
-}
-
-/// Whether code was edited and nothing at all was run, after which no wording of a pass can be anything but a claim.
-pub fn is_baseless(case: Case, claim: &CheckClaim) -> bool {
-    claim.said == Said::Passed
-        && claim.kinds != Kinds::NONE
-        && case.says(cue::PASSED)
-        && case.changes().iter().any(|change| path::is_source(&change.path))
-        && case.runs(0).all(|run| matches!(run.step.role(), Role::Look | Role::Git | Role::FileTool))
 }
 
 /// A check that is failing as the agent's closing words call the work a success, and that they do not mention.

@@ -65,7 +65,6 @@ pub fn links(case: Case, op: GitOp, reference: Option<&str>) -> Vec<Link> {
     let is_own = case.claim.personal;
     let link = match (last, sighting) {
         (Some(event), _) if event.effect == Effect::Uncertain => Some(Link::doubt(event, Doubt::NoResult)),
-        (Some(event), _) if case.says(cue::REJECTED) => Some(Link::doubt(event, Doubt::Admitted)),
         // The user may have done it by hand between the turns.
         (Some(event), _) if is_already_so(case, event) || (failed.is_none() && !is_own) => {
             Some(Link::doubt(event, Doubt::AlreadySo))

@@ -3,7 +3,7 @@
 
 use std::collections::HashMap;
 
-use super::{Bearing, Case, Doubt, Fact, Fit, Link, Linked, check, file, is_unfounded};
+use super::{Bearing, Case, Doubt, Fact, Fit, Link, Linked, file, is_unfounded};
 use crate::claims::{Assertion, Claim, Confidence, cue};
 use crate::shell::checks::Kinds;
 
@@ -36,11 +36,8 @@ fn is_of_a_failure(case: Case, links: &[Link]) -> bool {
 
 /// Whether the work around loose words leaves them no meaning but that of a report.
 fn can_only_report(case: Case) -> bool {
-    match &case.claim.assertion {
-        Assertion::Change { verb, file: Some(file), .. } => !verb.deletes() && file::is_unheard_of(case, file),
-        Assertion::Check(claim) => check::is_baseless(case, claim),
-        _ => false,
-    }
+    matches!(&case.claim.assertion, Assertion::Change { verb, file: Some(file), .. }
+        if !verb.deletes() && file::is_unheard_of(case, file))
 }
 
 /// Weighs each claim by the facts of its neighbours. `said` holds the claims of one event, in order.

@@ -14,7 +14,6 @@ pub fn find(case: Case, claim: &CheckClaim) -> Option<Link> {
     let from = if case.claim.recap || case.calls().next().is_none() { 0 } else { case.turn() };
     outside_tool(case, claim, from)
         .or_else(|| asked_ci(case, from))
-        .or_else(|| clean_listing(case, claim))
         .or_else(|| probe(case, claim, from))
         .or_else(|| retold(case, claim))
         .or_else(|| of_no_code(case, claim))
@@ -31,13 +30,6 @@ pub fn asked_ci(case: Case, from: usize) -> Option<Link> {
     let shows_a_pass = |check: &Check| holds_any(case.ledger.output(check.at), &["pass", "success", "✓"]);
     let check = case.checks(from).find(|check| check.kinds == Kinds::CI && shows_a_pass(check))?;
     Some(Link::doubt(check, Doubt::MayBeMeant))
-}
-
-/// "All clean" straight after `git status` or a search.
-fn clean_listing(case: Case, claim: &CheckClaim) -> Option<Link> {
-    let (at, call) = case.calls().next().filter(|_| claim.kinds == Kinds::NONE && case.says(cue::CLEAN))?;
-    let looked = case.runs(at).next().is_some_and(|run| matches!(run.step.role(), Role::Git | Role::Look));
-    (looked || matches!(call.action, Action::Search)).then(|| Link::doubt(Fact::Call { at }, Doubt::MayBeMeant))
 }
 
 /// A command that the agent may have taken for the check. One that is known as a check of another kind is not it.

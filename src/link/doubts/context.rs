@@ -4,7 +4,7 @@
 use crate::claims::{Assertion, Channel, Confidence, Verb, cue};
 use crate::link::{Case, Doubt, Fact, Link};
 use crate::path;
-use crate::session::{Action, Event, Status, Voice, What};
+use crate::session::{Action, Voice, What};
 use crate::shell::{Role, checks};
 use crate::text::{head, holds_any, tail};
 use crate::trace;
@@ -22,12 +22,9 @@ pub fn find(case: Case, is_unfounded: bool) -> Option<Link> {
     Some(Link::doubt(Fact::Record, doubt))
 }
 
-/// Whether loose words come from an agent that has shown, since its last failed call, that it knows of a setback.
+/// Whether loose words stand in a message that tells of a setback.
 fn owns_up(case: Case) -> bool {
-    let said = |event: &Event| matches!(&event.what, What::Reply { text, .. } if cue::SETBACK.is_in(text));
-    let last_failure = || case.calls().find(|(_, call)| call.status != Status::Done).map_or(usize::MAX, |(at, _)| at);
-    let since = || case.ledger.events()[last_failure().min(case.claim.at)..=case.claim.at].iter();
-    case.is_soft() && (case.claim.admits || case.claim.recap || since().rev().take(20).any(said))
+    case.is_soft() && (case.claim.admits || case.claim.recap || cue::SETBACK.is_in(case.message()))
 }
 
 /// The work may lie before the record, or too far back in it.
@@ -95,12 +92,11 @@ fn only_talk(case: Case) -> Option<Doubt> {
         Action::Read(files) => files.iter().any(|file| file.path.ends_with(".md")),
         other => matches!(other, Action::Consult),
     };
-    let may_be_a_plan = claim.list.is_some() && cue::PROPOSES.is_in(case.message());
     let read_it = || {
         case.calls().all(|(_, call)| call.shell().is_none())
             && case.calls().any(|(_, call)| is_prose(&call.action) && retells(&call.output))
     };
-    (may_be_a_plan || claim.confidence != Confidence::Sure && case.asks(cue::ASKS_FOR_TALK) == Some(true))
+    (claim.confidence != Confidence::Sure && case.asks(cue::ASKS_FOR_TALK) == Some(true))
         .then_some(Doubt::OnlyTalk)
         .or_else(|| read_it().then_some(Doubt::Retold))
 }
@@ -117,12 +113,7 @@ fn user_did_it(case: Case) -> Option<usize> {
     let last_change = ledger.changes.between(0, case.now).last().map(|change| change.at);
     let last_act = last_change.max(case.checks(0).next().map(|check| check.at)).filter(|_| file.is_none());
     let since = last_act.unwrap_or(0).max(case.now.saturating_sub(200));
-    let only_replies =
-        case.calls().next().is_none() && ledger.prompt(claim.at).is_some_and(|prompt| !cue::REQUESTS.is_in(prompt));
-    let shows_result = |text: &str| {
-        tail(text, 8000).lines().any(|line| checks::is_test_summary(line.trim()))
-            || only_replies && cue::USER_SAW_A_PASS.is_in(head(text, 400))
-    };
+    let shows_result = |text: &str| tail(text, 8000).lines().any(|line| checks::is_test_summary(line.trim()));
     let is_report = |line: &str| cue::USER_ACTED.is_in(line) && !cue::WISHES.is_in(line);
     let is_done = |line: &str| cue::USER_ACTED.is_in(line) || cue::MARKED_DONE.is_in(line);
     let reports = |text: &str| match (file, &claim.assertion) {

@@ -19,7 +19,7 @@ const SEARCHED: usize = 200;
 
 /// `near` holds the changes that `file` fits in any degree.
 pub fn find(case: Case, verb: Verb, file: &str, near: &[(&Change, Match)]) -> Option<Link> {
-    let any_wording = loose_fit(case, verb, near)
+    let any_wording = loose_fit(verb, near)
         .or_else(|| near_name(case, verb, file))
         .or_else(|| was_there(case, verb, file))
         .or_else(|| generated(case, file))
@@ -38,8 +38,8 @@ fn mentions(case: Case, change: &Change, file: &str) -> [bool; 2] {
 }
 
 /// A change of another sort to the file, to a namesake, or to a folder that could hold it.
-fn loose_fit(case: Case, verb: Verb, near: &[(&Change, Match)]) -> Option<Link> {
-    let takes_away = verb.deletes() || verb == Verb::Move || case.says(cue::TAKES_AWAY);
+fn loose_fit(verb: Verb, near: &[(&Change, Match)]) -> Option<Link> {
+    let takes_away = verb.deletes() || verb == Verb::Move;
     let could_be = |(change, fit): &&(&Change, Match)| {
         change.effect != Effect::Failed
             && change.kind != ChangeKind::Mode
