@@ -73,7 +73,9 @@ fn take(log: &mut Log, mut event: Value) {
             thread.say(Voice::Reply, text);
             thread.is_resting = true;
             for mut request in data.take_list("toolRequests") {
+                // The editor's chat writes the same events, with the arguments as JSON in a string.
                 let input = request.take_value("arguments");
+                let input = input.as_str().and_then(|text| serde_json::from_str(text).ok()).unwrap_or(input);
                 thread.ask(request.text("toolCallId"), request.text("name"), input);
             }
         }
