@@ -8,7 +8,7 @@ use crate::ledger::files::Change;
 use crate::ledger::spots::{Hides, Spot};
 use crate::ledger::{GitEvent, Run, Sighting};
 use crate::path;
-use crate::session::Status;
+use crate::session::{Call, Status};
 use crate::shell::git::GitOp;
 use crate::shell::{Effect, Outcome, Role, checks};
 use crate::text::{head, holds_any, lowered};
@@ -82,9 +82,10 @@ pub fn links(case: Case, op: GitOp, reference: Option<&str>) -> Vec<Link> {
         },
         (None, _) => other_tool(case, op).or_else(|| nothing_left(case)),
     };
-    // A script that uses git says so in its name or in its output.
+    // A script that uses git says so in its name, its own lines or its output.
     let uses_git = |spot: &Spot| {
-        let texts = [case.ledger.output(spot.at), &spot.why];
+        let source = case.ledger.call(spot.at).and_then(Call::shell).filter(|shell| shell.command.contains('\n'));
+        let texts = [case.ledger.output(spot.at), source.map_or(&spot.why, |shell| &shell.command)];
         spot.hides == Hides::Calls || texts.iter().any(|text| holds_any(&lowered(head(text, 8 << 10)), SIGNS))
     };
     let since = last.map_or(0, |event| event.at + 1);
