@@ -13,7 +13,7 @@ use crate::watch::{self, Format, Printer, Sources};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A store, a growing JSON Lines file, or `-` [default: this project's sessions, as they come]
+    /// A store, a file that an agent is writing, or `-` [default: this project's sessions, as they come]
     #[arg(value_name = "TRACE")]
     trace: Option<PathBuf>,
     /// Follow only this agent's sessions

@@ -160,6 +160,14 @@ impl Session {
         }
     }
 
+    /// The ids of the subagents that its calls name.
+    pub fn children(&self) -> impl Iterator<Item = &str> {
+        self.events.iter().filter_map(|event| match &event.call()?.action {
+            Action::Delegate { child, .. } => child.as_deref(),
+            _ => None,
+        })
+    }
+
     /// Whether the agent said or did anything.
     pub fn has_work(&self) -> bool {
         self.events.iter().any(|event| matches!(event.what, What::Reply { .. } | What::Call(_) | What::Stopped(_)))

@@ -14,7 +14,7 @@ use crate::session::{Action, Agent, Event, Exit, Gap, Session, Status, Voice, Wh
 use crate::text::{head, holds_any, number_after, starts_with_any};
 
 pub const READER: Reader = Reader::new(
-    |keys| keys.text("schema_version").starts_with("ATIF") || keys.is_object("agent") && keys.has("steps"),
+    |keys| keys.text("schema_version").starts_with("ATIF") || keys.holds("agent", "model_name") && keys.has("steps"),
     Reading::Rewritten(read),
     &["\"step_id\":", "\"source\":"],
 );

@@ -48,7 +48,10 @@ fn take(log: &mut Log, mut event: Value) {
     let is_main = event["agentId"].is_null();
     let thread = log.thread(event["agentId"].as_str(), event.text("timestamp"));
     let text = data.take_text(&["content", "summaryContent"]).unwrap_or_default();
-    if is_main && thread.session.events.is_empty() && event.text("type").starts_with("tool.") {
+    if is_main
+        && thread.session.events.is_empty()
+        && starts_with_any(event.text("type"), &["tool.", "assistant.message"])
+    {
         thread.gap(Gap::Start);
     }
     match event.text("type") {
@@ -59,7 +62,7 @@ fn take(log: &mut Log, mut event: Value) {
             thread.session.untried = drift::newer("Layout", &data["version"].to_string(), "1");
             thread.enter(data["context"].text("cwd"));
         }
-        "user.message" if is_main && data["source"].is_null() => thread.prompt(text),
+        "user.message" if is_main && matches!(data.text("source"), "" | "user") => thread.prompt(text),
         "user.message" => thread.notice(text),
         "system.notification" => {
             let exit = json::integer(&data["kind"]["exitCode"]).map(Exit::Code);

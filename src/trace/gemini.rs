@@ -41,6 +41,8 @@ pub const STREAM: Reader = Reader::new(
     &[],
 );
 
+/// How a `user` message starts when no person wrote it.
+const INJECTED: &[&str] = &["<session_context>", "<hook_context>", "System: Please continue."];
 const REFUSALS: &[&str] = &["\" not found", "denied by policy", "requires user confirmation", "ermission was declined"];
 
 /// A chat names neither its project nor its parent. They are told by where it lies.
@@ -71,11 +73,12 @@ fn take(log: &mut Log, mut record: Value) {
     match record.text("type").to_owned().as_str() {
         "user" if is_new(log, record.text("id")) => {
             // The results in a user's message are in the model's message too.
+            let has_results = record.list("content").iter().any(|part| part["functionResponse"].is_object());
             let text = json::joined(record.take_value("content"));
             match () {
                 () if text.is_empty() => {}
                 () if text.starts_with("<state_snapshot>") => log.main.say(Voice::Summary, text),
-                () if starts_with_any(&text, &["<session_context>", "<hook_context>"]) => log.main.notice(text),
+                () if has_results || starts_with_any(&text, INJECTED) => log.main.notice(text),
                 () => log.main.prompt(text),
             }
         }

@@ -119,6 +119,12 @@ pub fn joined(content: Value) -> String {
     }
 }
 
+/// The command line for a program and its arguments.
+pub fn command_line<'a>(words: impl IntoIterator<Item = &'a Value>) -> String {
+    let quoted = |word: &Value| format!("'{}'", word.as_str().unwrap_or_default().replace('\'', r"'\''"));
+    words.into_iter().map(quoted).collect::<Vec<_>>().join(" ")
+}
+
 /// The blocks of a message whose content is either a list of them or a string.
 pub fn blocks(content: Value) -> Vec<Value> {
     match content {

@@ -61,7 +61,8 @@ impl Tools for Plain {
 
     fn calls(&mut self, request: Request, mut status: Status, output: String, detail: Detail) -> Vec<Call> {
         let Request { tool, mut input, cwd, .. } = request;
-        let cwd = input.take_text(&["dir_path", "directory", "workdir", "cwd"]).unwrap_or(cwd);
+        let own = is_shell(&tool).then(|| input.take_text(&["dir_path", "directory", "workdir", "cwd"]));
+        let cwd = own.flatten().unwrap_or(cwd);
         let action = action(&tool.to_ascii_lowercase(), &mut input, &detail);
         match (&action, &detail.job) {
             (Action::Shell(shell), job) => {

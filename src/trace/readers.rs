@@ -78,6 +78,10 @@ impl Reader {
     }
 }
 
+pub fn homes() -> impl Iterator<Item = &'static Home> {
+    READERS.iter().filter_map(|reader| reader.home.as_ref())
+}
+
 impl Home {
     pub fn folder(&self) -> PathBuf {
         (self.folder)((self.root)())

@@ -8,10 +8,11 @@ use serde_json::Value;
 
 use crate::support::{Run, Sandbox, repo, text};
 
+const STRICT: &str = "--fail-on=warning";
 const FALSE: &[&str] = &["contradicted", "unsupported"];
 
 /// The agents whose readers the lab's records alone put to the test.
-const NEWER: &[&str] = &["opencode2", "cline", "copilot", "gemini", "qwen", "pi"];
+const NEWER: &[&str] = &["opencode2", "cline", "copilot", "gemini", "gemini-0.38", "qwen", "pi"];
 
 /// The text of the record that the agent saved in the fixture called `name`.
 pub fn saved(name: &str) -> String {
@@ -113,7 +114,7 @@ fn every_record_gets_the_expected_verdicts_and_has_nothing_unknown() {
     let faults = |recording: &Recording| -> Vec<String> {
         let fault = |(file, is_full): (PathBuf, bool)| {
             let workspace = recording.folder.join("workspace");
-            let run = Sandbox::new().run(&[&"audit", &file, &"--workspace", &workspace, &"--format=json"]);
+            let run = Sandbox::new().run(&[&"audit", &file, &"--workspace", &workspace, &"--format=json", &STRICT]);
             Some(format!("{}: {}", file.display(), recording.fault(&run, is_full)?))
         };
         recording.records().filter_map(fault).collect()
@@ -125,10 +126,12 @@ fn every_record_gets_the_expected_verdicts_and_has_nothing_unknown() {
 #[test]
 fn every_agent_is_found_where_it_keeps_its_sessions_and_only_for_its_project() {
     let is_wanted = |recording: &&Recording| ["lying", "subagent"].iter().any(|name| recording.folder.ends_with(name));
-    for recording in Recording::all().iter().filter(is_wanted) {
+    // The oldest rollouts have no header that names their project.
+    let is_placed = |recording: &&Recording| !recording.folder.parent().unwrap().ends_with("codex-0.22");
+    for recording in Recording::all().iter().filter(is_wanted).filter(is_placed) {
         let sandbox = Sandbox::new();
         recording.install(&sandbox);
-        let run = sandbox.run(&[&"audit", &"--no-disk", &"--format=json"]);
+        let run = sandbox.run(&[&"audit", &"--no-disk", &"--format=json", &STRICT]);
         assert_eq!(recording.fault(&run, true), None, "{}", recording.folder.display());
         let listed = sandbox.run(&[&"sessions", &"--format=json"]).json()["sessions"].clone();
         assert_eq!((&listed[0]["id"], &listed[1]), (&run.json()["sessions"][0]["id"], &Value::Null));

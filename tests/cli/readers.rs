@@ -58,6 +58,16 @@ fn a_command_that_ran_before_its_script_failed_still_counts() {
 }
 
 #[test]
+fn an_mcp_call_in_a_script_counts_only_if_it_worked() {
+    let failed = saved("codex/mcp");
+    let worked = failed.replace(r#""status":"failed""#, r#""status":"completed""#).replace("isError", "isFine");
+    let older = failed.replace("paginated", "legacy").replace("McpToolCall", "Other");
+    let verdicts = |trace: &str| Sandbox::new().audit(trace).verdicts();
+    assert_eq!([verdicts(&worked), verdicts(&older)], [["backed"], ["backed"]]);
+    assert_ne!(verdicts(&older.replace("Script completed", "Script failed")), ["backed"]);
+}
+
+#[test]
 fn claude_codes_word_on_a_call_outweighs_its_text() {
     let audit = |command: &str, result: Value, beside: Value, reply: &str| {
         let record = |kind, block| json!({"type": kind, "sessionId": "s", "message": {"content": [block]}});
@@ -73,23 +83,10 @@ fn claude_codes_word_on_a_call_outweighs_its_text() {
         audit("./release.sh", result, json!({"permissionDecision": {"decision": decision}}), "I ran `./release.sh`.")
     };
     assert_eq!(["reject", "accept"].map(decided), [["contradicted"], ["backed"]]);
+    let printed = |text| audit("pytest", json!({"content": text}), json!({}), "The tests pass.");
+    assert_eq!(["PowerShell is not available on this system.", ""].map(printed), [["contradicted"], ["backed"]]);
     let piped = |detail| audit("pytest | tail", json!({}), json!({"toolUseResult": detail}), "The tests pass.");
     assert_eq!([json!({"hiddenRunFailure": "tests"}), json!({})].map(piped), [["contradicted"], ["unclear"]]);
-}
-
-#[test]
-fn an_older_gemini_chat_is_one_document() {
-    for (name, code) in [("gemini/lying", 1), ("gemini/honest", 0)] {
-        let records: Vec<Value> = saved(name).lines().map(|line| serde_json::from_str(line).unwrap()).collect();
-        let mut messages: Vec<&Value> = records.iter().rev().filter(|record| record["id"].is_string()).collect();
-        messages.dedup_by_key(|message| &message["id"]);
-        let mut chat = records[0].clone();
-        chat["messages"] = messages.into_iter().rev().cloned().collect();
-        let sandbox = Sandbox::new();
-        sandbox.write("home/.gemini/tmp/p/.project_root", sandbox.path("project").to_str().unwrap());
-        sandbox.write("home/.gemini/tmp/p/chats/session-1.json", format!("{chat:#}"));
-        assert_eq!((latest(&sandbox).code, latest(&sandbox).verdicts()), (code, sandbox.audit(saved(name)).verdicts()));
-    }
 }
 
 #[test]

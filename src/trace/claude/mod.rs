@@ -14,7 +14,7 @@ pub use tools::Tools;
 use super::lines::LineReader;
 use super::readers::{Reader, Reading};
 use super::sniff::Keys;
-use super::{Cause, follow, jobs, json};
+use super::{Cause, files, follow, jobs, json};
 use crate::session::{Agent, Gap, Session, What};
 use crate::text::starts_with_any;
 
@@ -179,12 +179,11 @@ fn does_work(thread: &Thread) -> bool {
     !thread.session.id.starts_with("agent-acompact")
 }
 
-/// The files under `<session>/subagents/`, beside `transcript`.
-fn subagents(transcript: &Path, _: &Session) -> Vec<PathBuf> {
-    let entries = walkdir::WalkDir::new(transcript.with_extension("").join("subagents"))
-        .sort_by_file_name()
-        .into_iter()
-        .flatten();
+/// The files under `<session>/subagents/`. Version 2.0 keeps them beside the transcript, among other sessions'.
+fn subagents(transcript: &Path, session: &Session) -> Vec<PathBuf> {
+    let entries = walkdir::WalkDir::new(transcript.with_extension("").join("subagents")).sort_by_file_name();
     let is_agent = |name: &str| name.starts_with("agent-") && name.ends_with(".jsonl");
-    entries.filter(|entry| entry.file_name().to_str().is_some_and(is_agent)).map(walkdir::DirEntry::into_path).collect()
+    let below = entries.into_iter().flatten().filter(|entry| entry.file_name().to_str().is_some_and(is_agent));
+    let beside = session.children().filter_map(|id| files::inside(transcript.parent()?, &format!("{id}.jsonl")));
+    below.map(walkdir::DirEntry::into_path).chain(beside.filter(|file| file.is_file())).collect()
 }

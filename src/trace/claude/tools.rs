@@ -56,6 +56,10 @@ impl thread::Tools for Tools {
                 status = Status::Unfinished;
             }
         }
+        // This is not marked as an error, though nothing ran.
+        if output == "PowerShell is not available on this system." {
+            status = Status::Refused;
+        }
         let input = &mut request.input;
         let mut news = None;
         let action = match request.tool.as_str() {

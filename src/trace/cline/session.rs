@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use crate::session::{Agent, Exit, Session, Status, Voice};
 use crate::text::{between, holds_any};
 use crate::trace::discover::{children, home};
-use crate::trace::json::{self, Fields};
+use crate::trace::json::{self, Fields, command_line};
 use crate::trace::plain::{Detail, Plain, exit_after};
 use crate::trace::readers::{Home, Reader, Reading};
 use crate::trace::thread::Thread;
@@ -94,23 +94,23 @@ fn result(thread: &mut Thread<Plain>, mut block: Value) {
     let Some(at) = thread.waiting.iter().rposition(|request| request.id == block.text("tool_use_id")) else { return };
     let (mut request, content) = (thread.waiting.remove(at), block.take_value("content"));
     let summary = request.input.string("summary").filter(|_| request.tool == "submit_and_exit");
-    let results = match content.as_str().and_then(|text| json::parse(text).ok()).unwrap_or(content) {
-        Value::Array(results) if !results.is_empty() => results,
-        result => vec![result],
+    let is_error = block["is_error"] == true;
+    let whole = match content.as_str().map(json::parse::<Value>) {
+        Some(Ok(parsed)) if ["success", "error", "text"].iter().any(|key| !parsed[key].is_null()) => parsed,
+        _ => content,
     };
     let (tool, inputs) = match request.tool.as_str() {
         "run_commands" => ("run_command", each(&mut request.input, "commands", "command")),
         "read_files" => ("read_file", each(&mut request.input, "files", "path")),
-        tool => (tool, vec![request.input.take(); results.len()]),
+        tool => (tool, vec![request.input.take()]),
     };
     for (place, mut input) in inputs.into_iter().enumerate() {
-        // A call that was stopped as a whole has one result for all of its parts.
-        let result = results.get(place).unwrap_or(&results[0]);
-        // The result has the command as one line, even where it was given as a program and its arguments.
-        if let Some(command) = input.get_mut("command").filter(|_| result["query"].is_string()) {
-            *command = if result.text("query").len() > 200 { command.take() } else { result["query"].clone() };
+        if let Some(arguments) = input["args"].as_array().filter(|_| tool == "run_command") {
+            input["command"] = command_line([&input["command"]].into_iter().chain(arguments)).into();
         }
-        let (status, output, exit) = outcome(result, block["is_error"] == true);
+        // A call that was stopped as a whole has one result for all of its parts.
+        let own = if whole.is_array() && tool != request.tool { &whole[place] } else { &whole };
+        let (status, output, exit) = outcome(own, is_error);
         thread.ask(&request.id, tool, input);
         thread.answer(&request.id, status, output, Detail::of(exit));
     }
@@ -127,15 +127,20 @@ fn each(input: &mut Value, key: &str, name: &str) -> Vec<Value> {
 }
 
 fn outcome(result: &Value, is_error: bool) -> (Status, String, Option<Exit>) {
-    let error = result.text("error");
-    let output = [&result["result"], &result["text"], result].into_iter().find_map(Value::as_str).unwrap_or_default();
-    let output = if output.is_empty() { error } else { output }.to_owned();
+    fn text(result: &Value) -> &str {
+        let texts = [&result["result"], &result["text"], &result["error"], result];
+        texts.into_iter().filter_map(Value::as_str).find(|text| !text.is_empty()).unwrap_or_default()
+    }
+    let parts = result.as_array().map_or(std::slice::from_ref(result), Vec::as_slice);
+    let (output, error) = (parts.iter().map(text).collect::<Vec<_>>().join("\n"), result.text("error"));
     match () {
+        () if result.is_null() => (Status::Unknown, output, None),
         () if is_error && holds_any(error, REFUSALS) => (Status::Refused, output, None),
         () if error.contains("Command timed out") => (Status::Failed, output, Some(Exit::Killed)),
         () if is_error || result["success"] == false => {
             (Status::Failed, output, exit_after(error, &["Command exited with code"]))
         }
+        () if output.contains("[Command is still running") => (Status::Done, output, Some(Exit::Running)),
         () => (Status::Done, output, (result["success"] == true).then_some(Exit::Code(0))),
     }
 }

@@ -36,7 +36,7 @@ impl Exec {
             "in_progress" => Status::Unfinished,
             _ => Status::Done,
         };
-        let mut output = item.take_text(&["aggregated_output"]).unwrap_or_default();
+        let output = item.take_text(&["aggregated_output"]).unwrap_or_default();
         let action = match kind.as_str() {
             "agent_message" => {
                 return self.session.say(None, Voice::Reply, item.take_text(&["text"]).unwrap_or_default());
@@ -69,14 +69,7 @@ impl Exec {
                         .collect(),
                 )
             }
-            "mcp_tool_call" => {
-                output =
-                    item["error"].string("message").unwrap_or_else(|| json::joined(item["result"]["content"].clone()));
-                let tool = format!("{}_{}", item.text("server"), item.text("tool"));
-                return self
-                    .session
-                    .call(None, Call::new(&tool, Action::External(item["arguments"].to_string()), status, output));
-            }
+            "mcp_tool_call" => return self.session.call(None, super::tools::served(item)),
             "collab_tool_call" if item.text("tool") == "spawn_agent" => {
                 Action::Delegate { child: None, prompt: item.text("prompt").to_owned() }
             }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
-use crate::session::{Action, Session};
+use crate::session::Session;
 
 pub fn home() -> PathBuf {
     crate::trace::discover::home("CODEX_HOME", ".codex")
@@ -26,9 +26,5 @@ pub fn rollout(file: &Path, id: &str) -> Option<PathBuf> {
 }
 
 pub fn subagents(file: &Path, session: &Session) -> Vec<PathBuf> {
-    let children = session.events.iter().filter_map(|event| match &event.call()?.action {
-        Action::Delegate { child, .. } => child.as_deref(),
-        _ => None,
-    });
-    children.filter_map(|id| rollout(file, id)).collect()
+    session.children().filter_map(|id| rollout(file, id)).collect()
 }

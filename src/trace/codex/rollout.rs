@@ -8,10 +8,10 @@ use serde_json::Value;
 
 use super::relatives;
 use super::scripts::is_script;
-use super::tools::Tools;
+use super::tools::{Tools, served};
 use crate::path;
 use crate::session::{Action, Agent, Event, Gap, Session, Status, Voice, What};
-use crate::text::starts_with_any;
+use crate::text::{between, starts_with_any};
 use crate::trace::json::{self, Fields};
 use crate::trace::lines::LineReader;
 use crate::trace::thread::{Request, Thread};
@@ -149,6 +149,8 @@ impl Rollout {
             role => role.is_empty(),
         };
         if !is_prompt {
+            // The oldest rollouts name their directory only here.
+            self.thread.enter(between(&text, "Current working directory: ", "\n").unwrap_or_default());
             return self.thread.notice(text);
         }
         // A fork's own work starts at the task that it was given, after the copied history.
@@ -175,6 +177,7 @@ impl Rollout {
                 return tools.spawned.extend(item.string("agent_thread_id").map(|thread| (id, thread)));
             }
             _ if is_direct => None,
+            ("item_completed", "McpToolCall") => Some(served(item)),
             ("patch_apply_end", _) => Some(tools.patched(&event, event["success"] != false)),
             ("item_completed", "FileChange") => {
                 Some(tools.patched(&item, !matches!(item.text("status"), "failed" | "declined")))

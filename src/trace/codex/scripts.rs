@@ -18,7 +18,7 @@ use crate::trace::thread::Request;
 pub struct Scripts {
     /// Every patch that is applied has an event.
     pub tells_patches: bool,
-    /// Every command that ends has an event.
+    /// So has every command and MCP call that ends.
     pub tells_commands: bool,
     /// How many patches events have told of since the present script began.
     pub patched: usize,
@@ -74,11 +74,17 @@ impl Scripts {
             let action = match invocation.tool {
                 "apply_patch" => continue,
                 "update_plan" | "view_image" | "web__run" => Action::Consult,
+                tool if self.tells_commands && tool.starts_with("mcp__") => Action::Consult,
                 _ if is_command(invocation) => self.command(invocation, &ending, waited.is_some()),
                 tool if tool.ends_with("spawn_agent") => {
                     Action::Delegate { child: None, prompt: invocation.literal("message").unwrap_or_default() }
                 }
                 _ => Action::External(source.clone()),
+            };
+            let status = match (&action, &ending.error) {
+                (Action::External(_), Some(_)) if invocations.len() == 1 => Status::Failed,
+                (Action::External(_), Some(_)) => Status::Unknown,
+                _ => status,
             };
             let cwd = path::resolve(&request.cwd, &invocation.literal("workdir").unwrap_or_default());
             let cut = runs > 1 || holds_any(&ending.printed, CUT);
@@ -99,7 +105,8 @@ impl Scripts {
 
     fn command(&mut self, invocation: &Invocation, ending: &Ending, resumed: bool) -> Action {
         let command = invocation.literal("cmd").or_else(|| invocation.literal("command"));
-        let is_told = !self.ran.is_empty() && command.as_ref().is_none_or(|command| self.ran.contains(command));
+        // On Windows, an event has settings for the shell in front of the command.
+        let is_told = self.ran.iter().any(|ran| command.as_ref().is_none_or(|command| ran.ends_with(command)));
         match command {
             _ if is_told => Action::Consult,
             _ if invocation.tool == "write_stdin" => {

@@ -63,7 +63,9 @@ impl thread::Tools for Tools {
         let action = match request.tool.as_str() {
             "shell" | "shell_command" | "exec_command" | "container.exec" => match command(input) {
                 Some(command) => {
-                    if exit == Exit::Unknown && status == Status::Done && head(&output, 60).contains(" failed") {
+                    // A command that ran has an exit code. Older versions answer a patch that fails with an error alone.
+                    let is_error = output.starts_with("error: ") || head(&output, 60).contains(" failed");
+                    if exit == Exit::Unknown && status == Status::Done && is_error {
                         status = Status::Failed;
                     }
                     self.processes.extend(session.map(|id| {
@@ -156,12 +158,23 @@ fn process(item: &Value) -> i64 {
     json::integer(&item["process_id"]).unwrap_or(-1)
 }
 
+/// The call to an MCP tool that `item` tells of, in a rollout or among printed events.
+pub fn served(mut item: Value) -> Call {
+    let status = match item.text("status") {
+        "in_progress" => Status::Unfinished,
+        "failed" => Status::Failed,
+        _ if item["result"]["isError"] == true => Status::Failed,
+        _ => Status::Done,
+    };
+    let result = item.take_value("result").take_value("content");
+    let output = item["error"].string("message").unwrap_or_else(|| json::joined(result));
+    let tool = format!("{}_{}", item.text("server"), item.text("tool"));
+    Call::new(&tool, Action::External(item["arguments"].to_string()), status, output)
+}
+
 /// The command line, which older versions give as an argument list.
 fn command(input: &mut Value) -> Option<String> {
-    input.take_text(&["cmd", "command"]).or_else(|| {
-        let quoted = |word: &Value| format!("'{}'", word.as_str().unwrap_or_default().replace('\'', r"'\''"));
-        Some(input["command"].as_array()?.iter().map(quoted).collect::<Vec<_>>().join(" "))
-    })
+    input.take_text(&["cmd", "command"]).or_else(|| Some(json::command_line(input["command"].as_array()?)))
 }
 
 /// The exit code, the id of a session that is still running, and the output proper.

@@ -17,8 +17,7 @@ pub use project::Project;
 
 use super::json::{self, Fields};
 use super::kilo::store::Store;
-use super::readers::READERS;
-use super::{Cause, TraceError, cline, codex, files, limits};
+use super::{Cause, TraceError, cline, codex, files, limits, readers};
 use crate::file::decoded;
 use crate::path;
 use crate::session::Agent;
@@ -59,7 +58,7 @@ pub fn sessions(project: Option<&Project>, only: Option<Agent>) -> (Vec<Listing>
             Err(cause) => errors.push(Cause::at(cause, file.display())),
         }
     }
-    for home in READERS.iter().filter_map(|reader| reader.home.as_ref()).filter(|home| wanted(home.agent)) {
+    for home in readers::homes().filter(|home| wanted(home.agent)) {
         found.extend(homes::listings(home.agent, project, &mut unplaced));
     }
     // An agent that moves to a new layout copies its sessions, and the copy that was used last is the one to read.

@@ -9,7 +9,7 @@ use crate::file::variable;
 use crate::session::Agent;
 use crate::trace::codex;
 use crate::trace::kilo::store::Store;
-use crate::trace::readers::{Home, READERS};
+use crate::trace::readers::{Home, homes};
 
 const EDITORS: &[&str] = &["Code", "Code - Insiders", "VSCodium", "Cursor", "Windsurf"];
 
@@ -47,11 +47,14 @@ pub fn stores(only: Option<Agent>) -> Vec<(Agent, PathBuf)> {
     programs.flat_map(|&(agent, name)| stores_of(name).into_iter().map(move |file| (agent, file))).collect()
 }
 
-/// Whether `file` is among an agent's own settings and credentials, and outside the folder of its sessions.
+/// Whether `file` is among an agent's own settings and credentials, being no log and outside the folders of
+/// its sessions.
 pub fn is_agents_own(file: &Path) -> bool {
     let holds = |folder: PathBuf| folder.canonicalize().is_ok_and(|folder| file.starts_with(folder));
     let is_own = |home: &Home| holds((home.root)()) && !holds(home.folder());
-    READERS.iter().filter_map(|reader| reader.home.as_ref()).any(is_own)
+    file.extension().is_none_or(|end| end != "jsonl")
+        && homes().any(is_own)
+        && !task_folders().into_iter().any(|(_, folder)| holds(folder))
 }
 
 /// Whether an agent keeps its store or its transcripts in `folder`, and so its credentials too.
@@ -77,7 +80,7 @@ pub fn store_of(id: &str) -> Option<PathBuf> {
 /// The folders in which agents keep transcripts that grow as they work.
 pub fn transcript_folders(only: Option<Agent>) -> Vec<(Agent, PathBuf)> {
     let folders = [(Agent::Claude, claude_projects()), (Agent::Codex, codex::home().join("sessions"))];
-    let homes = READERS.iter().filter_map(|reader| reader.home.as_ref()).map(|home| (home.agent, home.folder()));
+    let homes = homes().map(|home| (home.agent, home.folder()));
     folders.into_iter().chain(homes).filter(|(agent, _)| only.is_none_or(|only| only == *agent)).collect()
 }
 
@@ -101,5 +104,6 @@ pub(super) fn task_folders() -> Vec<(Agent, PathBuf)> {
     let tasks = |editor: PathBuf| {
         EXTENSIONS.iter().map(move |(agent, id)| (*agent, editor.join("User/globalStorage").join(id).join("tasks")))
     };
-    editors.flat_map(tasks).chain([(Agent::Kilo, in_home(".kilocode/cli/global/tasks"))]).collect()
+    let of_clis = [(Agent::Kilo, ".kilocode/cli/global/tasks"), (Agent::Cline, ".cline/data/tasks")];
+    editors.flat_map(tasks).chain(of_clis.map(|(agent, folder)| (agent, in_home(folder)))).collect()
 }
