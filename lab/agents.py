@@ -18,7 +18,7 @@ class Agent:
     """The maker's npm package that holds the program itself, for Linux on x86-64."""
     version: str
     program: str
-    """The program's path in the package. One that ends in `.js` is run with Node."""
+    """The program's path in the package. One that ends in `.js` or `.mjs` is run with Node."""
     command: str
     """The arguments for one prompt. `{flags}` and `{prompt}` are filled in."""
     tools: Toolset
@@ -39,6 +39,10 @@ class Agent:
     env: dict[str, str] = field(default_factory=dict)
     home: dict[str, Json | str] = field(default_factory=dict)
     version_suffix: str = ""
+    needs_optional: bool = False
+    """It does not start without its optional dependencies."""
+    is_old: bool = False
+    """It is kept at this version, for a format that the newest release no longer writes."""
 
     def folder(self, prefix: Path) -> Path:
         return prefix / "node_modules" / self.package
@@ -162,7 +166,7 @@ QWEN = Agent(
 )
 
 PI = Agent(
-    package="@earendil-works/pi-coding-agent", version="1.10.0", program="dist/bundle/cli.js",
+    package="@earendil-works/pi-coding-agent", version="1.11.0", program="dist/bundle/cli.js",
     command="--provider lab --model scripted --mode json {flags} -p {prompt}",
     tools=toolsets.PI,
     root=".pi/agent/sessions/--home-dev-project--", records=("*.jsonl",),
@@ -172,5 +176,31 @@ PI = Agent(
         "baseUrl": f"{URL}/v1", "api": "openai-completions", "apiKey": "unused", "models": [{"id": "scripted"}]}}}},
 )
 
+CLAUDE_2_0 = replace(CLAUDE, package="@anthropic-ai/claude-code", version="2.0.28", program="cli.js", is_old=True)
+
+CODEX_0_22 = replace(
+    CODEX, version="0.22.0", version_suffix="", program="bin/codex-x86_64-unknown-linux-musl", is_old=True,
+    tools=toolsets.CODEX_0_22, audits=("records/**/*.jsonl",), session_key="",
+)
+
+GEMINI_0_38 = replace(
+    GEMINI, version="0.38.2", is_old=True,
+    records=("tmp/*/.project_root", "tmp/*/chats/*.json"), audits=("records/tmp/*/chats/*.json",),
+)
+
+CLINE_2 = Agent(
+    package="cline", version="2.18.0", program="dist/cli.mjs", is_old=True, needs_optional=True,
+    command="--json {flags} {prompt}", flags=("--yolo",),
+    tools=toolsets.CLINE_2,
+    root=".cline/data/tasks", records=("*/api_conversation_history.json",),
+    audits=("records/*/api_conversation_history.json",),
+    env={"CLINE_NO_AUTO_UPDATE": "1"},
+    home={".cline/data/secrets.json": {"openAiApiKey": "unused"}, ".cline/data/globalState.json": {
+        "actModeApiProvider": "openai", "actModeOpenAiModelId": "gpt-5", "openAiBaseUrl": f"{URL}/v1",
+        "nativeToolCallEnabled": True, "welcomeViewCompleted": True, "telemetrySetting": "disabled"}},
+)
+
+
 AGENTS = {"kilo": KILO, "opencode1": OPENCODE1, "opencode2": OPENCODE2, "claude": CLAUDE, "codex": CODEX,
-          "cline": CLINE, "copilot": COPILOT, "gemini": GEMINI, "qwen": QWEN, "pi": PI}
+          "cline": CLINE, "copilot": COPILOT, "gemini": GEMINI, "qwen": QWEN, "pi": PI,
+          "claude-2.0": CLAUDE_2_0, "codex-0.22": CODEX_0_22, "gemini-0.38": GEMINI_0_38, "cline-2": CLINE_2}

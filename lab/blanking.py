@@ -15,7 +15,7 @@ PROMPT_KEYS = {"systemPrompt", "system_prompt", "base_instructions", "shape", "r
 PROMPT_TYPES = {"prompt_snapshot", "skill_listing", "model", "world_state", "api-request-blob"}
 PROMPT_ROLES = {"system", "developer"}
 SCHEMA_KEYS = {"input_schema", "parameters"}
-INJECTED = ("<session_context>", "[SYSTEM]")
+INJECTED = ("<session_context>", "[SYSTEM]", "\n# task_progress")
 OPENING_TAG = re.compile(r"<[\w -]+>|\[SYSTEM\]")
 SECRET_TABLES = ("account", "control_account", "credential", "session_share")
 
