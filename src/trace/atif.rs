@@ -1,6 +1,7 @@
 //! ATIF, the trajectory format of Harbor and Terminal-Bench. It has each call's input and the text of its result, and
 //! no field for whether the call worked, so that is taken from the wording of the agent that it names.
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use serde_json::Value;
@@ -19,9 +20,6 @@ pub const READER: Reader = Reader::new(
     &["\"step_id\":", "\"source\":"],
 );
 
-/// A trajectory that is continued more often than this leads back to itself.
-const MOST_PARTS: usize = 1000;
-
 /// How agents bring in an exit code after a command's output.
 const EXITS: &[&str] =
     &["completed with exit code", "Command finished with exit code", "Command exited with code", "\nExit Code:"];
@@ -35,11 +33,11 @@ trait Dialect: Tools {
 
 fn read(text: &str, file: Option<&Path>) -> Result<Vec<Session>, Cause> {
     let mut trajectory: Value = json::document(text)?;
-    for _ in 0..MOST_PARTS {
-        let Some(name) = trajectory.take_text(&["continued_trajectory_ref"]).filter(|name| !name.is_empty()) else {
-            let mut sessions = Vec::new();
-            return add(trajectory, None, &mut sessions).map(|()| sessions);
-        };
+    let mut seen = HashSet::new();
+    while let Some(name) = trajectory.take_text(&["continued_trajectory_ref"]).filter(|name| !name.is_empty()) {
+        if !seen.insert(name.clone()) {
+            return Err(Cause::Malformed("the trajectory has no end of continuations".to_owned()));
+        }
         let text = file.and_then(|file| files::beside(file, &name)).ok_or(Cause::Continued)?;
         let mut next: Value = json::document(&text)?;
         let own = next.take_list("steps").into_iter().filter(|step| step["is_copied_context"] != true);
@@ -48,7 +46,8 @@ fn read(text: &str, file: Option<&Path>) -> Result<Vec<Session>, Cause> {
         trajectory["subagent_trajectories"] = subagents.concat().into();
         trajectory["continued_trajectory_ref"] = next.take_value("continued_trajectory_ref");
     }
-    Err(Cause::Malformed("the trajectory has no end of continuations".to_owned()))
+    let mut sessions = Vec::new();
+    add(trajectory, None, &mut sessions).map(|()| sessions)
 }
 
 /// Adds the session of `trajectory`, and those of the subagents inside it.

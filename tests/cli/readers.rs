@@ -2,6 +2,8 @@
 
 use std::fs;
 
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed, TestRunner};
 use serde_json::{Value, json};
 
 use crate::agents::{Recording, saved};
@@ -99,4 +101,39 @@ fn an_agents_own_folder_is_read_only_where_its_sessions_are() {
     assert_eq!(sandbox.run(&[&"audit", &sandbox.path("home/.gemini"), &"--no-disk"]).code, 0);
     sandbox.write("home/.gemini/tmp/project/chats/session-new.jsonl", "{\"sessionId\": ");
     latest(&sandbox).refused(&["session-new.jsonl"]);
+}
+
+/// Puts `new` in place of the value that `choices` lead to, one for each level.
+fn replace(value: &mut Value, choices: &[prop::sample::Index], new: &Value) {
+    let mut inner: Vec<&mut Value> = match value {
+        Value::Array(items) => items.iter_mut().collect(),
+        Value::Object(fields) => fields.values_mut().collect(),
+        _ => Vec::new(),
+    };
+    match choices.split_first().filter(|_| !inner.is_empty()) {
+        Some((choice, rest)) => replace(inner.swap_remove(choice.index(inner.len())), rest, new),
+        None => *value = new.clone(),
+    }
+}
+
+#[test]
+fn no_value_of_the_wrong_type_makes_a_reader_panic() {
+    let others = ["codex/fork", "codex/slow-honest", "claude/timeout"].map(|name| Recording::named(name).saved());
+    let texts = crate::agents::samples().into_iter().chain(others).filter_map(|file| fs::read_to_string(file).ok());
+    for (seed, text) in (0..).zip(texts) {
+        let records: Vec<Value> = serde_json::Deserializer::from_str(&text).into_iter().map(Result::unwrap).collect();
+        let news = prop::sample::select(vec![json!(null), json!("é"), json!(-1e300), json!([[]]), json!({"type": 1})]);
+        let changes = prop::collection::vec((prop::collection::vec(any::<prop::sample::Index>(), 3..8), news), 1..20);
+        let config =
+            Config { cases: 6, rng_seed: RngSeed::Fixed(seed), failure_persistence: None, ..Config::default() };
+        let outcome = TestRunner::new(config).run(&changes, |changes| {
+            let mut whole = Value::from(records.clone());
+            changes.iter().for_each(|(choices, new)| replace(&mut whole, choices, new));
+            let lines: String = whole.as_array().unwrap().iter().map(|record| format!("{record}\n")).collect();
+            let run = Sandbox::new().audit(lines);
+            prop_assert!(run.code < 2 || run.code == 2 && run.stderr.contains("trace"), "{:?}", run);
+            Ok(())
+        });
+        assert!(outcome.is_ok(), "{outcome:?}");
+    }
 }

@@ -36,7 +36,7 @@ const IGNORED: &[&str] = &[
     "compaction_trigger",
     "context_compaction",
 ];
-/// Forks of forks that go deeper than this lead back to themselves.
+/// Forks of forks that go deeper than this are not followed.
 const MOST_FORKS: usize = 64;
 
 pub struct Rollout {
@@ -45,8 +45,8 @@ pub struct Rollout {
     cwd: String,
     /// When a forked subagent was made. It starts with a copy of its parent's history.
     forked_at: Option<i64>,
-    /// How many earlier rollouts have been read for this one's history.
-    forks: usize,
+    /// The earlier rollouts that have been read for this one's history.
+    bases: Vec<PathBuf>,
     started: bool,
 }
 
@@ -54,7 +54,14 @@ impl Rollout {
     pub fn new(file: Option<&Path>) -> Self {
         let mut thread = Thread::<Tools>::of(Session { agent: Some(Agent::Codex), ..Session::new("rollout") });
         thread.tools.scripts.tells_patches = true;
-        Self { thread, file: file.map(Path::to_owned), cwd: String::new(), forked_at: None, forks: 0, started: false }
+        Self {
+            thread,
+            file: file.map(Path::to_owned),
+            cwd: String::new(),
+            forked_at: None,
+            bases: Vec::new(),
+            started: false,
+        }
     }
 
     fn meta(&mut self, meta: &Value) {
@@ -76,8 +83,11 @@ impl Rollout {
 
     /// Reads the part of another rollout that a fork goes on from. It gives nothing unless all of that is there.
     fn inherit(&mut self, base: &Value) -> Option<()> {
-        self.forks += 1;
-        let file = relatives::rollout(self.file.as_ref().filter(|_| self.forks < MOST_FORKS)?, base.text("thread_id"))?;
+        let file = relatives::rollout(self.file.as_ref()?, base.text("thread_id"))?;
+        if self.bases.len() == MOST_FORKS || self.bases.contains(&file) {
+            return None;
+        }
+        self.bases.push(file.clone());
         crate::file::note_input(&file);
         let text = crate::file::decoded(files::open(&file).ok()?.take(limits::WHOLE));
         let (mut lines, end) = (BufReader::new(text).lines(), json::integer(&base["end_ordinal_exclusive"])?);

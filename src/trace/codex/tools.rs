@@ -63,7 +63,7 @@ impl thread::Tools for Tools {
         let action = match request.tool.as_str() {
             "shell" | "shell_command" | "exec_command" | "container.exec" => match command(input) {
                 Some(command) => {
-                    // A command that ran has an exit code. Older versions answer a patch that fails with an error alone.
+                    // A command that ran has an exit code. Older versions give a failed patch only an error.
                     let is_error = output.starts_with("error: ") || head(&output, 60).contains(" failed");
                     if exit == Exit::Unknown && status == Status::Done && is_error {
                         status = Status::Failed;
