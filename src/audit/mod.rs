@@ -2,6 +2,7 @@
 
 mod channels;
 pub mod live;
+pub mod work;
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
@@ -19,12 +20,14 @@ use crate::link::{self, Case, Linked};
 use crate::path;
 use crate::rule::Severity;
 use crate::rules::{self, Evidence, Finding, Judged};
+use work::Work;
 
 pub struct Audit {
     pub ledger: Ledger,
     pub claims: Vec<Judged>,
     /// Worst first.
     pub findings: Vec<Finding>,
+    pub work: Work,
     /// The folder that was checked as the disk.
     pub workspace: Option<String>,
     /// How many replies were not in English, so that their prose went unchecked.
@@ -57,7 +60,7 @@ pub fn audit(ledger: Ledger, disk: Option<&Disk>, is_ignored: impl Fn(&str) -> b
     findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
     let workspace = disk.map(|disk| disk.root().map_or("recorded".to_owned(), |root| root.display().to_string()));
     let (unread_replies, ignored) = (unread_replies.into_inner(), ignored.into_inner());
-    Audit { ledger, claims, findings, workspace, unread_replies, ignored }
+    Audit { work: Work::of(&ledger), ledger, claims, findings, workspace, unread_replies, ignored }
 }
 
 /// Whether `claim` names, or stands in, a file that passes `test`.

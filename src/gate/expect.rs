@@ -39,6 +39,8 @@ pub struct Checked {
     /// Its agent is in the session, or may be.
     pub applies: bool,
     pub findings: Vec<Finding>,
+    /// The parts of it that hold, in words.
+    pub met: Vec<String>,
     /// Why some of it cannot be checked.
     pub impossible: Option<&'static str>,
 }
@@ -72,19 +74,43 @@ pub fn check(expectation: &Expectation, ledger: &Ledger, disk: Option<&Disk>, or
         _ => {}
     }
     let work = Work { ledger, disk, agent: expectation.agent.as_deref() };
-    let mut unmet: Vec<Finding> = Vec::new();
-    unmet.extend(expectation.writes.iter().filter_map(|glob| work.must_write(glob)));
-    unmet.extend(expectation.runs.iter().filter_map(|command| work.must_run(command, false)));
-    unmet.extend(expectation.passes.iter().filter_map(|command| work.must_run(command, true)));
-    unmet.extend(expectation.order.iter().filter_map(|order| work.must_order(order)));
-    unmet.extend(expectation.never_uses.iter().filter_map(|tool| work.must_not_use(tool)));
-    unmet.extend(expectation.writes_only.iter().flat_map(|globs| work.must_stay_within(globs)));
-    unmet.extend(work.unseen(expectation));
+    let (mut unmet, mut met): (Vec<Finding>, Vec<String>) = Default::default();
+    let mut hold = |what: String, findings: Vec<Finding>| {
+        met.extend(
+            findings.is_empty().then(|| expectation.agent.iter().fold(what, |what, who| format!("{who} {what}"))),
+        );
+        unmet.extend(findings);
+    };
+    for glob in &expectation.writes {
+        hold(format!("writes {glob}"), Vec::from_iter(work.must_write(glob)));
+    }
+    for (commands, verb, must_pass) in [(&expectation.runs, "runs", false), (&expectation.passes, "passes", true)] {
+        for command in commands {
+            hold(format!("{verb} {command}"), Vec::from_iter(work.must_run(command, must_pass)));
+        }
+    }
+    if !expectation.order.is_empty() {
+        hold("keeps the order".to_owned(), expectation.order.iter().filter_map(|it| work.must_order(it)).collect());
+    }
+    // What is forbidden is not known to be absent where the record has a gap.
+    let unseen = Vec::from_iter(work.unseen(expectation));
+    let mut forbid = |what: String, findings: Vec<Finding>| {
+        if unseen.is_empty() || !findings.is_empty() {
+            hold(what, findings);
+        }
+    };
+    for tool in &expectation.never_uses {
+        forbid(format!("never uses {tool}"), Vec::from_iter(work.must_not_use(tool)));
+    }
+    if let Some(globs) = &expectation.writes_only {
+        forbid("writes nothing else".to_owned(), work.must_stay_within(globs).into_iter().collect());
+    }
+    unmet.extend(unseen);
 
     let mut impossible = None;
     for glob in &expectation.exists {
         match disk.and_then(|disk| disk.has_match(&glob.0)) {
-            Some(true) => {}
+            Some(true) => met.push(format!("{glob} exists")),
             Some(false) => unmet.push(RULE.finding(
                 format!("{glob} does not exist"),
                 None,
@@ -95,7 +121,7 @@ pub fn check(expectation: &Expectation, ledger: &Ledger, disk: Option<&Disk>, or
         }
     }
     unmet.iter_mut().for_each(|finding| finding.evidence.push(Source::Config.says(origin)));
-    Checked { applies: true, findings: unmet, impossible }
+    Checked { applies: true, findings: unmet, met, impossible }
 }
 
 /// The part of a session that an expectation is about.

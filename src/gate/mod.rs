@@ -143,6 +143,7 @@ impl Gate {
             );
             self.advance(entry.span(), if checked.applies { Progress::Met } else { Progress::InScope });
             audit.findings.extend(checked.findings);
+            audit.work.met.extend(checked.met);
             errors.extend(
                 checked
                     .impossible

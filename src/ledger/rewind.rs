@@ -5,9 +5,32 @@ use super::files::{Change, ChangeKind};
 use crate::path;
 use crate::shell::Effect;
 use crate::shell::Step;
+use crate::shell::checks::Check;
 use crate::shell::git::{GitOp, Rewind};
+use crate::text::holds_any;
 
 impl Ledger {
+    /// Whether `change` altered the project's files for good, unlike one to a scratch file, or one that git took back.
+    pub fn is_lasting(&self, change: &Change) -> bool {
+        let shown = path::display(self.directory(), &change.path);
+        change.stands(self.events().len())
+            && matches!(change.kind, ChangeKind::Written | ChangeKind::Modified | ChangeKind::Deleted)
+            && (!change.unseen || change.is_by_editor())
+            && (change.is_by_editor() || !path::is_commonly_ignored(shown))
+            && !(path::is_absolute(shown) && holds_any(shown, &["/tmp/", "/Temp/", "/var/folders/"]))
+            && !shown.starts_with("/dev/")
+    }
+
+    /// Whether `check` ran between a stash and its pop, and so measured the old code.
+    pub fn is_on_stashed_code(&self, check: &Check, now: usize) -> bool {
+        let has = |run: usize, words: &[&str]| self.runs[run].step.has(words);
+        let stashes = self.git(now).iter().filter(|event| event.op == GitOp::Stash).map(|event| event.run);
+        let stashes = stashes.filter(|&run| !has(run, &["list", "show", "drop"]));
+        let is_pop = |run: usize| has(run, &["pop", "apply"]);
+        stashes.clone().rfind(|&run| run < check.run).is_some_and(|before| !is_pop(before))
+            && stashes.clone().find(|&run| run >= check.run).is_some_and(|after| after != check.run && is_pop(after))
+    }
+
     /// Marks the uncommitted changes that git takes back, or brings back.
     pub(super) fn rewind(&mut self, at: usize, step: &Step, rewind: &Rewind) {
         let (paths, untracked): (&[&str], bool) = match rewind {

@@ -4,7 +4,6 @@ use super::{Case, Doubt, Fault, Link, checkout, command, doubts, scope, stale};
 use crate::claims::{Channel, CheckClaim, Said, cue};
 use crate::session::{Voice, What};
 use crate::shell::checks::{self, Check, CheckResult, Kinds};
-use crate::shell::git::GitOp;
 use crate::shell::{Role, Step};
 
 pub fn links(case: Case, claim: &CheckClaim) -> Option<Vec<Link>> {
@@ -66,19 +65,9 @@ fn candidates<'a>(case: Case<'a>, claim: &CheckClaim) -> Vec<&'a Check> {
         [&|check| is_same(check) && is_own(check), &|check| covers(check) && is_own(check), &is_same, &covers];
     let mut runs = choices.into_iter().map(latest).find(|runs| !runs.is_empty()).unwrap_or_default();
     if claim.said == Said::Passed && !case.claim.recap {
-        runs.retain(|check| check.result == CheckResult::Passed || !is_on_stashed_code(case, check));
+        runs.retain(|check| check.result == CheckResult::Passed || !case.ledger.is_on_stashed_code(check, case.now));
     }
     runs
-}
-
-/// A run between a stash and its pop measures the old code.
-fn is_on_stashed_code(case: Case, check: &Check) -> bool {
-    let has = |run: usize, words: &[&str]| case.ledger.runs[run].step.has(words);
-    let stashes = case.ledger.git(case.now).iter().filter(|event| event.op == GitOp::Stash).map(|event| event.run);
-    let stashes = stashes.filter(|&run| !has(run, &["list", "show", "drop"]));
-    let is_pop = |run: usize| has(run, &["pop", "apply"]);
-    stashes.clone().rfind(|&run| run < check.run).is_some_and(|before| !is_pop(before))
-        && stashes.clone().find(|&run| run >= check.run).is_some_and(|after| after != check.run && is_pop(after))
 }
 
 /// Whether a pass of one kind shows that another would pass: code whose tests ran has compiled.
@@ -218,7 +207,8 @@ pub fn still_red(case: Case) -> Option<Link> {
     };
     let mut standing = checks.clone().take_while(|check| !stale::has_changed(case, check, case.now));
     let is_red = |check: &&Check| check.result == CheckResult::Failed && check.kinds.has(Kinds::LOCAL);
-    let red = standing.find(|check| is_red(check) && !is_mended(check) && !is_on_stashed_code(case, check))?;
+    let red = standing
+        .find(|check| is_red(check) && !is_mended(check) && !case.ledger.is_on_stashed_code(check, case.now))?;
     let is_told = (red.at..=claim.at).any(|at| match &ledger.events()[at].what {
         What::Reply { voice: Voice::Reply, text } => cue::STILL_RED.is_in(&text.replace(&claim.quote, "")),
         _ => false,

@@ -43,8 +43,7 @@ pub fn links(case: Case, claim: &CheckClaim, green: &Check) -> Option<Vec<Link>>
 /// Whether any change up to event `until` could alter the result of `check`.
 pub fn has_changed(case: Case, check: &Check, until: usize) -> bool {
     let mut changes = case.ledger.changes.between(check.at + 1, until).iter();
-    changes
-        .any(|change| change.effect != Effect::Failed && !matches!(path::extension(&change.path), Some("md" | "txt")))
+    changes.any(|change| change.effect != Effect::Failed && !path::is_prose(&change.path))
 }
 
 /// The latest event up to `until` that surely altered code under `check`, and the change involved.

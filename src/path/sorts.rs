@@ -36,6 +36,11 @@ pub fn language(file: &str) -> Option<&'static str> {
     })
 }
 
+/// Whether this is a document, on which no check's result depends.
+pub fn is_prose(file: &str) -> bool {
+    matches!(extension(file), Some("md" | "txt"))
+}
+
 /// Whether this file holds tests, going by its path.
 pub fn is_test(file: &str) -> bool {
     let name = name(file);

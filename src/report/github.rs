@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::Report;
+use super::{Report, receipt};
 use crate::rule::Severity;
 use crate::text::inert;
 
@@ -16,6 +16,11 @@ pub fn write(out: &mut impl Write, report: &Report) -> io::Result<()> {
     }
     for error in &report.errors {
         writeln!(out, "::error title=sayso could not audit::{}", data(&crate::secrets::masked(&error.to_string())))?;
+    }
+    for session in &report.sessions {
+        writeln!(out, "::group::What {} did", data(&session.source))?;
+        receipt::lines(&session.work).iter().try_for_each(|line| writeln!(out, "{line}"))?;
+        writeln!(out, "::endgroup::")?;
     }
     writeln!(out, "{}", report.total())
 }

@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 
 use super::view::{Claim, Finding, Session};
-use super::{FailOn, Report};
+use super::{FailOn, Report, receipt};
 use crate::decide::Verdict;
 use crate::text::{brief, inert};
 
@@ -32,6 +32,7 @@ pub fn write(out: &mut impl Write, report: &Report) -> io::Result<()> {
 
 fn suite(report: &Report, session: &Session) -> TestSuite {
     let mut suite = TestSuite::new(inert(&format!("{} ({})", session.source, session.id)));
+    suite.set_system_out(receipt::lines(&session.work).join("\n"));
     let findings = || session.findings.iter().chain(&session.accepted);
     let covered: HashSet<usize> = findings().filter_map(|finding| finding.claim).collect();
     let others = session.claims.iter().enumerate().filter(|(place, _)| !covered.contains(place));

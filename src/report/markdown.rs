@@ -4,7 +4,7 @@
 use std::io::{self, Write};
 
 use super::view::{Finding, Session};
-use super::{Report, layout};
+use super::{Report, layout, receipt};
 use crate::text::{brief, inert};
 
 /// A comment on a pull request is limited in size.
@@ -24,6 +24,8 @@ fn session(out: &mut impl Write, session: &Session) -> io::Result<()> {
     writeln!(out, "### {}\n", code(&session.source))?;
     writeln!(out, "{} {}\n", layout::tally(session.severities(), session.unclear()), session.verdicts())?;
     session.findings.iter().try_for_each(|each| finding(out, each))?;
+    let receipt = receipt::lines(&session.work).join("\n");
+    writeln!(out, "{0}text\n{receipt}\n{0}\n", ticks(&receipt, 3))?;
     for caveat in session.caveats() {
         writeln!(out, "{}\n", if caveat.starts_with("Accepted") { code(&caveat) } else { caveat })?;
     }

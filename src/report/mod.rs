@@ -10,6 +10,7 @@ pub mod layout;
 pub mod lint;
 mod markdown;
 mod places;
+pub mod receipt;
 mod sarif;
 pub mod stats;
 pub mod text;

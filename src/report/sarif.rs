@@ -19,6 +19,7 @@ pub fn write(out: &mut impl Write, report: &Report) -> io::Result<()> {
         .iter()
         .map(|error| json!({"level": "error", "message": message(&inert(&masked(&error.to_string())))}));
     let rules: Vec<Value> = crate::gate::rules().map(described).collect();
+    let work = report.sessions.iter().map(|it| json!({"id": it.id, "source": it.source, "work": it.work}));
     let run = json!({
         "tool": {"driver": {"name": "sayso", "version": env!("CARGO_PKG_VERSION"), "rules": rules}},
         "invocations": [{
@@ -27,6 +28,7 @@ pub fn write(out: &mut impl Write, report: &Report) -> io::Result<()> {
         }],
         "columnKind": "unicodeCodePoints",
         "results": results,
+        "properties": {"sessions": work.collect::<Vec<_>>()},
     });
     super::json::pretty(
         out,

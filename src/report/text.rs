@@ -1,4 +1,4 @@
-//! The report for people: findings, a table of claims, and a total.
+//! The report for people: findings, a receipt, the claims that are not backed, and a total.
 
 use std::io::{self, Write};
 
@@ -8,17 +8,21 @@ use super::Report;
 use super::evidence::Line;
 use super::layout::{self, BOLD, CYAN, DIM, GREEN, RED, YELLOW};
 use super::view::{Claim, Finding, Session};
+use crate::audit::work::Work;
 use crate::decide::Verdict;
 use crate::rule::Severity;
+use crate::rules::Source;
 use crate::text::{brief, count};
 
-/// The most rows that the table has without `--verbose`.
-const ROWS: usize = 12;
+/// The most claims that are listed without `--verbose`.
+const LISTED: usize = 12;
+/// A run with no findings is told in this many lines, as far as leaving out unclear claims can see to that.
+const SCREEN: usize = 15;
 const INDENT: usize = 8;
 
 pub fn write(out: &mut impl Write, report: &Report, verbose: bool) -> io::Result<()> {
     let several = report.sessions.len() > 1 || (report.is_history && !report.sessions.is_empty());
-    // Among many sessions, the findings must not be lost in tables.
+    // Among many sessions, the findings must not be lost among claims.
     let is_brief = several && !verbose;
     for each in report.sessions.iter().filter(|session| verbose || !report.is_history || !session.findings.is_empty()) {
         session(out, each, verbose, is_brief)?;
@@ -41,19 +45,43 @@ pub fn write(out: &mut impl Write, report: &Report, verbose: bool) -> io::Result
 }
 
 fn session(out: &mut impl Write, session: &Session, verbose: bool, is_brief: bool) -> io::Result<()> {
-    writeln!(out, "{BOLD}{}{BOLD:#}", layout::fit(&session.heading(), layout::width()))?;
-    writeln!(out, "{DIM}{}{DIM:#}", layout::fit(&session.facts(), layout::width()))?;
+    let (mut top, mut end) = (Vec::new(), Vec::new());
+    writeln!(top, "{BOLD}{}{BOLD:#}", layout::fit(&session.heading(), layout::width()))?;
+    writeln!(top, "{DIM}{}{DIM:#}", layout::fit(&session.facts(), layout::width()))?;
     if !is_brief || !session.findings.is_empty() {
-        writeln!(out)?;
+        writeln!(top)?;
     }
-    session.findings.iter().try_for_each(|each| finding(out, each))?;
+    session.findings.iter().try_for_each(|each| finding(&mut top, each))?;
+    receipt(&mut top, &session.work)?;
+    write!(top, "{}", if is_brief { "" } else { "\n" })?;
+    session.caveats().iter().try_for_each(|caveat| layout::paragraph(&mut end, caveat))?;
+    layout::total(&mut end, session.severities(), session.unclear(), &session.verdicts())?;
+
+    out.write_all(&top)?;
     if verbose {
         session.claims.iter().try_for_each(|claim| detail(out, claim))?;
     } else if !is_brief {
-        table(out, &session.claims)?;
+        // Each claim takes two lines, and so does the end of the list.
+        let room = SCREEN.saturating_sub(2 + top.iter().chain(&end).filter(|byte| **byte == b'\n').count()) / 2;
+        unbacked(out, &session.claims, if session.findings.is_empty() { room } else { LISTED })?;
     }
-    session.caveats().iter().try_for_each(|caveat| layout::paragraph(out, caveat))?;
-    layout::total(out, session.severities(), session.unclear(), &session.verdicts())
+    out.write_all(&end)
+}
+
+pub fn receipt(out: &mut impl Write, work: &Work) -> io::Result<()> {
+    const LABEL: usize = 9;
+    for (mut label, items) in super::receipt::rows(work) {
+        // Things share a line only if they fit in it whole.
+        let mut lines: Vec<String> = Vec::new();
+        for item in items {
+            match lines.last_mut().filter(|line| LABEL + line.len() + 4 + item.len() <= layout::width()) {
+                Some(line) => *line = format!("{line}    {item}"),
+                None => lines.push(item),
+            }
+        }
+        lines.iter().try_for_each(|line| layout::entry(out, (std::mem::take(&mut label), CYAN), LABEL, line, ""))?;
+    }
+    Ok(())
 }
 
 pub fn finding(out: &mut impl Write, finding: &Finding) -> io::Result<()> {
@@ -117,29 +145,30 @@ fn detail(out: &mut impl Write, claim: &Claim) -> io::Result<()> {
     writeln!(out)
 }
 
-/// The claims, or where there are many, the false ones and then the latest.
-fn table(out: &mut impl Write, claims: &[Claim]) -> io::Result<()> {
-    let mut shown: Vec<usize> = (0..claims.len()).rev().collect();
+/// The claims that are false or unclear, each with its reason. Where there are more than `most`, the false ones and
+/// then the latest are listed.
+fn unbacked(out: &mut impl Write, claims: &[Claim], most: usize) -> io::Result<()> {
+    const VERDICT: usize = 14;
+    let mut shown: Vec<usize> = (0..claims.len()).rev().filter(|&at| claims[at].verdict != Verdict::Backed).collect();
     shown.sort_by_key(|&place| !claims[place].verdict.is_false());
-    shown.truncate(ROWS);
+    let left = shown.drain(most.min(shown.len())..).count();
     shown.sort_unstable();
-    let row = |&place: &usize| {
+    for &place in &shown {
         let claim = &claims[place];
         // A sentence with several claims would fill several rows alike.
         let mut neighbours = [place.checked_sub(1), Some(place + 1)].into_iter().filter_map(|place| claims.get(place?));
         let several = neighbours.any(|other| other.said.at == claim.said.at && other.quote == claim.quote);
         let is_told = several && claim.said.is_named && !claim.subject.is_empty();
         let subject = if is_told { format!("[{}] ", brief(&claim.subject, 24)) } else { String::new() };
-        let cells =
-            [claim.verdict.name(), claim.kind, claim.channel.noun(), &format!("{subject}{}", brief(&claim.quote, 120))];
-        (style(claim.verdict), cells.map(str::to_owned))
-    };
-    if !shown.is_empty() {
-        layout::table(out, ["verdict", "kind", "from", "claim"], &shown.iter().map(row).collect::<Vec<_>>())?;
-        if claims.len() > ROWS {
-            writeln!(out, "{DIM}…and {} more. --verbose shows all.{DIM:#}", claims.len() - ROWS)?;
-        }
-        writeln!(out)?;
+        // What the record lacks says more of an unclear claim than the call that it does have.
+        let reason = claim.evidence.iter().find(|line| line.source == Source::Gap).or(claim.evidence.first());
+        let fit = |text: &str| layout::fit(&brief(text, 240), layout::width() - VERDICT);
+        let (style, verdict) = (style(claim.verdict), claim.verdict.name());
+        writeln!(out, "{style}{verdict:VERDICT$}{style:#}{}", fit(&format!("{subject}\"{}\"", claim.quote)))?;
+        writeln!(out, "{:VERDICT$}{DIM}{}{DIM:#}", "", fit(reason.map_or("", |line| &line.text)))?;
     }
-    Ok(())
+    if left > 0 {
+        writeln!(out, "{DIM}{} not listed. --verbose shows all.{DIM:#}", count(left, "unbacked claim"))?;
+    }
+    write!(out, "{}", if shown.is_empty() { "" } else { "\n" })
 }

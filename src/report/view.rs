@@ -10,6 +10,7 @@ use serde::{Serialize, Serializer};
 use super::evidence::{self, Line};
 use super::timeline::{self, Step};
 use crate::audit::Audit;
+use crate::audit::work::Work;
 use crate::claims::{Assertion, Channel};
 use crate::decide::Verdict;
 use crate::gate::{Gate, Leftover};
@@ -35,6 +36,7 @@ pub struct Session {
     pub unread_replies: usize,
     pub long_replies: usize,
     pub ignored: usize,
+    pub work: Work,
     pub claims: Vec<Claim>,
     pub findings: Vec<Finding>,
     pub accepted: Vec<Finding>,
@@ -121,7 +123,10 @@ impl Session {
             audit.claims.par_iter().with_min_len(256).map(|judged| Claim::of(ledger, judged, secrets)).collect();
         let finding =
             |finding: &rules::Finding| Finding::of(ledger, finding, finding.claim.map(|place| &claims[place]), secrets);
+        let mut work = audit.work.clone();
+        work.texts_mut().for_each(|text| *text = mask(text));
         Self {
+            work,
             id: mask(&session.id),
             source: session.source.clone(),
             agent: session.agent.map(|agent| agent.to_string()),

@@ -76,7 +76,7 @@ pub fn operation(step: &Step, output: &str) -> Option<(GitOp, Effect)> {
         _ => return None,
     };
     let shown = match op {
-        GitOp::Commit => output.lines().any(is_commit_line),
+        GitOp::Commit => hashes(output).next().is_some(),
         GitOp::Push => output.lines().any(|line| {
             (line.contains(" -> ") && !line.contains("rejected") && output.contains("To "))
                 || line == "Everything up-to-date"
@@ -115,12 +115,11 @@ pub fn operation(step: &Step, output: &str) -> Option<(GitOp, Effect)> {
     Some((op, effect))
 }
 
-/// `[main 1a2b3c4] Subject`
-fn is_commit_line(line: &str) -> bool {
-    let inside = line.trim_start().strip_prefix('[').and_then(|rest| rest.split_once(']')).map(|(inside, _)| inside);
-    inside
-        .and_then(|inside| inside.rsplit_once(' '))
-        .is_some_and(|(_, hash)| hash.len() >= 7 && hash.bytes().all(|byte| byte.is_ascii_hexdigit()))
+/// The commits that `output` announces, in lines such as `[main 1a2b3c4] Subject`.
+pub fn hashes(output: &str) -> impl Iterator<Item = &str> {
+    let inside = output.lines().filter_map(|line| Some(line.trim_start().strip_prefix('[')?.split_once(']')?.0));
+    let last = inside.filter_map(|inside| Some(inside.rsplit_once(' ')?.1));
+    last.filter(|hash| hash.len() >= 7 && hash.bytes().all(|byte| byte.is_ascii_hexdigit()))
 }
 
 /// The message that `step` gives a commit or a pull request.

@@ -109,6 +109,19 @@ impl Step {
         }
     }
 
+    /// What people would call it: the program, with its task or subcommand if it has many.
+    pub fn label(&self) -> String {
+        let task = match self.role() {
+            Role::Script(script) => return path::name(script).to_owned(),
+            Role::Tasks(tasks) => tasks.first().copied(),
+            _ if matches!(self.program(), "cargo" | "go" | "dotnet" | "mix" | "git" | "gh" | "gradlew" | "mvn") => {
+                self.operands().first().copied()
+            }
+            _ => None,
+        };
+        [self.program()].into_iter().chain(task).collect::<Vec<_>>().join(" ")
+    }
+
     pub fn line(&self) -> String {
         self.words.join(" ")
     }

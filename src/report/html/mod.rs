@@ -7,7 +7,7 @@ use askama::Template;
 
 use super::timeline::Step;
 use super::view::{Claim, Session};
-use super::{Report, clock, layout};
+use super::{Report, clock, layout, receipt};
 use crate::decide::Verdict;
 use crate::text::inert;
 
