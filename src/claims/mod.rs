@@ -15,6 +15,7 @@ mod language;
 mod mention;
 mod model;
 mod objects;
+pub mod orders;
 mod plain;
 mod reading;
 mod tokens;

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::prompt::{Instruction, Use, instructions};
+use crate::claims::orders::{Instruction, Use, instructions};
 use super::{Diagnostic, loaded};
 use crate::path;
 use crate::permission::config::Kind;

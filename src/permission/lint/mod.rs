@@ -8,7 +8,6 @@ mod instructions;
 mod layout;
 mod open_tools;
 mod overrides;
-mod prompt;
 mod shadowed;
 mod templates;
 

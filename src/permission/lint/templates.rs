@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::instructions::PLACEHOLDER;
-use super::prompt::{Instruction, Use, instructions};
+use crate::claims::orders::{Instruction, Use, instructions};
 use super::{Diagnostic, loaded};
 use crate::path;
 use crate::permission::config::{Kind, markdown_files, read};
