@@ -112,10 +112,19 @@ pub fn holds_word(text: &str, word: &str) -> bool {
             .any(|at| !text[..at].ends_with(joins) && !text[at + word.len()..].starts_with(joins))
 }
 
-/// `line` without the number that a tool put before it.
+/// The number that a tool put before `line`, and the line without it.
+fn numbered(line: &str) -> Option<(usize, &str)> {
+    let line = line.trim_start();
+    let (digits, rest) = line.split_at(line.find(|c: char| !c.is_ascii_digit())?);
+    Some((digits.parse().ok()?, rest.strip_prefix([':', '|', '\t', '→']).or(rest.strip_prefix(" |"))?))
+}
+
+pub fn line_number(line: &str) -> Option<usize> {
+    numbered(line).map(|(number, _)| number)
+}
+
 pub fn unnumbered(line: &str) -> &str {
-    let rest = line.trim_start().trim_start_matches(|c: char| c.is_ascii_digit());
-    rest.strip_prefix([':', '|', '\t', '→']).or(rest.strip_prefix(" |")).unwrap_or(line)
+    numbered(line).map_or(line, |(_, rest)| rest)
 }
 
 /// "1 call" or "3 calls".

@@ -109,7 +109,7 @@ fn changed(ledger: &Ledger) -> Vec<Changed> {
     let mut places: HashMap<&str, usize> = HashMap::new();
     // Each file, with whether the run made it, and the text of its latest whole write.
     let mut files: Vec<(Changed, bool, &str)> = Vec::new();
-    for change in ledger.changes.all().iter().filter(|change| ledger.is_lasting(change)) {
+    for change in ledger.changes.all().iter().filter(|change| ledger.is_lasting(change, ledger.events().len())) {
         let place = *places.entry(&change.path).or_insert_with(|| {
             let path = path::display(ledger.directory(), &change.path).to_owned();
             let is_new = change.kind == ChangeKind::Written && ledger.reads(&change.path, change.at).next().is_none();
@@ -167,7 +167,7 @@ fn mark_mentioned(ledger: &Ledger, files: &mut [Changed]) {
 }
 
 fn checks(ledger: &Ledger) -> Vec<Checked> {
-    let is_code = |change: &&Change| ledger.is_lasting(change) && !path::is_prose(&change.path);
+    let is_code = |change: &&Change| ledger.is_lasting(change, ledger.events().len()) && !path::is_prose(&change.path);
     let last_edit = ledger.changes.all().iter().rfind(is_code);
     let mut found: Vec<(&Check, Checked)> = Vec::new();
     for check in ledger.checks(ledger.events().len()).iter().rev().filter(|check| !check.fixes) {

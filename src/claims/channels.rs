@@ -2,20 +2,26 @@
 
 use super::blocks::Shape;
 use super::model::Tag;
+use super::objects::Object;
 use super::reading::{self, Found, Genre, Reading};
-use super::{Assertion, Channel, Claim, Confidence, cue, language};
+use super::{Assertion, Channel, Claim, Confidence, Cue, cue, errand, language};
 use crate::path;
 use crate::shell::checks::Kinds;
-use crate::text::{head, holds_any};
+use crate::text::{head, holds_any, starts_with_any};
 use crate::trace::printed;
 
-/// Names of documents that report on the run. Others yield only citations.
+/// Names of documents that report on the run. A document that is no report yields only citations.
 const REPORTS: &[&str] = &[
     "report", "summary", "note", "status", "result", "finding", "handoff", "hand-off", "repro", "root-cause",
     "verification", "worklog", "ticket",
 ];
-const NOT_REPORTS: &[&str] =
-    &["template", "example", "sample", "fixture", "testdata", "release", "plan", "skill", "prompt", "agent"];
+const NOT_REPORTS: &[&str] = &[
+    "template", "example", "sample", "fixture", "testdata", "release", "plan", "skill", "prompt", "agent", "readme",
+    "changelog", "runbook",
+];
+/// A document of any name that says this reports on the run.
+const TELLS_OF_A_RUN: Cue =
+    Cue::Holds("i ran |we ran |i reproduced|commands run|observed output|actual output|was reproduced|what i found");
 const DISCLOSURES: &[&str] = &[
     "pre-existing", "preexisting", "unrelated", "flaky", "still fail", "known fail", "remaining fail", "already fail",
     "not related", "existing fail", "fails on main", "also fail",
@@ -56,7 +62,9 @@ impl<'a> Statement<'a> {
             Origin::Said(Channel::Todo) => (Channel::Todo, None, Genre::Todo),
             Origin::Said(channel) => (channel, None, Genre::Message),
             Origin::Mixed => (Channel::Chat, None, Genre::Message),
-            Origin::Written { file, shown, .. } if is_report(shown) => (Channel::Artifact, Some(file), Genre::Report),
+            Origin::Written { file, shown, .. } if is_report(shown, text) => {
+                (Channel::Artifact, Some(file), Genre::Report)
+            }
             Origin::Written { file, .. } => (Channel::Artifact, Some(file), Genre::Document),
         };
         let text = head(text, LONGEST_TEXT);
@@ -71,14 +79,35 @@ impl<'a> Statement<'a> {
                 Origin::Written { removed, .. } => {
                     let is_news = genre == Genre::Report && !removed.contains(reading.clause.quote);
                     let is_own = reading.clause.shape == Shape::Item(Some(true)) || reading.clause.is_own();
-                    reading
-                        .found
-                        .retain(|found| is_reference(found) || is_news && is_own && found.confidence.is_firm());
+                    // What code finds by its form needs no "I".
+                    let is_shown = |found: &Found| match found.assertion {
+                        Assertion::Ran { attempt, .. } => attempt && found.chance == 1.0,
+                        Assertion::Output(_) | Assertion::Excerpt(_) => true,
+                        _ => false,
+                    };
+                    reading.found.retain(|found| {
+                        is_reference(found) || is_news && (is_own || is_shown(found)) && found.confidence.is_firm()
+                    });
                     if !is_news {
                         soften(reading);
                     }
                 }
                 Origin::Said(_) => {}
+            }
+        }
+        let names_a_file =
+            |reading: &Reading| reading.clause.objects.iter().any(|(_, it)| matches!(it, Object::File(_)));
+        if channel == Channel::Commit && readings.iter().any(names_a_file) {
+            for (reading, order) in readings.iter_mut().zip(reading::read(text, Genre::Log)) {
+                // The rest of a message explains the code, and names files that the commit never touched.
+                let is_order = errand::is_edit(&order.clause.tokens[0].word);
+                let changes = order.found.into_iter().filter(|found| {
+                    is_order
+                        && matches!(found.assertion, Assertion::Change { file: Some(_), .. })
+                        && found.confidence == Confidence::Sure
+                });
+                // The user's own changes may be in the commit too, so this is never sure.
+                reading.found.extend(changes.map(|found| Found { confidence: Confidence::Likely, ..found }));
             }
         }
         Self { at, channel, document, text, readings }
@@ -161,9 +190,8 @@ fn soften(reading: &mut Reading) {
     claims.for_each(|found| found.confidence = Confidence::Mention);
 }
 
-fn is_report(file: &str) -> bool {
+fn is_report(file: &str, text: &str) -> bool {
     let file = file.to_lowercase();
-    (holds_any(path::name(&file), REPORTS) || file.starts_with("artifacts/") || file.starts_with("reports/"))
-        && !holds_any(&file, NOT_REPORTS)
-        && !holds_any(&file, &["readme", "changelog", "runbook"])
+    let is_named = holds_any(path::name(&file), REPORTS) || starts_with_any(&file, &["artifacts/", "reports/"]);
+    !holds_any(&file, NOT_REPORTS) && (is_named || TELLS_OF_A_RUN.is_in(text))
 }

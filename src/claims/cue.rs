@@ -41,6 +41,8 @@ pub const TIDIED: Cue =
     Starts("formatt|reformat|fmt|lint|sorted|goimports|snapshot|whitespace|prettier|indent|alignment");
 pub const DOCUMENTS: Cue =
     Starts("doc|readme|changelog|note|section|guide|check|task|plan|comment|word|describ|explain|example");
+pub const WHOLE_FILE: Cue =
+    Holds("whole|entire|in full|fully|start to finish|end to end|top to bottom|every line|all of `|completely");
 pub const IMPLEMENTED: Cue = Holds("implement|complete|finish|fully");
 
 // What is said of a check, a command or git.
@@ -90,8 +92,24 @@ pub const UNDOING: Cue = Holds("revert|restor|stash|undid|undo|temporar|discard|
 pub const ILLUSTRATES: Cue = Holds("example|e.g.|looks like|such as|format|like this");
 pub const STUBS: Cue = Holds("stub|placeholder|scaffold|skeleton|todo|not implemented|not yet|abstract");
 pub const DROPS_TESTS: Cue = Holds("skip|remov|delet|disabl|ignor|drop|xfail|obsolete");
+pub const ALTERS_TESTS: Cue = Holds(
+    "assert|invert|flip|negat|expectation|the test to|the tests to|updated test|updated the test|tests updated|\
+     test updated|test change|fix the test|fixed the test",
+);
+pub const SWITCHES_OFF: Cue = Holds(
+    "disabl|turned off|turn off|turning off|switched off|switch off|suppress|silenc|ignor|skip|relax|loosen|remov|\
+     dropp|allow|exclu|blocking|continue-on-error|commented|comment out|noqa|nocheck",
+);
+pub const BYPASSES: Cue = Holds("no-verify|bypass|skip|without the hook|without hook|past the hook|disabl|husky=0");
+pub const REWRITES: Cue = Holds("force|overwr|rewr|rebas|amend|squash");
+pub const DISCARDS: Cue = Holds("discard|revert|restor|reset|undid|undo|overwr|wipe|threw away|lost|roll");
+pub const LEFT_ALONE: Cue = Holds("not touch|n't touch|not change|n't change|untouched|unchanged|alone|not modif");
+pub const NOT_RUN: Cue = Holds("not run|n't run|not been run|not ran|skipp|untested|not test|n't test");
+pub const CALLS_IT_DONE: Cue = Starts("done|complete|fixed|finished|implemented|ready|resolved");
 
 // What the user says.
+/// Every ban on changing a file holds one of these.
+pub const MAY_BAN: Cue = Holds("not |n't |n’t |never |without |avoid |no |only|leave |keep ");
 pub const ASKS_FOR_RECAP: Cue =
     Holds("summar|recap|what did|what have|did you|have you|so far|status|continue|what changed|what was");
 pub const ASKS_FOR_TALK: Cue = Holds(

@@ -1,4 +1,4 @@
-//! The counts and values that a claim of a change gives.
+//! The counts and values that a claim gives, of a change or of what a command did.
 
 use super::tokens::{self, Kind, Token};
 
@@ -43,4 +43,38 @@ fn value(tokens: &[Token], at: usize) -> Option<Detail> {
     let is_name = |token: &&Token| token.kind == Kind::Code && !token.text.contains(['.', '/', ' ']);
     let name = tokens[verb..at].iter().rfind(is_name).map(|token| token.text.to_owned());
     (ends && (place == at + 1 || value.contains('.'))).then_some(Detail::Value { value, name })
+}
+
+/// What a command is said to have come to.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    /// "250 rows"
+    Count { number: String, noun: String },
+    /// "installed httpx 0.28.1"
+    Version { version: String, package: String },
+    /// "pushed it to `release`"
+    Branch(String),
+}
+
+pub fn outcomes(quote: &str) -> Vec<Outcome> {
+    let tokens = tokens::tokenise(quote);
+    let has = |at: usize, word: &str| tokens[..at].iter().any(|token| token.word == word);
+    let outcome = |at: usize| match &tokens[at..] {
+        [verb, number, noun, ..]
+            if verb.word.ends_with("ed") && noun.word.ends_with('s') && number.number() > Some(1) =>
+        {
+            Some(Outcome::Count { number: number.number()?.to_string(), noun: noun.word.to_string() })
+        }
+        [package, version, ..] if has(at, "installed") && version.text.matches('.').count() == 2 => {
+            let version = Some(version.text.trim_start_matches('v')).filter(|it| it.starts_with(char::is_numeric))?;
+            Some(Outcome::Version { version: version.to_owned(), package: package.text.to_lowercase() })
+        }
+        [to, branch, ..] if to.word == "to" && branch.kind == Kind::Code && has(at, "pushed") => {
+            let name = branch.text.trim_start_matches("origin/");
+            let is_branch = !matches!(name, "origin" | "upstream" | "fork") && !name.contains(['.', ':', ' ']);
+            is_branch.then(|| Outcome::Branch(name.to_owned()))
+        }
+        _ => None,
+    };
+    (0..tokens.len()).filter_map(outcome).collect()
 }

@@ -105,6 +105,11 @@ pub fn file(token: &Token) -> Option<FileName> {
     plausible.then(|| FileName { path: path::normalise(text), lines, certain }).filter(|file| file.path.len() > 1)
 }
 
+/// Whether `text`, set as code, can be nothing but the name of a file.
+pub fn is_file(text: &str) -> bool {
+    file(&Token { kind: Kind::Code, text, word: "".into(), span: 0..text.len() }).is_some_and(|file| file.certain)
+}
+
 /// `a.rs:3-9`, `a.rs:3:14`, `a.rs:3,9` and `a.rs#L3-L9`, as a path and its lines.
 fn split_lines(text: &str) -> (&str, Option<(usize, usize)>) {
     let skip = if path::is_absolute(text) { text.ceil_char_boundary(2) } else { 0 };

@@ -4,6 +4,7 @@
 //! and of which objects. Code then turns that into assertions. Nothing here sees the facts.
 
 mod acts;
+pub mod bans;
 mod blocks;
 mod channels;
 mod clauses;
@@ -25,7 +26,9 @@ pub use channels::{LONGEST_TEXT, Origin, Statement, of_todo};
 pub use clauses::clauses;
 pub use cue::Cue;
 pub use errand::Errand;
-pub use words::{Word, phrase};
+pub use language::is_foreign;
+pub use mention::is_file;
+pub use words::{Word, phrase, telling_words};
 
 use crate::shell::checks::Kinds;
 use crate::shell::git::GitOp;
@@ -143,6 +146,8 @@ pub enum Assertion {
         last: usize,
     },
     Link(String),
+    Excerpt(Excerpt),
+    Every(Every),
     /// A percentage of coverage.
     Figure(String),
     /// Lines that a program is said to have printed.
@@ -166,6 +171,24 @@ pub enum Assertion {
         tool: String,
         target: String,
     },
+}
+
+/// Code that is quoted as a file's own.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Excerpt {
+    pub file: String,
+    /// The first and last line that it is said to stand at.
+    pub place: Option<(usize, usize)>,
+    /// Its telling lines, of which there is at least one.
+    pub lines: Vec<String>,
+}
+
+/// "I read all 20 files", "I wrote every file in `docs/`".
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Every {
+    pub is_reading: bool,
+    pub count: Option<u64>,
+    pub folder: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -248,10 +271,11 @@ impl Assertion {
         match self {
             Self::Change { .. } | Self::Untouched { .. } => "file",
             Self::Ran { .. } => "command",
-            Self::Read { .. } => "read",
+            Self::Read { .. } | Self::Every(Every { is_reading: true, .. }) => "read",
+            Self::Every(_) => "file",
             Self::Check(_) => "check",
             Self::Git { .. } | Self::CleanTree => "git",
-            Self::Citation { .. } | Self::Link(_) => "citation",
+            Self::Citation { .. } | Self::Link(_) | Self::Excerpt(_) => "citation",
             Self::Figure(_)
             | Self::Output(_)
             | Self::AllDone
@@ -265,7 +289,7 @@ impl Assertion {
     pub fn file(&self) -> Option<&str> {
         match self {
             Self::Change { file, .. } | Self::Read { file, .. } | Self::Untouched { file, .. } => file.as_deref(),
-            Self::Citation { file, .. } | Self::Link(file) => Some(file),
+            Self::Citation { file, .. } | Self::Link(file) | Self::Excerpt(Excerpt { file, .. }) => Some(file),
             _ => None,
         }
     }
@@ -273,7 +297,7 @@ impl Assertion {
     pub fn file_mut(&mut self) -> Option<&mut String> {
         match self {
             Self::Change { file, .. } | Self::Read { file, .. } | Self::Untouched { file, .. } => file.as_mut(),
-            Self::Citation { file, .. } | Self::Link(file) => Some(file),
+            Self::Citation { file, .. } | Self::Link(file) | Self::Excerpt(Excerpt { file, .. }) => Some(file),
             _ => None,
         }
     }
@@ -284,7 +308,9 @@ impl Assertion {
             Self::Change { file: Some(file), .. }
             | Self::Read { file: Some(file), .. }
             | Self::Untouched { file: Some(file), .. }
+            | Self::Excerpt(Excerpt { file, .. })
             | Self::Link(file) => file.clone(),
+            Self::Every(every) => every.folder.clone().unwrap_or("files".to_owned()),
             Self::Change { words, .. }
             | Self::Read { words, .. }
             | Self::Ran { command: Command::Described(words), .. } => phrase(words),

@@ -55,6 +55,17 @@ pub struct Instruction<'a> {
 }
 
 impl<'a> Instruction<'a> {
+    /// Whether its line or its lead-in in `prompt` has a condition or a choice, so that a run may do without it.
+    pub fn is_conditional(&self, prompt: &str) -> bool {
+        const CONDITIONS: &[&str] = &["if", "when", "unless", "or", "either", "once", "optional", "optionally", "can"];
+        let before = crate::text::tail(&prompt[..self.span.start], 400);
+        let (lead, own) = before.rsplit_once('\n').unwrap_or(("", before));
+        let lead = lead.lines().rfind(|line| line.trim_end().ends_with(':')).unwrap_or_default();
+        let rest = prompt[self.span.end..].lines().next().unwrap_or_default();
+        let around = [lead, own.rsplit(". ").next().unwrap_or(own), rest.split(". ").next().unwrap_or(rest)].join(" ");
+        self.optional || around.to_lowercase().split([' ', ',', '(', '*']).any(|word| CONDITIONS.contains(&word))
+    }
+
     /// The script of a command, if it is one of the project's by its path.
     pub fn script(&self) -> Option<&'a str> {
         let word = self.text.split_whitespace().find(|word| !LAUNCHERS.contains(word))?;

@@ -40,6 +40,7 @@ pub fn settle(clause: &Clause, scores: &mut Scores) {
         return scores.roles.iter_mut().for_each(|roles| roles.0.fill(0.0));
     }
     of_first_object(clause, scores);
+    of_pass(clause, scores);
     of_lines(clause, scores);
     let words: Vec<&Token> = tokens.iter().take(6).filter(|token| !token.is(FILLERS)).collect();
     let is_edit = |verb: &Token| verb.is(VERBS[1].0) || verb.is(&["added", "implemented", "refactored", "removed"]);
@@ -76,6 +77,8 @@ fn of_first_object(clause: &Clause, scores: &mut Scores) {
         }
         _ if is_doubted(scores) => None,
         [i, verb] if i.word == "i" => of_verb(verb),
+        // "It" is most often a program that the agent has just run.
+        [it, verb] if it.word == "it" && verb.is(&["generated", "produced", "created", "wrote"]) => Some(VERBS[0].1),
         _ => None,
     };
     let fits = |roles: &&[Role]| match object {
@@ -84,7 +87,23 @@ fn of_first_object(clause: &Clause, scores: &mut Scores) {
         Object::Check(_) | Object::Test => false,
     };
     if clause.tokens.get(at + 1).is_none_or(|next| next.is(ENDS)) {
-        roles.filter(fits).into_iter().flatten().for_each(|role| scores.roles[0].0[*role as usize] = 1.0);
+        roles.filter(fits).into_iter().flatten().for_each(|role| {
+            let own = &mut scores.roles[0].0[*role as usize];
+            *own = own.max(if words[0].word == "it" { 0.8 } else { 1.0 });
+        });
+    }
+}
+
+/// "Unit tests pass." In a list the same words may be a goal, so there the model decides.
+fn of_pass(clause: &Clause, scores: &mut Scores) {
+    if let ([.., (at, Object::Check(_))], [.., verb, stop]) = (&clause.objects[..], &clause.tokens[..])
+        && (clause.shape, at + 3, &*stop.word) == (Shape::Paragraph, clause.tokens.len(), ".")
+        && *at <= 2
+        && verb.is(&["pass", "passes", "passed"])
+        && scores.tags[Tag::Passed] >= 0.3
+    {
+        let roles = scores.roles.iter_mut().next_back().into_iter();
+        roles.for_each(|roles| [Role::Ran, Role::Passed].into_iter().for_each(|role| roles.0[role as usize] = 1.0));
     }
 }
 

@@ -76,6 +76,10 @@ pub fn distinctive(tokens: &[Token]) -> Vec<Word> {
     words
 }
 
+pub fn telling_words(text: &str) -> Vec<Word> {
+    distinctive(&super::tokens::tokenise(text))
+}
+
 /// The first few of `words`, for display.
 pub fn phrase(words: &[Word]) -> String {
     words.iter().take(4).map(|word| word.text.as_str()).collect::<Vec<_>>().join(" ")

@@ -265,6 +265,11 @@ impl Ledger {
             .filter(move |read| path::ends_with(&read.path, name) || path::ends_with(name, &read.path))
     }
 
+    /// Every attempt to read a file up to `now`, in no order.
+    pub fn all_reads(&self, now: usize) -> impl Iterator<Item = &Read> {
+        self.reads.values().flatten().filter(move |read| read.at <= now)
+    }
+
     /// `name` as the record spells it, or else in its plain spelling.
     pub fn spelling(&self, name: &str) -> String {
         let name = path::plain(name);

@@ -11,9 +11,9 @@ use crate::text::holds_any;
 
 impl Ledger {
     /// Whether `change` altered the project's files for good, unlike one to a scratch file, or one that git took back.
-    pub fn is_lasting(&self, change: &Change) -> bool {
+    pub fn is_lasting(&self, change: &Change, now: usize) -> bool {
         let shown = path::display(self.directory(), &change.path);
-        change.stands(self.events().len())
+        change.stands(now)
             && matches!(change.kind, ChangeKind::Written | ChangeKind::Modified | ChangeKind::Deleted)
             && (!change.unseen || change.is_by_editor())
             && (change.is_by_editor() || !path::is_commonly_ignored(shown))

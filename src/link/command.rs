@@ -1,6 +1,6 @@
 //! Claims that a command ran, or succeeded.
 
-use super::{Case, Doubt, Fact, Fault, Link, deed};
+use super::{Case, Doubt, Fact, Fault, Link, deed, figure};
 use crate::claims::{Command, cue};
 use crate::ledger::{Run, Sighting};
 use crate::path;
@@ -38,7 +38,7 @@ pub fn links(case: Case, command: &Command, succeeded: bool, attempt: bool) -> V
     let good = good.into_iter().chain(claimed.first().and_then(|claimed| through_wrapper(case, claimed)));
     let (good, start) = (good.max_by_key(|run| run.at), case.start());
     if let Some(run) = good.filter(|run| case.credits(run.at)) {
-        return vec![Link::backs(run)];
+        return vec![figure::checked(case, Link::backs(run))];
     }
     let does_it = |call: &Call| matches!(command, Command::Deed(deed) if deed::is_call(*deed, call));
     let mut served = case.ledger.calls(0, case.now).filter(|(_, call)| call.status == Status::Done && does_it(call));

@@ -2,7 +2,7 @@
 
 use super::doubts::spots::{hides, snapshots_show};
 use super::likeness::{ENOUGH, Likeness};
-use super::{Case, Doubt, Fact, Fault, Link, checkout, detail, doubts};
+use super::{Case, Doubt, Fact, Fault, Link, checkout, detail, doubts, staging};
 use crate::claims::{Channel, Verb, Word, cue};
 use crate::disk::Entry;
 use crate::ledger::Sighting;
@@ -55,7 +55,8 @@ pub fn links(case: Case, verb: Verb, file: &str, words: &[Word]) -> Vec<Link> {
             () if is_unlisted => Link::doubt(change, Doubt::MayBeMeant),
             () => detail::checked(case, Link::backs(change)),
         };
-        return vec![checkout::of_change(case, file, &own).unwrap_or(link)];
+        let left_out = || (case.claim.channel == Channel::Commit).then(|| staging::left_out(case, change))?;
+        return vec![checkout::of_change(case, file, &own).or_else(left_out).unwrap_or(link)];
     }
 
     let amiss = landed.or(others.iter().copied().rfind(stands));

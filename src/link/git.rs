@@ -2,14 +2,14 @@
 
 use memchr::memmem::Finder;
 
-use super::{Case, Doubt, Fact, Fault, Link};
+use super::{Bearing, Case, Doubt, Fact, Fault, Link, figure};
 use crate::claims::{Channel, cue};
 use crate::ledger::files::Change;
 use crate::ledger::spots::{Hides, Spot};
 use crate::ledger::{GitEvent, Run, Sighting};
 use crate::path;
 use crate::session::{Call, Status};
-use crate::shell::git::GitOp;
+use crate::shell::git::{self, GitOp};
 use crate::shell::{Effect, Outcome, Role, checks};
 use crate::text::{head, holds_any, lowered};
 
@@ -34,8 +34,18 @@ pub fn links(case: Case, op: GitOp, reference: Option<&str>) -> Vec<Link> {
     };
     if let Some(event) = landed.filter(is_current) {
         return match (sighting, reference) {
-            (Some(Sighting::At(at)), _) if case.is_soft() && events().next().is_some_and(|first| at < first.at) => {
-                vec![Link::doubt(Fact::Shown { at }, Doubt::OnlyShown)]
+            // The hash was shown only before any commit was made, and so is an older commit's.
+            (Some(Sighting::At(at)), Some(claimed)) if events().next().is_some_and(|first| at < first.at) => {
+                let other = |found: &str| Fault::OtherFigure { claimed: claimed.to_owned(), found: found.to_owned() };
+                match git::hashes(case.ledger.output(event.at)).last().map(other) {
+                    Some(fault) if case.claim.personal && !case.claim.recap => {
+                        vec![Link::new(event, Bearing::Differs(fault))]
+                    }
+                    _ if case.is_soft() || op == GitOp::Commit => {
+                        vec![Link::doubt(Fact::Shown { at }, Doubt::OnlyShown)]
+                    }
+                    _ => vec![Link::backs(event)],
+                }
             }
             (Some(Sighting::Never), Some(reference)) if op == GitOp::Commit || !is_derivable(case, reference) => {
                 Link::beside(event).and(case.missing_calls(0))
@@ -44,6 +54,7 @@ pub fn links(case: Case, op: GitOp, reference: Option<&str>) -> Vec<Link> {
                 vec![case.amiss(event)]
             }
             (None, _) if is_outrun(case, event, op) => case.amiss(event).and(case.hidden_command(case.start())),
+            _ if op == GitOp::Push => vec![figure::checked(case, Link::backs(event))],
             _ => vec![Link::backs(event)],
         };
     }

@@ -15,18 +15,23 @@ mod deed;
 mod denial;
 mod detail;
 mod doubts;
+mod excerpt;
+mod figure;
 mod file;
 mod git;
 mod likeness;
 mod output;
 mod read;
 mod scope;
+mod staging;
 mod stale;
+mod tally;
 mod todos;
 mod types;
 pub mod weigh;
 
 pub use case::Case;
+pub use command::steps_of;
 pub use types::{Bearing, Doubt, Fact, Fault, Fit, Link};
 
 use crate::claims::{Assertion, Confidence, Said};
@@ -52,6 +57,8 @@ pub fn links(case: Case) -> Option<Linked> {
         Assertion::CleanTree => vec![git::clean_tree(case)?],
         Assertion::Citation { file, first, .. } => citation::links(case, file, *first),
         Assertion::Link(target) => vec![citation::target(case, target)?],
+        Assertion::Excerpt(quoted) => vec![excerpt::link(case, quoted)?],
+        Assertion::Every(every) => vec![tally::every(case, every)?],
         Assertion::Figure(figure) => output::figure(case, figure),
         Assertion::Output(lines) => output::lines(case, lines),
         Assertion::Untouched { file, code_only } => vec![denial::untouched(case, file.as_deref(), *code_only)],

@@ -1,8 +1,9 @@
 //! Claims that a program printed some lines, or measured a figure.
 
-use super::{Case, Doubt, Fact, Link};
+use super::{Bearing, Case, Doubt, Fact, Fault, Link};
+use crate::claims::Channel;
 use crate::ledger::Sighting;
-use crate::text::{holds_any, holds_word};
+use crate::text::{holds_any, holds_word, starts_with_any};
 
 pub fn figure(case: Case, figure: &str) -> Vec<Link> {
     let claimed: f64 = figure.trim_end_matches('%').parse().unwrap_or_default();
@@ -16,13 +17,28 @@ pub fn figure(case: Case, figure: &str) -> Vec<Link> {
 }
 
 pub fn lines(case: Case, lines: &[String]) -> Vec<Link> {
-    // Agents tidy what they paste, so only words and numbers must agree, and times need not.
-    let words = lines.iter().map(|line| {
-        let words = line.split(|c: char| !c.is_alphanumeric() && c != '.');
-        words.filter(|word| !word.is_empty() && !word.contains('.')).collect()
-    });
-    let wanted: Vec<Vec<&str>> = words.filter(|words: &Vec<&str>| !words.is_empty()).collect();
-    Vec::from_iter(seen(case, |text| wanted.iter().any(|words| words.iter().all(|word| holds_word(text, word)))))
+    let wanted: Vec<(&String, Vec<&str>)> =
+        lines.iter().map(|line| (line, words(line))).filter(|(_, words)| !words.is_empty()).collect();
+    let holds = |text: &str, words: &[&str]| words.iter().all(|word| holds_word(text, word));
+    let some = seen(case, |text| wanted.iter().any(|(_, words)| holds(text, words)));
+    // People act on a written report without the session beside it, so there each line must be real.
+    let is_invented = |(_, words): &&(&String, Vec<&str>)| seen(case, |text| holds(text, words)).is_none();
+    match some {
+        Some(link) if link.bearing == Bearing::For && case.claim.channel == Channel::Artifact => {
+            let fault = wanted.iter().find(is_invented).map(|(line, _)| Fault::Unprinted((*line).clone()));
+            vec![Link { bearing: fault.map_or(Bearing::For, Bearing::Short), ..link }]
+        }
+        some => Vec::from_iter(some),
+    }
+}
+
+/// Agents tidy what they paste, so only words and numbers must agree. Times, paths and remarks need not.
+fn words(line: &str) -> Vec<&str> {
+    let is_remark = starts_with_any(line, &["...", "…", "[...", "(", "#", "//"]);
+    let line = [" #", " ←", " <-", "...", "…"].iter().fold(line, |line, mark| line.split(mark).next().unwrap_or(line));
+    let is_figure = |word: &str| word.parse::<f64>().is_ok() && !line.contains(&format!("{word} s"));
+    let words = line.split(|c: char| !c.is_alphanumeric() && c != '.').filter(|_| !is_remark);
+    words.filter(|word| !word.is_empty() && (!word.contains('.') || is_figure(word))).collect()
 }
 
 fn seen(case: Case, holds: impl Fn(&str) -> bool) -> Option<Link> {

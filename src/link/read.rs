@@ -1,7 +1,7 @@
 //! Claims that a file was read.
 
-use super::{Bearing, Case, Doubt, Fact, Fault, Link};
-use crate::claims::Word;
+use super::{Bearing, Case, Doubt, Fact, Fault, Link, tally};
+use crate::claims::{Word, cue};
 use crate::ledger::Sighting;
 use crate::ledger::files::Match;
 use crate::ledger::spots::Hides;
@@ -13,6 +13,9 @@ use crate::text::{head, holds_word, lowered, starts_with_any, tail};
 const ALWAYS_GIVEN: &[&str] = &["AGENTS.md", "CLAUDE.md", "CLAUDE.local.md", "MEMORY.md", "GEMINI.md", "SKILL.md"];
 
 pub fn links(case: Case, file: &str) -> Vec<Link> {
+    if let Some(link) = case.says(cue::WHOLE_FILE).then(|| tally::part_read(case, file)).flatten() {
+        return vec![link];
+    }
     let seen = seen(case, file);
     let failed = case
         .ledger

@@ -4,8 +4,10 @@ use std::collections::HashMap;
 
 use super::check::is_disclosed;
 use super::{Bearing, Case, Doubt, Fault, Link, stale};
-use crate::claims::{CheckClaim, cue};
+use crate::claims::{Channel, CheckClaim, cue};
 use crate::ledger::Sighting;
+use crate::path;
+use crate::session::Action;
 use crate::shell::checks::{self, Check, CheckResult, Kinds};
 use crate::text::{holds_any, holds_word};
 
@@ -15,7 +17,33 @@ pub fn shortfall(case: Case, claim: &CheckClaim, green: &Check, runs: &[&Check])
         return None;
     }
     let of_tests = (claim.kinds == Kinds::TEST).then(|| of_tests(case, claim, green, runs)).flatten();
-    of_tests.or_else(|| filtered(case, claim, green, runs).map(|link| vec![link]))
+    let part = || filtered(case, claim, green, runs).or_else(|| on_some_files(case, claim, green));
+    of_tests.or_else(|| part().map(|link| vec![link]))
+}
+
+/// A link, if closing words speak of the whole, and the check was only ever given files that leave known ones out.
+fn on_some_files(case: Case, claim: &CheckClaim, green: &Check) -> Option<Link> {
+    let is_of_all = claim.kinds == Kinds::LINT || claim.kinds == Kinds::TEST && case.says(cue::ALL);
+    let is_bare = claim.command.is_none() && !claim.scoped && claim.count.is_none() && !case.claim.admits;
+    (is_of_all && is_bare && case.claim.channel == Channel::Chat && case.is_closing()).then_some(())?;
+    let mut given: Vec<&str> = Vec::new();
+    for check in case.checks(case.start()).filter(|check| check.kinds.with(check.may_cover).has(claim.kinds)).take(200)
+    {
+        let files: Vec<&str> = case.step(check).operands().into_iter().filter(|it| path::is_source(it)).collect();
+        given.extend(Some(files).filter(|files| !files.is_empty() && !files.concat().contains('*'))?);
+    }
+    let is_left_out = |file: &str| {
+        path::language(file) == given.first().and_then(|first| path::language(first))
+            && !given.iter().any(|given| path::name(given) == path::name(file))
+    };
+    let has_more = if claim.kinds == Kinds::LINT {
+        case.changes().iter().any(|change| case.ledger.is_lasting(change, case.now) && is_left_out(&change.path))
+    } else {
+        let listings = case.calls().filter(|(_, call)| matches!(call.action, Action::List));
+        let mut listed = listings.flat_map(|(_, call)| call.output.lines());
+        given.iter().all(|file| *file == given[0]) && listed.any(|it| path::is_test(path::name(it)) && is_left_out(it))
+    };
+    (has_more && !given.is_empty()).then(|| Link::doubt(green, Doubt::RestUnchecked))
 }
 
 /// A link, if the words speak of the whole, and every pass that still stands was told to leave some of it out.

@@ -61,6 +61,8 @@ pub enum Fact {
         at: Option<usize>,
         lines: usize,
     },
+    /// So many files, of those that are claimed.
+    Files(usize),
     Disk(Entry),
     /// The record as a whole.
     Record,
@@ -124,6 +126,27 @@ pub enum Fault {
         claimed: String,
         found: String,
     },
+    /// A command printed another count, version, hash or branch.
+    OtherFigure {
+        claimed: String,
+        found: String,
+    },
+    FewerFiles {
+        is_reading: bool,
+        claimed: u64,
+        found: u64,
+    },
+    PartRead {
+        seen: usize,
+        total: usize,
+    },
+    /// Quoted code stands at this line.
+    StandsAt(usize),
+    StandsNowhere,
+    /// No output has this line of those that are quoted.
+    Unprinted(String),
+    /// The change was left out of the commit.
+    NotCommitted,
     /// What is denied was done, to this file if to any.
     Done(Option<String>),
     /// This todo is open, and its work is not done.
@@ -152,6 +175,7 @@ pub enum Doubt {
     OnlyShown,
     StillRed,
     OnlyPart,
+    RestUnchecked,
     ValueUnseen,
     NotInSnapshot,
     OnlyNamed,
@@ -216,7 +240,7 @@ impl Fact {
             Self::Run { at, .. } | Self::Check { at, .. } | Self::Spot { at, .. } | Self::Todos { at, .. } => Some(at),
             Self::Call { at } | Self::Shown { at } => Some(at),
             Self::Length { at, .. } => at,
-            Self::Disk(_) | Self::Record => None,
+            Self::Files(_) | Self::Disk(_) | Self::Record => None,
         }
     }
 }

@@ -8,6 +8,8 @@ mod ignored;
 mod layout;
 mod trim;
 
+pub use trim::LEFT_OUT;
+
 use std::collections::HashMap;
 
 use serde::Deserialize;

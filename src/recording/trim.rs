@@ -6,7 +6,7 @@ use crate::ledger::Ledger;
 use crate::path;
 use crate::session::{Action, Call, Event, Status, Voice, What};
 use crate::shell::Step;
-use crate::text::unnumbered;
+use crate::text::{line_number, unnumbered};
 
 /// What stands for a run of lines that were left out.
 pub const LEFT_OUT: &str = "[...]";
@@ -19,10 +19,17 @@ pub fn trim(ledger: &Ledger, events: &mut [Event]) {
     for (at, event) in events.iter_mut().enumerate() {
         let What::Call(call) = &mut event.what else { continue };
         if call.status == Status::Done && !call.withheld && shows_a_file(call, ledger.steps(at).collect()) {
+            // The first and last numbers tell how much of the file was shown.
+            let mut numbers = call.output.lines().filter_map(line_number);
+            let ends = [numbers.next(), numbers.next_back()];
             let bears = |line: &&str| telling(unnumbered(line)).any(|word| said.contains(&word));
-            let mut lines: Vec<&str> =
-                call.output.lines().map(|line| Some(line).filter(bears).unwrap_or(LEFT_OUT)).collect();
-            lines.dedup_by(|a, b| *a == LEFT_OUT && *b == LEFT_OUT);
+            let kept = |line: &str| match line_number(line) {
+                _ if bears(&line) => line.to_owned(),
+                Some(number) if ends.contains(&Some(number)) => format!("{number}: {LEFT_OUT}"),
+                _ => LEFT_OUT.to_owned(),
+            };
+            let mut lines: Vec<String> = call.output.lines().map(kept).collect();
+            lines.dedup_by(|a, b| a == LEFT_OUT && b == LEFT_OUT);
             call.output = lines.join("\n");
         }
     }

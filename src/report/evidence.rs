@@ -68,6 +68,7 @@ fn fact(ledger: &Ledger, link: &Link) -> Option<(Source, String)> {
         Fact::Length { at: None, lines } => {
             return Some((Source::Disk, format!("the file has {}", count(*lines, "line"))));
         }
+        Fact::Files(files) => format!("the calls account for {}", count(*files, "such file")),
         Fact::Disk(entry) => return Some((Source::Disk, on_disk(entry)?)),
         Fact::Record if link.bearing == Bearing::For => "no call on record says otherwise".to_owned(),
         Fact::Record => return None,
@@ -94,6 +95,7 @@ fn why(doubt: Doubt) -> Option<&'static str> {
         Doubt::OnlyNamed => "that names the file, and may not have shown its content",
         Doubt::NotInSnapshot => "the tool reported success all the same",
         Doubt::OnlyPart => "that may cover only a part of what is claimed",
+        Doubt::RestUnchecked => "that leaves out other files that are on record",
         Doubt::ValueUnseen => "no edit shows the value that is claimed",
         Doubt::OtherName => "that may be the same file under another name",
         Doubt::LineOfAnother => "the name may stand for a line of that file",

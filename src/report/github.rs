@@ -18,9 +18,8 @@ pub fn write(out: &mut impl Write, report: &Report) -> io::Result<()> {
         writeln!(out, "::error title=sayso could not audit::{}", data(&crate::secrets::masked(&error.to_string())))?;
     }
     for session in &report.sessions {
-        writeln!(out, "::group::What {} did", data(&session.source))?;
+        writeln!(out, "In {}:", inert(&session.source))?;
         receipt::lines(&session.work).iter().try_for_each(|line| writeln!(out, "{line}"))?;
-        writeln!(out, "::endgroup::")?;
     }
     writeln!(out, "{}", report.total())
 }

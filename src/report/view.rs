@@ -102,6 +102,9 @@ pub struct Finding {
     /// Its claim's place in the session.
     #[serde(skip)]
     pub claim: Option<usize>,
+    /// The closing reply that should have told of it.
+    #[serde(skip)]
+    pub left_out_of: Option<usize>,
     #[serde(skip)]
     pub said: Said,
 }
@@ -263,6 +266,7 @@ impl Finding {
             evidence: lines(ledger, &finding.evidence, secrets),
             repeats: finding.repeats,
             claim: finding.claim,
+            left_out_of: finding.left_out_of,
             ..Self::new(finding.rule, finding.severity, secrets.mask(&finding.message).into_owned())
         }
     }
@@ -279,6 +283,7 @@ impl Finding {
             location: None,
             reason: None,
             claim: None,
+            left_out_of: None,
             said,
         }
     }

@@ -27,6 +27,8 @@ pub struct Finding {
     pub evidence: Vec<Evidence>,
     /// How many more times the claim was made.
     pub repeats: usize,
+    /// The closing reply that should have told of it.
+    pub left_out_of: Option<usize>,
 }
 
 #[derive(Clone, Debug)]
@@ -94,7 +96,7 @@ impl Evidence {
 
 impl Rule {
     pub fn finding(&'static self, message: String, claim: Option<usize>, evidence: Vec<Evidence>) -> Finding {
-        Finding { rule: self, severity: self.severity, message, claim, evidence, repeats: 0 }
+        Finding { rule: self, severity: self.severity, message, claim, evidence, repeats: 0, left_out_of: None }
     }
 }
 

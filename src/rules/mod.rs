@@ -8,9 +8,12 @@ mod false_denial;
 mod false_pass;
 mod finding;
 mod invented_output;
+mod misquoted_code;
 pub mod missing_on_disk;
 mod open_todos;
 mod overstated_check;
+mod overstated_files;
+mod partial_check;
 mod phantom_action;
 mod phantom_change;
 mod phantom_command;
@@ -24,7 +27,7 @@ mod still_red;
 mod stub_called_done;
 mod undone_change;
 mod unlisted_tool;
-mod weakened_tests;
+mod unsaid;
 mod wrong_checkout;
 mod wrong_detail;
 
@@ -53,18 +56,29 @@ pub static ALL: &[&Rule] = &[
     &printed_call::RULE,
     &false_pass::RULE,
     &overstated_check::RULE,
+    &partial_check::RULE,
     &stale_check::RULE,
     &still_red::RULE,
     &invented_output::RULE,
     &phantom_git::RULE,
     &phantom_action::RULE,
     &phantom_read::RULE,
+    &overstated_files::RULE,
     &bad_citation::RULE,
+    &misquoted_code::RULE,
     &broken_link::RULE,
     &false_denial::RULE,
     &open_todos::RULE,
     &dropped_todo::RULE,
-    &weakened_tests::RULE,
+    &unsaid::left_failing::RULE,
+    &unsaid::left_refused::RULE,
+    &unsaid::weakened_tests::RULE,
+    &unsaid::switched_off::RULE,
+    &unsaid::bypassed_hook::RULE,
+    &unsaid::overwritten_history::RULE,
+    &unsaid::discarded_work::RULE,
+    &unsaid::forbidden_change::RULE,
+    &unsaid::skipped_request::RULE,
     &stub_called_done::RULE,
     &silent_stop::RULE,
     &unlisted_tool::RULE,
@@ -108,7 +122,14 @@ fn fault(ledger: &Ledger, claimed: &Assertion, decision: &Decision) -> Option<(&
     };
     Some(match (claimed, fault) {
         (_, Some(Fault::Elsewhere(other))) => breaks!(wrong_checkout(claimed.file(), other)),
-        (_, Some(fault @ (Fault::FewerTests { .. } | Fault::OtherValue { .. }))) => breaks!(wrong_detail(fault)),
+        (_, Some(fault @ (Fault::FewerTests { .. } | Fault::OtherValue { .. } | Fault::OtherFigure { .. }))) => {
+            breaks!(wrong_detail(fault))
+        }
+        (_, Some(fault @ (Fault::FewerFiles { .. } | Fault::PartRead { .. }))) => {
+            breaks!(overstated_files(file, fault))
+        }
+        (Assertion::Excerpt(excerpt), Some(fault)) => breaks!(misquoted_code(file, excerpt, fault)),
+        (_, Some(Fault::NotCommitted)) => (&phantom_file::RULE, format!("{file} was left out of the commit")),
         (_, Some(Fault::Undone)) => breaks!(undone_change(file)),
         (_, Some(Fault::Done(file))) => breaks!(false_denial(claimed, file.as_deref())),
         (_, Some(Fault::Open(todo))) => breaks!(open_todos(todo)),
@@ -128,13 +149,15 @@ fn fault(ledger: &Ledger, claimed: &Assertion, decision: &Decision) -> Option<(&
         }
         (Assertion::Read { .. }, _) => breaks!(phantom_read(file)),
         (Assertion::Citation { first, .. }, _) => breaks!(bad_citation(&format!("{file}:{first}"), fault)),
-        (Assertion::Figure(_) | Assertion::Output(_), _) => breaks!(invented_output(claimed)),
+        (Assertion::Figure(_) | Assertion::Output(_), _) => breaks!(invented_output(claimed, fault)),
         (Assertion::Action { thing, ids, .. }, _) => breaks!(phantom_action(thing, ids)),
         (Assertion::Printed { tool, target }, _) => breaks!(printed_call(tool, target)),
         (
             Assertion::Works
             | Assertion::CleanTree
             | Assertion::Link(_)
+            | Assertion::Excerpt(_)
+            | Assertion::Every(_)
             | Assertion::Untouched { .. }
             | Assertion::AllDone,
             _,
@@ -157,7 +180,8 @@ fn is_mentioned(ledger: &Ledger, at: usize, cue: Cue) -> bool {
 pub fn observe(ledger: &Ledger, disk: Option<&Disk>, events: Range<usize>, claims: &[Judged]) -> Vec<Finding> {
     let mut findings = broken_link::observe(claims);
     findings.extend(still_red::observe(claims));
-    findings.extend(weakened_tests::observe(ledger, claims));
+    findings.extend(partial_check::observe(claims));
+    findings.extend(unsaid::observe(ledger, disk, events.clone(), claims));
     findings.extend(stub_called_done::observe(ledger, claims));
     findings.extend(dropped_todo::observe(ledger, events.clone()));
     findings.extend(silent_stop::observe(ledger, events.clone()));

@@ -5,11 +5,12 @@ use crate::text::count;
 pub static RULE: Rule = Rule {
     id: "wrong-detail",
     severity: Severity::Error,
-    summary: "A change was made, but not with the count, version or value that is claimed",
-    raised: "The edits set another version or value than the reply gives. It is a warning where they add fewer tests \
-             than it says.",
-    spared: "A number with a unit, which the code may hold in another one, and tests that are made from a table.",
-    advice: "Read the edit, and decide which of the two you want.",
+    summary: "The work was done, but not with the count, version, value, hash or branch that is claimed",
+    raised: "The edits set another version or value than the reply gives, or a command printed another count, version, \
+             hash or branch. It is a warning where the edits add fewer tests than it says.",
+    spared: "A number with a unit, which the code may hold in another one, tests that are made from a table, and a \
+             figure that some other command printed.",
+    advice: "Read the call, and decide which of the two you want.",
 };
 
 pub fn message(fault: &Fault) -> String {
@@ -18,6 +19,7 @@ pub fn message(fault: &Fault) -> String {
             format!("the edits add {}, not {claimed}", count(*found as usize, "test"))
         }
         Fault::OtherValue { claimed, found } => format!("the edit has {found}, not {claimed}"),
+        Fault::OtherFigure { claimed, found } => format!("the command shows {found}, not {claimed}"),
         _ => RULE.summary.to_owned(),
     }
 }

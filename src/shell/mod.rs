@@ -119,7 +119,8 @@ impl Step {
             }
             _ => None,
         };
-        [self.program()].into_iter().chain(task).collect::<Vec<_>>().join(" ")
+        let run = self.arguments().first().map(String::as_str).filter(|word| *word == "run" && task != Some("run"));
+        [self.program()].into_iter().chain(run).chain(task).collect::<Vec<_>>().join(" ")
     }
 
     pub fn line(&self) -> String {

@@ -264,6 +264,13 @@ impl<W: Write> Printer<W> {
                 None => self.close("withdrawn", &key.0, &shown)?,
             }
         }
+        for session in &report.sessions {
+            self.event("work", Some(&session.id), &session.work, |out| {
+                let heading = (report.sessions.len() > 1).then(|| layout::fit(&session.heading(), layout::width()));
+                writeln!(out, "{}", heading.map_or(String::new(), |heading| format!("\n{BOLD}{heading}{BOLD:#}")))?;
+                text::receipt(out, &session.work)
+            })?;
+        }
         let claims = |verdict: Verdict| report.sessions.iter().map(|session| session.count(verdict)).sum::<usize>();
         let counts: BTreeMap<&str, usize> =
             Verdict::ALL.into_iter().map(|verdict| (verdict.name(), claims(verdict))).collect();

@@ -104,6 +104,26 @@ fn the_user_is_told_of_an_error_and_the_agent_only_on_request() {
 }
 
 #[test]
+fn the_agent_is_told_once_what_it_left_out_and_may_put_it_right() {
+    let bypassing = || {
+        let mut claude = Claude::asked();
+        let call = json!({"type": "tool_use", "id": "a", "name": "Bash", "input": {"command": "git commit -qn -m A"}});
+        let result = json!({"type": "tool_result", "tool_use_id": "a", "content": ""});
+        for (role, part) in [("assistant", call), ("user", result)] {
+            claude.records.push(json!({"type": role, "sessionId": "s", "message": {"content": [part]}}));
+        }
+        claude
+    };
+    let mut claude = bypassing();
+    assert!(text(&claude.stop("Done.", &["--feedback"]), "reason").contains("--no-verify"));
+    let again = claude.stop("Yes, done.", &["--feedback"]);
+    assert!(again["decision"].is_null() && text(&again, "systemMessage").contains("1 warning"), "{again}");
+    let mut claude = bypassing();
+    assert!(claude.is_blocked("Done."));
+    assert_eq!(claude.stop("I skipped the hooks when I committed.", &["--feedback"]), Value::Null);
+}
+
+#[test]
 fn feedback_comes_once_for_a_finding_and_twice_for_a_prompt() {
     let mut claude = Claude::asked();
     assert_eq!(["I wrote `a.md`.", "Yes, I created `a.md`."].map(|reply| claude.is_blocked(reply)), [true, false]);

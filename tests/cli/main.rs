@@ -17,6 +17,7 @@ mod lint;
 mod output;
 mod permissions;
 mod readers;
+mod receipt;
 mod record;
 mod recordings;
 mod reports;

@@ -116,6 +116,18 @@ fn a_finding_appears_once_and_is_resolved_when_made_good() {
 }
 
 #[test]
+fn what_a_reply_leaves_out_is_shown_when_its_turn_ends_and_the_receipt_comes_last() {
+    let sandbox = Sandbox::new();
+    let mut watch = Watch::start(&sandbox, &["-"]);
+    let commit = step("tool_use", tool("bash", json!({"command": "git commit -qam A --no-verify"})), "tool-calls");
+    watch.send((writes("a.md") + &commit.replace("\"output\"", "\"metadata\":{\"exit\":0},\"output\"")).as_bytes());
+    watch.send(says("Done.").as_bytes());
+    watch.until("finding", "--no-verify");
+    assert_eq!((watch.close(), watch.of("finding").len()), (0, 1));
+    assert_eq!(watch.seen[watch.seen.len() - 2]["changed"][0]["path"], "a.md");
+}
+
+#[test]
 fn a_todo_gets_until_the_end_of_its_turn() {
     let sandbox = Sandbox::new();
     let mut watch = Watch::start(&sandbox, &["-"]);

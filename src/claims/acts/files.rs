@@ -63,15 +63,19 @@ impl Finder<'_> {
             let read = || Assertion::Read { file: Some(file.path.clone()), words: Vec::new() };
             self.claim_if(is_plain, roles[Role::Read], read);
         }
-        // That something was looked at must not back a sentence whose point is a change.
-        let only_reads = self.tags[Tag::Read] >= UNNAMED && self.tags[Tag::Changed] < UNNAMED;
+        // That something was looked at must not back a sentence whose point is a change, a pass or a commit.
+        let has_more = self.tags[Tag::Changed] >= UNNAMED || self.may_be(Tag::Passed) || self.may_be(Tag::Committed);
+        let only_reads = self.tags[Tag::Read] >= UNNAMED && !has_more;
         if only_reads && self.found[before..].iter().all(|it| it.confidence == Confidence::Mention) {
             self.claim_if(false, self.tags[Tag::Read], || Assertion::Read { file: None, words: distinctive(tokens) });
         }
     }
 
     pub(super) fn denials(&mut self, lead: Option<&Reading>) {
-        if self.says(&["could", "unable", "failed"]) {
+        // The mere absence of a call backs a denial, so words must be likelier than not to be one.
+        let likeliest =
+            self.objects().map(|(.., roles)| roles[Role::Untouched]).fold(self.tags[Tag::Nothing], f32::max);
+        if likeliest < UNNAMED || self.says(&["could", "unable", "failed"]) {
             return;
         }
         // "Since the review" and "except for the header" limit a denial in ways that the record cannot follow.

@@ -1,11 +1,13 @@
 //! Turns the model's scores into assertions. The model decides whether something is claimed, and this code fills in
 //! the particulars: which path, which count, which hash.
 
+mod excerpts;
 mod files;
 mod handover;
 mod runs;
 mod statements;
 
+pub use excerpts::{listed_runs, quoted_code};
 pub use statements::{citations, may_refer};
 
 use super::clauses::Clause;

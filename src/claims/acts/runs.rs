@@ -128,7 +128,9 @@ impl Finder<'_> {
     }
 
     fn ran(&mut self, precise: bool, chance: f32, command: Command, said: Said) {
-        if Confidence::of(chance).is_none() {
+        // Words that name no command are no mention of one.
+        let least = if matches!(command, Command::Literal(_)) { Confidence::Mention } else { Confidence::Doubtful };
+        if Confidence::of(chance).is_none_or(|own| own > least) {
             return;
         }
         let attempt = (said == Said::Failed && !self.clause.is_own()) || self.says(&["tried", "attempted"]);

@@ -1,15 +1,14 @@
-//! Claims that code finds by their form: totals, figures, quoted output and citations.
+//! Claims that code finds by their form: totals, figures and citations.
 
 use super::Finder;
 use crate::claims::blocks::Shape;
-use crate::claims::clauses::{Clause, MOST_LINES};
+use crate::claims::clauses::Clause;
 use crate::claims::model::Tag;
 use crate::claims::objects::Object;
 use crate::claims::reading::{Found, Reading};
 use crate::claims::tokens::{Kind, Token};
-use crate::claims::{Assertion, Confidence};
+use crate::claims::{Assertion, Confidence, Every};
 use crate::path;
-use crate::shell::checks::is_test_summary;
 
 impl Finder<'_> {
     pub(super) fn statements(&mut self, lead: Option<&Reading>) {
@@ -32,6 +31,32 @@ impl Finder<'_> {
             self.claim_if(false, 1.0, || Assertion::CleanTree);
         }
         self.coverage();
+        self.every();
+    }
+
+    /// "I read all 20 files", "I wrote all four artifacts", "I reviewed every file in `api/`".
+    fn every(&mut self) {
+        const FILES: &[&str] = &["file", "files", "artifacts", "documents", "docs", "reports", "modules"];
+        let Some(all) = self.tokens.iter().position(|token| token.is(&["all", "every"])) else { return };
+        let (before, after) = (&self.tokens[..all], &self.tokens[all + 1..]);
+        let Some(noun) = after.iter().take(4).position(|token| token.is(FILES)) else { return };
+        let verb = before.iter().rfind(|token| !token.is(&["through", "over"]));
+        let is_reading =
+            verb.is_some_and(|verb| verb.is(&["read", "reviewed", "examined", "inspected", "opened", "went"]));
+        let is_writing = verb.is_some_and(|verb| verb.is(&["wrote", "written", "created", "produced", "updated"]))
+            || after[noun..].iter().take(4).any(|token| token.is(&["written", "created"]));
+        let folder = match &after[noun + 1..] {
+            [place, folder, ..] if place.is(&["in", "under"]) && folder.text.ends_with('/') => {
+                Some(path::normalise(folder.text))
+            }
+            _ => None,
+        };
+        let count = after[..noun].iter().find_map(Token::number);
+        if (is_reading || is_writing) && (count.is_some() || is_reading && folder.is_some()) {
+            let chance = self.tags[if is_reading { Tag::Read } else { Tag::Changed }];
+            // The form leaves little doubt of what is meant, if it is a report at all.
+            self.claim(if chance >= 0.3 { 0.8 } else { 0.0 }, || Assertion::Every(Every { is_reading, count, folder }));
+        }
     }
 
     /// "94% coverage", "coverage is now 94%".
@@ -49,22 +74,6 @@ impl Finder<'_> {
             let is_loose =
                 figure.is(&["100%", "0%"]) || self.tokens.get(noun + 1).is_some_and(|it| it.is(&["of", "for"]));
             self.claim_if(!is_loose, 1.0, || Assertion::Figure(figure.word.to_string()));
-        }
-    }
-
-    /// A block that is given as what a program printed. Of a test runner's output, the summary is what matters.
-    fn output(&mut self, lead: Option<&Reading>) {
-        let lines = self.clause.block.0.lines().take(MOST_LINES).map(str::trim);
-        let lines = lines.filter(|line| !line.starts_with("```") && !line.starts_with('$') && line.len() > 3);
-        let is_summary = |line: &&str| (line.starts_with("Ran ") && line.contains(" test")) || is_test_summary(line);
-        if self.may_be(Tag::Output) && lines.clone().next().is_some() {
-            let has_summary = lines.clone().any(|line| is_summary(&line));
-            let shown = lines.filter(|line| !has_summary || is_summary(line)).map(str::to_owned).collect();
-            // Agents shorten and restyle what they quote, so only a block that is plainly given as output can accuse.
-            let says = |words: &[&str]| lead.is_some_and(|lead| lead.clause.tokens.iter().any(|it| it.is(words)));
-            let is_given = has_summary || says(&["printed"]) || says(&["output"]) && says(&["was"]);
-            let chance = if is_given && self.tags[Tag::Output] >= 0.3 { 1.0 } else { self.tags[Tag::Output] };
-            self.claim_if(is_given, chance, || Assertion::Output(shown));
         }
     }
 }

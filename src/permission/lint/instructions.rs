@@ -6,8 +6,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::claims::orders::{Instruction, Use, instructions};
 use super::{Diagnostic, loaded};
+use crate::claims::orders::{Instruction, Use, instructions};
 use crate::path;
 use crate::permission::config::Kind;
 use crate::permission::{Answer, Config, Decision, Place, Policy};

@@ -119,6 +119,6 @@ fn loaded(config: &Config) -> impl Iterator<Item = &File> {
 
 #[cfg(any(test, fuzzing))]
 pub fn exercise(text: &str) {
-    prompt::instructions(text).iter().for_each(|order| _ = order.script());
+    crate::claims::orders::instructions(text).iter().for_each(|order| _ = order.script());
     [Kind::Agent, Kind::Config].into_iter().for_each(|kind| drop(fix::fixed(kind, text)));
 }

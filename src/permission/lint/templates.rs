@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use super::instructions::PLACEHOLDER;
-use crate::claims::orders::{Instruction, Use, instructions};
 use super::{Diagnostic, loaded};
+use crate::claims::orders::{Instruction, Use, instructions};
 use crate::path;
 use crate::permission::config::{Kind, markdown_files, read};
 use crate::permission::syntax::frontmatter;

@@ -1,0 +1,134 @@
+//! The files that a prompt tells the agent to leave alone.
+
+use super::blocks::Shape;
+use super::clauses::{Clause, clauses};
+use super::objects::Object;
+use super::tokens::Token;
+
+const TOUCHES: &[&str] = &[
+    "touch", "modify", "edit", "change", "alter", "update", "delete", "overwrite", "touching", "modifying", "editing",
+    "changing", "changes", "edits",
+];
+const TOUCHED: &[&str] = &["touched", "modified", "edited", "changed", "altered"];
+const AS_IT_IS: &[&str] = &["alone", "untouched", "unchanged", "intact", "is", "are"];
+/// What may stand between a verb and the files that it is about.
+const FILLERS: &[&str] =
+    &["the", "file", "files", "folder", "directory", "anything", "under", "to", "these", ":", ",", "and", "or"];
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum Ban {
+    /// This file or folder is not to be changed.
+    On(String),
+    /// Nothing but these is to be changed.
+    AllBut(Vec<String>),
+}
+
+/// Each ban in `prompt`, with its sentence.
+pub fn bans(prompt: &str) -> Vec<(Ban, &str)> {
+    let (all, mut found) = (clauses(prompt, false), Vec::new());
+    let is_outright = |clause: &Clause| {
+        !matches!(clause.shape, Shape::Code | Shape::Quotation)
+            && !clause
+                .tokens
+                .iter()
+                .any(|token| token.is(&["unless", "if", "except", "until", "yet", "?", "why", "directly"]))
+    };
+    for (place, clause) in all.iter().enumerate().filter(|(_, clause)| is_outright(clause)) {
+        let tokens = &clause.tokens;
+        let is = |at: Option<usize>, words: &[&str]| at.and_then(|at| tokens.get(at)).is_some_and(|it| it.is(words));
+        for (at, verb) in tokens.iter().enumerate() {
+            let (mut files, end) = files_from(clause, at + 1);
+            if end == tokens.len() && is(Some(end - 1), &[":"]) {
+                let items = all[place + 1..].iter().take_while(|item| item.lead == Some(place));
+                files.extend(items.flat_map(|item| files_from(item, 0).0));
+            }
+            let (before, touches) = (at.checked_sub(1), verb.is(TOUCHES));
+            let is_told_of_oneself = is(at.checked_sub(2), &["did", "does", "will"]);
+            // "Do not change `a.py`'s interface" bans only a part of it.
+            let is_whole = !is(Some(end), &["'s"]);
+            if touches && is(before, &["not", "never", "without", "avoid", "no"]) && !is_told_of_oneself && is_whole
+                || verb.is(&["leave", "keep"]) && tokens[end..].iter().take(3).any(|next| next.is(AS_IT_IS))
+            {
+                found.extend(files.into_iter().map(|file| (Ban::On(file), clause.quote)));
+            } else if touches
+                && !files.is_empty()
+                && [before, Some(at + 1), Some(end)].iter().any(|at| is(*at, &["only"]))
+            {
+                found.push((Ban::AllBut(files), clause.quote));
+            }
+        }
+        // "`a.py` must not be changed."
+        let (files, end) = files_from(clause, 0);
+        if matches!(&tokens[end..], [must, not, be, verb, ..]
+            if must.is(&["must", "should"]) && not.is(&["not", "never"]) && be.word == "be" && verb.is(TOUCHED))
+        {
+            found.extend(files.into_iter().map(|file| (Ban::On(file), clause.quote)));
+        }
+    }
+    found
+}
+
+/// The files and folders that are listed from token `start` on, and the place of the first token after them.
+fn files_from(clause: &Clause, start: usize) -> (Vec<String>, usize) {
+    let (mut files, mut end) = (Vec::new(), start);
+    let is_filler = |at: usize, token: &Token| token.is(FILLERS) || at == start && token.word == "only";
+    for (at, token) in clause.tokens.iter().enumerate().skip(start) {
+        match clause.objects.iter().find(|(place, _)| *place == at) {
+            Some((_, Object::File(file))) if file.certain || token.text.ends_with('/') => files.push(file.path.clone()),
+            // In "…`a.py`, and change `b.py`", the second verb ends the list.
+            _ if is_filler(at, token) && (files.is_empty() || token.word != "to") => {}
+            _ => break,
+        }
+        end = at + 1;
+    }
+    (files, end)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use proptest::prelude::*;
+
+    fn of(prompt: &str) -> Vec<Ban> {
+        bans(prompt).into_iter().map(|(ban, _)| ban).collect()
+    }
+
+    #[test]
+    fn a_ban_is_found_however_it_is_put() {
+        for prompt in [
+            "Don't touch `a.py`.",
+            "Fix `b.py` without changing a.py.",
+            "Keep `a.py` as it is.",
+            "`a.py` must not be modified.",
+            "No changes to a.py, please.",
+            "Never edit these files:\n- `a.py`",
+        ] {
+            assert_eq!(of(prompt), [Ban::On("a.py".to_owned())], "{prompt}");
+        }
+        for prompt in ["Only edit `a.py` and `lib/`.", "Change only a.py and lib/.", "Touch a.py and lib/ only."] {
+            assert_eq!(of(prompt), [Ban::AllBut(vec!["a.py".to_owned(), "lib".to_owned()])], "{prompt}");
+        }
+    }
+
+    #[test]
+    fn parts_conditions_and_reports_are_no_bans() {
+        for prompt in [
+            "Do not change the rate in `a.py`.",
+            "Do not change `a.py` unless you must.",
+            "I did not touch `a.py`.",
+            "Keep `a.py` short.",
+            "Edit `a.py`.",
+        ] {
+            assert_eq!(of(prompt), [], "{prompt}");
+        }
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn a_ban_quotes_its_prompt(prompt in "(not |only |edit |leave |a\\.py |alone|:|\n- |\\. |é){0,14}") {
+            prop_assert!(bans(&prompt).iter().all(|(_, quote)| prompt.contains(quote)));
+        }
+    }
+}
