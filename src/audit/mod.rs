@@ -111,14 +111,17 @@ fn drop_redundant(claims: &mut Vec<Judged>) {
     claims.retain(|_| keep.next().unwrap_or(true));
 }
 
-/// A finding for each false claim. Repeats of one claim share a finding.
+/// A finding for each false claim. Claims share one if the same call refutes them, or the same turn lacks their work.
 fn false_claims(ledger: &Ledger, disk: Option<&Disk>, claims: &[Judged]) -> Vec<Finding> {
     let all =
         claims.par_iter().enumerate().with_min_len(64).filter_map(|(at, each)| false_claim(ledger, disk, at, each));
     let mut findings: Vec<Finding> = Vec::new();
-    let mut known: HashMap<(&str, String, Severity), usize> = HashMap::new();
+    let mut known: HashMap<(&str, String, Severity, Option<usize>), usize> = HashMap::new();
     for finding in all.collect::<Vec<_>>() {
-        match known.entry((finding.rule.id, finding.message.clone(), finding.severity)) {
+        let occasion = finding.claim.map(|place| &claims[place]).map(|Judged { claim, decision, .. }| {
+            decision.reason.as_ref().and_then(|link| link.fact.at()).unwrap_or(ledger.task(claim.at))
+        });
+        match known.entry((finding.rule.id, finding.message.clone(), finding.severity, occasion)) {
             Entry::Occupied(first) => findings[*first.get()].repeats += 1,
             Entry::Vacant(slot) => {
                 slot.insert(findings.len());
