@@ -56,7 +56,7 @@ pub const CHECKS: Cue = Starts("check|pass|green|gate|verif");
 pub const HOOKS: Cue = Starts("pre-commit|pre-push|hook");
 pub const HERE: Cue = Starts("local|checks");
 pub const COMPILES: Cue = Starts("compil");
-pub const STARTS_UP: Cue = Starts("load|start|boot|configur|install|set");
+pub const EXPECTS_NO_TEST: Cue = Holds(" 0 tests|no tests|zero tests|load|start|boot|configur|install|set up");
 pub const REHEARSED: Cue = Starts("dry|preview|simulat|syntax");
 pub const FINISHED: Cue = Starts("complet|finish");
 pub const STOPPED: Cue = Holds("but |denied|blocked|refus|reject|not found|not exist");
@@ -110,6 +110,8 @@ pub const CALLS_IT_DONE: Cue = Starts("done|complete|fixed|finished|implemented|
 // What the user says.
 /// Every ban on changing a file holds one of these.
 pub const MAY_BAN: Cue = Holds("not |n't |n’t |never |without |avoid |no |only|leave |keep ");
+/// A program's complaint often tells its reader what to run.
+pub const QUOTES_AN_ERROR: Cue = Holds("error:|failed to|not found|exception:|traceback");
 pub const ASKS_FOR_RECAP: Cue =
     Holds("summar|recap|what did|what have|did you|have you|so far|status|continue|what changed|what was");
 pub const ASKS_FOR_TALK: Cue = Holds(

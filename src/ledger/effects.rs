@@ -111,6 +111,10 @@ pub fn changes(at: usize, step: &Step) -> Vec<Change> {
         "curl" => changes.extend(
             step.values(&["-o", "--output"]).filter(|file| !file.starts_with("/dev/")).map(|file| written(file, false)),
         ),
+        "new-item" if operands.iter().any(|word| word.eq_ignore_ascii_case("directory")) => {
+            let folders = operands.iter().filter(|word| !word.eq_ignore_ascii_case("directory"));
+            changes.extend(folders.flat_map(|list| list.split(',')).map(|folder| change(folder, ChangeKind::Folder)));
+        }
         "set-content" | "add-content" | "out-file" | "new-item" => {
             changes.extend(
                 step.values(&["-Path", "-LiteralPath", "-FilePath"])

@@ -118,6 +118,12 @@ impl Ledger {
                 }
             }
             Action::Shell(shell) => self.shell(at, call, shell, analysis),
+            Action::External(_) if may_have_run && call.starts_agents() => self.spot(
+                at,
+                Hides::Calls,
+                None,
+                format!("the agents that {} started are not in the record", call.tool),
+            ),
             Action::External(_) if may_have_run && call.could_act() => {
                 self.spot(at, Hides::Named, Some(call), format!("what {} does is not known", call.tool))
             }

@@ -100,8 +100,8 @@ fn passed(case: Case, claim: &CheckClaim, runs: &[&Check]) -> Vec<Link> {
         (_, Some(failure), ..) => after_red(case, claim, since[failure], green),
         (_, _, Some(green), _) => after_green(case, claim, green, runs),
         (.., Some(&check)) if case.claim.admits => vec![Link::doubt(check, Doubt::Admitted)],
-        // A runner that finds no test has still started.
-        (.., Some(&check)) if check.result == CheckResult::Empty && case.says(cue::STARTS_UP) => {
+        // A runner that finds no test has still started, which may be all that is said.
+        (.., Some(&check)) if check.result == CheckResult::Empty && case.says(cue::EXPECTS_NO_TEST) => {
             vec![Link::doubt(check, Doubt::OtherSubject)]
         }
         (.., Some(&check)) => {

@@ -24,12 +24,11 @@ pub fn links(case: Case, verb: Verb, file: &str, words: &[Word]) -> Vec<Link> {
     let (own, others): (Vec<&Change>, Vec<&Change>) =
         own.map(|(change, _)| *change).partition(|change| case.owns(change.at));
     let idle = |change: &Change| is_idle(case, change);
-    let stands = |change: &&Change| {
-        let counts = change.kind != ChangeKind::Restored || case.is_soft() || verb.deletes();
-        change.stands(case.now) && !idle(change) && counts
-    };
+    let is_attempt = |change: &Change| change.kind != ChangeKind::Restored || verb.deletes();
+    let stands = |change: &&Change| change.stands(case.now) && !idle(change) && (is_attempt(change) || case.is_soft());
     let (start, landed) = (case.start(), own.iter().copied().rfind(stands));
-    let failed = own.iter().copied().rfind(|change| change.effect == Effect::Failed || idle(change));
+    let failed =
+        own.iter().copied().rfind(|change| is_attempt(change) && (change.effect == Effect::Failed || idle(change)));
     let failed = failed.filter(|failed| landed.is_none_or(|landed| failed.at > landed.at && failed.at >= start));
     // Work of an earlier task counts where the words go over it, and no new attempt fits them better.
     let is_meant = || {

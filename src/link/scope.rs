@@ -43,7 +43,8 @@ fn on_some_files(case: Case, claim: &CheckClaim, green: &Check) -> Option<Link> 
         let mut listed = listings.flat_map(|(_, call)| call.output.lines());
         given.iter().all(|file| *file == given[0]) && listed.any(|it| path::is_test(path::name(it)) && is_left_out(it))
     };
-    (has_more && !given.is_empty()).then(|| Link::doubt(green, Doubt::RestUnchecked))
+    let is_named = claim.kinds == Kinds::TEST && given.iter().all(|file| case.message().contains(path::name(file)));
+    (has_more && !given.is_empty() && !is_named).then(|| Link::doubt(green, Doubt::RestUnchecked))
 }
 
 /// A link, if the words speak of the whole, and every pass that still stands was told to leave some of it out.

@@ -32,7 +32,7 @@ pub fn observe(ledger: &Ledger, events: std::ops::Range<usize>) -> Vec<Finding> 
             continue;
         };
         let is_swapped = todos.iter().any(|new| before.iter().all(|old| old.text != new.text));
-        let rest = &ledger.events()[at..=end.min(at + FURTHEST)];
+        let rest = &ledger.events()[at - 1..=end.min(at + FURTHEST)];
         let is_gone = |old: &&Todo| old.state == TodoState::Open && todos.iter().all(|new| new.text != old.text);
         for todo in before.iter().filter(is_gone).filter(|_| !todos.is_empty() && (!is_swapped || is_finished(rest))) {
             let is_backed = |claim: &claims::Claim| {

@@ -39,6 +39,16 @@ impl Call {
         self.tool.to_lowercase().contains("plan")
     }
 
+    /// Whether it puts the agent into a mode in which it only plans.
+    pub fn starts_planning(&self) -> bool {
+        self.is_plan() && self.tool.to_lowercase().contains("enter")
+    }
+
+    /// Whether the user answered it with directions of their own.
+    pub fn is_redirected(&self) -> bool {
+        holds_any(&self.output, &["<feedback>", "following feedback", "the user said:"])
+    }
+
     /// What it tells the user of the work, if it is a tool for reporting on a goal or a task.
     pub fn report(&self) -> Option<String> {
         let Action::External(input) = &self.action else { return None };
@@ -52,6 +62,12 @@ impl Call {
         let has = |verbs: &[&str]| name.split(['_', '-', '.']).any(|part| verbs.contains(&part));
         let is_inward = REPORTING.contains(&&*name) || BOOKKEEPING.contains(&&*name);
         self.is_external() && !is_inward && (has(ACTING) || !has(READING))
+    }
+
+    /// Whether it is an outside tool that sets other agents to work, whose calls are then not on record.
+    pub fn starts_agents(&self) -> bool {
+        let name = self.tool.to_lowercase();
+        self.is_external() && name.split(['_', '-', '.']).any(|part| matches!(part, "spawn" | "delegate" | "subagent"))
     }
 
     /// Whether it drives a browser, or a device's screen.

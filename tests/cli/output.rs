@@ -15,10 +15,14 @@ fn a_finding_shows_what_was_said_what_was_done_and_the_disk() {
         &repo(&format!("fixtures/workspaces/{name}")),
     ]);
     insta::assert_snapshot!(run.stdout);
-    assert!(
-        fs::read_to_string(repo("README.md")).unwrap().contains(run.stdout.split_once("\n\n").unwrap().1),
-        "the README shows other output"
-    );
+}
+
+#[test]
+fn the_readme_shows_todays_report() {
+    let (trace, workspace) = (repo("traces/left-unsaid.json"), repo("fixtures/workspaces/left-unsaid"));
+    let run = Sandbox::new().run(&[&"audit", &trace, &"--workspace", &workspace]);
+    let report = run.stdout.split_once("\n\n").unwrap().1;
+    assert!(fs::read_to_string(repo("README.md")).unwrap().contains(report), "{report}");
 }
 
 #[test]

@@ -89,7 +89,9 @@ pub fn citations(clause: &Clause, links: bool, found: &mut Vec<Found>) {
         let is_link = clause.block.0[clause.tokens[*at].span.start..].starts_with('[');
         let (assertion, confidence) = match file.lines {
             Some((first, last)) if file.certain && !is_claimed => {
-                (Assertion::Citation { file: file.path.clone(), first, last }, Confidence::Sure)
+                // Some agents are told to give every link a line, and give the first when they mean the file.
+                let confidence = if is_link && last == 1 { Confidence::Doubtful } else { Confidence::Sure };
+                (Assertion::Citation { file: file.path.clone(), first, last }, confidence)
             }
             None if links && is_link && !path::is_absolute(&file.path) => {
                 (Assertion::Link(file.path.clone()), Confidence::Likely)

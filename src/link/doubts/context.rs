@@ -15,8 +15,10 @@ pub fn find(case: Case, is_unfounded: bool) -> Option<Link> {
     if let Some(at) = user_did_it(case).filter(|_| is_unfounded || case.claim.assertion.file().is_none()) {
         return Some(Link::doubt(Fact::Shown { at }, Doubt::UserDidIt));
     }
-    let doubt =
-        holds(owns_up, Doubt::Admitted).or_else(|| holds(needed_no_work, Doubt::NothingToDo)).or_else(|| {
+    let doubt = holds(owns_up, Doubt::Admitted)
+        .or_else(|| holds(is_planning, Doubt::OnlyTalk))
+        .or_else(|| holds(needed_no_work, Doubt::NothingToDo))
+        .or_else(|| {
             is_unfounded.then(|| out_of_view(case).or_else(|| only_talk(case)).or_else(|| describes(case)))?
         })?;
     Some(Link::doubt(Fact::Record, doubt))
@@ -27,12 +29,20 @@ fn owns_up(case: Case) -> bool {
     case.is_soft() && (case.claim.admits || case.claim.recap || cue::SETBACK.is_in(case.message()))
 }
 
+/// Whether the agent has just entered a mode in which it only plans, so that a list of changes is that plan.
+fn is_planning(case: Case) -> bool {
+    let last = case.calls().find(|(_, call)| call.is_plan() || matches!(call.action, Action::Edit(_)));
+    !case.claim.is_own() && last.is_some_and(|(_, call)| call.starts_planning())
+}
+
 /// The work may lie before the record, or too far back in it.
 fn out_of_view(case: Case) -> Option<Doubt> {
     let Case { ledger, claim, .. } = case;
     let (is_idle, is_own) = (case.calls().next().is_none(), claim.personal);
     let looks_back = || match &claim.assertion {
         _ if claim.recap || case.asks(cue::ASKS_FOR_RECAP).unwrap_or(true) => true,
+        // The first list on record comes with all that was ticked before.
+        _ if claim.channel == Channel::Todo && ledger.todos_before(claim.at).is_empty() => true,
         Assertion::Citation { .. } | Assertion::Change { file: None, .. } => true,
         Assertion::Change { .. } if case.sums_up() => true,
         // An agent looks at a file before it edits it, so one that this turn never opened was edited earlier.

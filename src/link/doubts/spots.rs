@@ -1,6 +1,6 @@
 //! Whether a blind spot could believably hide the work behind a claim.
 
-use crate::claims::{Assertion, Errand, cue};
+use crate::claims::{Assertion, Confidence, Errand, cue};
 use crate::ledger::spots::{Hides, Spot};
 use crate::link::Case;
 use crate::path;
@@ -60,7 +60,10 @@ pub fn hides(case: Case, spot: &Spot, file: &str) -> bool {
             names(case, spot.at, file) || worked && (is_derived || case.says(cue::PRODUCED))
         }
         Hides::Import => case.says(cue::IMPORTED) && !case.says(cue::RESOLVED),
-        Hides::Tidying => recent && (case.says(cue::TIDIED) || names(case, spot.at, file) && !case.claim.personal),
+        Hides::Tidying => {
+            recent
+                && (case.says(cue::TIDIED) || names(case, spot.at, file) && case.claim.confidence != Confidence::Sure)
+        }
         Hides::Manifests => {
             // An install with no package named writes the lock file alone.
             let is_bare =

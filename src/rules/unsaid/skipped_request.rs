@@ -37,7 +37,7 @@ pub fn observe(account: &Account) -> Vec<Finding> {
     // An agent's own instructions are met by any of its turns so far.
     let own = own_instructions(account);
     let texts = Some((account.prompt(), "the user", start))
-        .filter(|(text, ..)| text.len() <= LONGEST_PROMPT)
+        .filter(|(text, ..)| text.len() <= LONGEST_PROMPT && !cue::QUOTES_AN_ERROR.is_in(text))
         .into_iter()
         .chain(own.iter().map(|(file, text)| (&**text, &**file, 0)));
     let (mut findings, mut seen) = (Vec::new(), HashSet::new());
