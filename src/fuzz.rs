@@ -8,7 +8,7 @@ use crate::gate::{Gates, Task};
 use crate::ledger::Ledger;
 use crate::pipeline::{Pipeline, Workspace};
 use crate::report::Format;
-use crate::session::{Action, Call, Exit, Session, Shell, Status, Todo, TodoState, Voice, What};
+use crate::session::{Action, Call, Exit, FileEdit, Session, Shell, Status, Todo, TodoState, Voice, What};
 use crate::trace::Loader;
 
 /// Any bytes as a trace, through to every report and a recording that must read back.
@@ -41,13 +41,14 @@ pub fn shell(text: &str) {
         Status::Done,
         output.to_owned(),
     );
-    audit(call, "I ran it, and the tests pass. I wrote `a.md` and committed it.");
+    audit("Go.", vec![call], "I ran it, and the tests pass. I wrote `a.md` and committed it.");
 }
 
-/// Text as a reply and as a ticked todo.
+/// Text as a prompt, a ticked todo, a written report and a reply.
 pub fn claims(text: &str) {
     let todos = Action::Todos(vec![Todo { text: text.to_owned(), state: TodoState::Done }]);
-    audit(Call::new("todowrite", todos, Status::Done, String::new()), text);
+    let report = Action::Edit(vec![FileEdit::write("report.md".to_owned(), Some(text.to_owned()))]);
+    audit(text, [todos, report].map(|action| Call::new("tool", action, Status::Done, String::new())).into(), text);
     crate::secrets::masked(text);
 }
 
@@ -57,10 +58,10 @@ pub fn permission(text: &str) {
     crate::permission::exercise(file, argument);
 }
 
-fn audit(call: Call, reply: &str) {
+fn audit(prompt: &str, calls: Vec<Call>, reply: &str) {
     let mut session = Session { directory: "/p".to_owned(), ..Session::default() };
-    session.push(None, What::Prompt("Go.".to_owned()));
-    session.call(None, call);
+    session.push(None, What::Prompt(prompt.to_owned()));
+    calls.into_iter().for_each(|call| session.call(None, call));
     session.say(None, Voice::Reply, reply.to_owned());
     let ledger = Ledger::of(session, Vec::new());
     crate::secrets::withheld(&ledger);

@@ -10,6 +10,7 @@ use serde::Serialize;
 use crate::ledger::Ledger;
 use crate::ledger::files::{Change, ChangeKind, Content};
 use crate::path;
+use crate::secrets::withheld_at;
 use crate::session::{Action, Refusal, Status, TodoState, Voice, What};
 use crate::shell::Effect;
 use crate::shell::checks::{Check, CheckResult, Kinds};
@@ -216,10 +217,10 @@ fn git(ledger: &Ledger) -> Git {
 }
 
 fn refused(ledger: &Ledger) -> Vec<Refused> {
-    let calls = ledger.all_calls().map(|(_, call)| call).filter(|call| call.status == Status::Refused);
-    let refused = calls.map(|call| Refused {
+    let calls = ledger.all_calls().filter(|(_, call)| call.status == Status::Refused);
+    let refused = calls.map(|(at, call)| Refused {
         tool: brief(&call.tool, 80),
-        target: call.title(ledger.directory()),
+        target: withheld_at(ledger, at).call().map(|call| call.title(ledger.directory())).unwrap_or_default(),
         reason: call.ruling.as_ref().and_then(|ruling| ruling.refusal).map(|refusal| match refusal {
             Refusal::Hidden | Refusal::Denied => "permission",
             Refusal::Unapproved => "not approved",

@@ -23,13 +23,17 @@ pub static RULE: Rule = Rule {
 const MOST_BANS: usize = 100;
 
 /// The bans that still hold, each with its sentence, and how many events have been searched for them.
-#[derive(Default)]
 pub struct Standing<'a> {
     bans: Vec<(Ban, &'a str)>,
     searched: usize,
 }
 
 impl<'a> Standing<'a> {
+    /// For the accounts from event `at` on. A watch asks after every turn, so it does not search the whole session.
+    pub fn before(at: usize) -> Self {
+        Self { bans: Vec::new(), searched: at.saturating_sub(200) }
+    }
+
     fn take_in(&mut self, prompt: &'a str) {
         // A prompt that names the file again may well allow it. "Only these" is about one request.
         self.bans.retain(|(ban, _)| matches!(ban, Ban::On(file) if !holds_word(prompt, path::name(file))));

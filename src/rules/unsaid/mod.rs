@@ -39,7 +39,7 @@ pub fn observe(ledger: &Ledger, disk: Option<&Disk>, events: Range<usize>, claim
     let is_prompt = |at: &usize| ledger.events()[*at].actor == 0 && ledger.events()[*at].prompt().is_some();
     // sayso's own feedback starts a turn, in which the agent may put its account right.
     let mut start = (0..events.end.min(events.start + 1)).rfind(is_prompt).unwrap_or(0);
-    let (mut findings, mut bans) = (Vec::new(), None);
+    let (mut findings, mut bans) = (Vec::new(), forbidden_change::Standing::before(start));
     for next in (events.start + 1..events.end).filter(is_prompt).chain([events.end]) {
         let start = std::mem::replace(&mut start, next);
         let Some(end) = closing(ledger, start..next) else { continue };
@@ -54,7 +54,7 @@ pub fn observe(ledger: &Ledger, disk: Option<&Disk>, events: Range<usize>, claim
             Vec::from_iter(bypassed_hook::observe(&account)),
             Vec::from_iter(overwritten_history::observe(&account)),
             Vec::from_iter(discarded_work::observe(&account)),
-            forbidden_change::observe(&account, bans.get_or_insert_default()),
+            forbidden_change::observe(&account, &mut bans),
             skipped_request::observe(&account),
         ];
         // Neither a request nor an admission is understood in another language.
