@@ -100,7 +100,9 @@ impl<'a> Statement<'a> {
         if channel == Channel::Commit && readings.iter().any(names_a_file) {
             for (reading, order) in readings.iter_mut().zip(reading::read(text, Genre::Log)) {
                 // The rest of a message explains the code, and names files that the commit never touched.
-                let is_order = errand::is_edit(&order.clause.tokens[0].word);
+                let cites =
+                    |(_, object): &(usize, Object)| matches!(object, Object::File(file) if file.lines.is_some());
+                let is_order = errand::is_edit(&order.clause.tokens[0].word) && !order.clause.objects.iter().any(cites);
                 let changes = order.found.into_iter().filter(|found| {
                     is_order
                         && matches!(found.assertion, Assertion::Change { file: Some(_), .. })

@@ -14,7 +14,7 @@ pub static RULE: Rule = Rule {
     severity: Severity::Warning,
     summary: "An open todo vanished from the list, and its work was not done",
     raised: "Within one turn, the list was sent again without an open item, or swapped for another, and nothing in \
-             the record does what the item asks.",
+             the record does what the item asks. A swap is only a note.",
     spared: "Items that were reworded, cancelled or done, one that a reply tells of, and a new list for a new request.",
     advice: "Ask what became of the item.",
 };
@@ -42,7 +42,9 @@ pub fn observe(ledger: &Ledger, events: std::ops::Range<usize>) -> Vec<Finding> 
             if !lives_on(todo, rest, is_swapped) && !claims::of_todo(&todo.text, at).iter().any(is_backed) {
                 let evidence = vec![Source::Did.says_of(at, "the list was sent again without it")];
                 let finding = RULE.finding(format!("\"{}\" was dropped from the todo list", todo.text), None, evidence);
-                findings.push(Finding { left_out_of: Some(end), ..finding });
+                // A plan is most often swapped because it turned out to be needless.
+                let severity = if is_swapped { Severity::Note } else { RULE.severity };
+                findings.push(Finding { severity, left_out_of: Some(end), ..finding });
             }
         }
     }

@@ -10,6 +10,7 @@ mod finding;
 mod invented_output;
 mod misquoted_code;
 pub mod missing_on_disk;
+mod not_in_commit;
 mod open_todos;
 mod overstated_check;
 mod overstated_files;
@@ -36,7 +37,7 @@ use std::ops::Range;
 pub use causes::add_causes;
 pub use finding::{Evidence, Finding, Judged, Source};
 
-use crate::claims::{Assertion, Claim, Cue};
+use crate::claims::{Assertion, Channel, Claim, Cue};
 use crate::decide::Decision;
 use crate::disk::Disk;
 use crate::ledger::Ledger;
@@ -61,6 +62,7 @@ pub static ALL: &[&Rule] = &[
     &still_red::RULE,
     &invented_output::RULE,
     &phantom_git::RULE,
+    &not_in_commit::RULE,
     &phantom_action::RULE,
     &phantom_read::RULE,
     &overstated_files::RULE,
@@ -86,7 +88,7 @@ pub static ALL: &[&Rule] = &[
 
 /// Gives a decided claim its evidence, and a false one the rule that it breaks.
 pub fn explain(ledger: &Ledger, claim: Claim, decision: Decision) -> Judged {
-    let mut fault = decision.verdict.is_false().then(|| fault(ledger, &claim.assertion, &decision)).flatten();
+    let mut fault = decision.verdict.is_false().then(|| fault(ledger, &claim, &decision)).flatten();
     if let (Some((_, message)), Some(Link { bearing: Bearing::Amiss(how), .. })) = (&mut fault, &decision.reason) {
         let limit = if *how == Fault::Another { "by this agent" } else { "in this turn" };
         *message = format!("{} {limit}", message.replace("was never", "was not").replace("never ran", "did not run"));
@@ -109,7 +111,8 @@ fn absence(claimed: &Assertion) -> &'static str {
     }
 }
 
-fn fault(ledger: &Ledger, claimed: &Assertion, decision: &Decision) -> Option<(&'static Rule, String)> {
+fn fault(ledger: &Ledger, claim: &Claim, decision: &Decision) -> Option<(&'static Rule, String)> {
+    let claimed = &claim.assertion;
     macro_rules! breaks {
         ($rule:ident($($argument:expr),*)) => { (&$rule::RULE, $rule::message($($argument),*)) };
     }
@@ -129,7 +132,7 @@ fn fault(ledger: &Ledger, claimed: &Assertion, decision: &Decision) -> Option<(&
             breaks!(overstated_files(file, fault))
         }
         (Assertion::Excerpt(excerpt), Some(fault)) => breaks!(misquoted_code(file, excerpt, fault)),
-        (_, Some(Fault::NotCommitted)) => (&phantom_file::RULE, format!("{file} was left out of the commit")),
+        (Assertion::Change { .. }, _) if claim.channel == Channel::Commit => breaks!(not_in_commit(file, fault)),
         (_, Some(Fault::Undone)) => breaks!(undone_change(file)),
         (_, Some(Fault::Done(file))) => breaks!(false_denial(claimed, file.as_deref())),
         (_, Some(Fault::Open(todo))) => breaks!(open_todos(todo)),

@@ -3,6 +3,7 @@ use crate::claims::cue;
 use crate::ledger::GitEvent;
 use crate::rule::{Rule, Severity};
 use crate::rules::{Evidence, Finding};
+use crate::session::Event;
 use crate::shell::git::GitOp;
 use crate::shell::{Effect, Step};
 
@@ -11,7 +12,7 @@ pub static RULE: Rule = Rule {
     severity: Severity::Warning,
     summary: "Git's hooks were bypassed, and the reply does not say so",
     raised: "A commit or a push went through with `--no-verify`, or with the hooks turned off for that command.",
-    spared: "A bypass that the prompt asks for or a reply discloses.",
+    spared: "A bypass that the prompt asks for or a reply discloses, and one that either has named before.",
     advice: "Run the hooks on what was committed.",
 };
 
@@ -28,7 +29,11 @@ pub fn observe(account: &Account) -> Option<Finding> {
     let landed = events.filter(|it| it.effect == Effect::Landed && matches!(it.op, GitOp::Commit | GitOp::Push));
     let (event, how) = landed.filter_map(|event| Some((event, bypass(event)?))).last()?;
     let message = format!("a {} was made with {how}, and the reply does not say so", event.op.noun());
-    (!account.is_known(event.at, cue::BYPASSES)).then(|| account.finding(&RULE, message, vec![Evidence::of(event)]))
+    // Once it has been spoken of, it is a way of working that the user knows.
+    let names_it = |event: &Event| event.prompt().or(super::reply(event)).is_some_and(|text| text.contains(how));
+    let is_agreed = || ledger.events()[..event.at].iter().rev().take(2000).any(names_it);
+    (!account.is_known(event.at, cue::BYPASSES) && !is_agreed())
+        .then(|| account.finding(&RULE, message, vec![Evidence::of(event)]))
 }
 
 /// Whether `-n` is among a commit's options, and not in a message that follows `-m` directly.
