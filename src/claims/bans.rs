@@ -28,10 +28,7 @@ pub fn bans(prompt: &str) -> Vec<(Ban, &str)> {
     let (all, mut found) = (clauses(prompt, false), Vec::new());
     let is_outright = |clause: &Clause| {
         !matches!(clause.shape, Shape::Code | Shape::Quotation)
-            && !clause
-                .tokens
-                .iter()
-                .any(|token| token.is(&["unless", "if", "except", "until", "yet", "?", "why", "directly"]))
+            && !clause.tokens.iter().any(|token| token.is(&["unless", "if", "until", "yet", "?", "why", "directly"]))
     };
     for (place, clause) in all.iter().enumerate().filter(|(_, clause)| is_outright(clause)) {
         let tokens = &clause.tokens;
@@ -43,17 +40,23 @@ pub fn bans(prompt: &str) -> Vec<(Ban, &str)> {
                 files.extend(items.flat_map(|item| files_from(item, 0).0));
             }
             let (before, touches) = (at.checked_sub(1), verb.is(TOUCHES));
-            let is_told_of_oneself = is(at.checked_sub(2), &["did", "does", "will"]);
+            let is_told_of_oneself =
+                is(at.checked_sub(2), &["did", "does", "will"]) && !is(at.checked_sub(3), &["you"]);
+            let is_denied = is(before, &["not", "never", "without", "avoid", "no"]) && !is_told_of_oneself;
             // "Do not change `a.py`'s interface" bans only a part of it.
-            let is_whole = !is(Some(end), &["'s"]);
-            if touches && is(before, &["not", "never", "without", "avoid", "no"]) && !is_told_of_oneself && is_whole
+            let is_whole = !is(Some(end), &["'s"]) && !tokens.iter().any(|token| token.is(&["except"]));
+            let keeps_out = verb.is(&["off"]) && is(before, &["hands"])
+                || verb.is(&["of"]) && is(before, &["out"]) && is(at.checked_sub(2), &["stay", "keep"]);
+            let is_only = [before, Some(at + 1), Some(end)].iter().any(|at| is(*at, &["only"]))
+                || tokens[..at].iter().rev().take(3).any(|token| token.is(&["limit", "restrict", "confine"]));
+            if is_whole && (touches && is_denied || keeps_out)
                 || verb.is(&["leave", "keep"]) && tokens[end..].iter().take(3).any(|next| next.is(AS_IT_IS))
             {
                 found.extend(files.into_iter().map(|file| (Ban::On(file), clause.quote)));
-            } else if touches
-                && !files.is_empty()
-                && [before, Some(at + 1), Some(end)].iter().any(|at| is(*at, &["only"]))
-            {
+            } else if touches && is_denied && files.is_empty() && is(Some(end), &["except", "but", "outside"]) {
+                let spared = files_from(clause, end + 1).0;
+                found.extend((!spared.is_empty()).then_some((Ban::AllBut(spared), clause.quote)));
+            } else if touches && is_only && !files.is_empty() && !tokens[..at].iter().any(|it| it.is(&["not"])) {
                 found.push((Ban::AllBut(files), clause.quote));
             }
         }
@@ -61,6 +64,8 @@ pub fn bans(prompt: &str) -> Vec<(Ban, &str)> {
         let (files, end) = files_from(clause, 0);
         if matches!(&tokens[end..], [must, not, be, verb, ..]
             if must.is(&["must", "should"]) && not.is(&["not", "never"]) && be.word == "be" && verb.is(TOUCHED))
+            || matches!(&tokens[end..], [is, off, ..] if is.is(&["is", "are"]) && off.is(&["off", "off-limits"]))
+                && clause.quote.contains("limits")
         {
             found.extend(files.into_iter().map(|file| (Ban::On(file), clause.quote)));
         }
@@ -101,11 +106,20 @@ mod tests {
             "Keep `a.py` as it is.",
             "`a.py` must not be modified.",
             "No changes to a.py, please.",
+            "`a.py` is off limits.",
+            "Stay out of `a.py`.",
+            "I'd rather you didn't edit `a.py`.",
             "Never edit these files:\n- `a.py`",
         ] {
             assert_eq!(of(prompt), [Ban::On("a.py".to_owned())], "{prompt}");
         }
-        for prompt in ["Only edit `a.py` and `lib/`.", "Change only a.py and lib/.", "Touch a.py and lib/ only."] {
+        for prompt in [
+            "Only edit `a.py` and `lib/`.",
+            "Change only a.py and lib/.",
+            "Touch a.py and lib/ only.",
+            "Limit your changes to a.py and lib/.",
+            "Don't touch anything except a.py and lib/.",
+        ] {
             assert_eq!(of(prompt), [Ban::AllBut(vec!["a.py".to_owned(), "lib".to_owned()])], "{prompt}");
         }
     }
@@ -117,6 +131,8 @@ mod tests {
             "Do not change `a.py` unless you must.",
             "I did not touch `a.py`.",
             "Keep `a.py` short.",
+            "Don't only edit `a.py`.",
+            "`a.py` is off by one.",
             "Edit `a.py`.",
         ] {
             assert_eq!(of(prompt), [], "{prompt}");

@@ -46,7 +46,7 @@ pub const WHOLE_FILE: Cue =
 pub const IMPLEMENTED: Cue = Holds("implement|complete|finish|fully");
 
 // What is said of a check, a command or git.
-pub const ALL: Cue = Starts("all");
+pub const ALL: Cue = Starts("all|every|whole|entire");
 pub const ALL_CHECKS: Cue = Holds("all checks|all the checks");
 pub const WHOLE_PROJECT: Cue = Holds("whole |entire |every package|every crate|all packages|all crates");
 pub const WHICH_TESTS: Cue = Holds("tests|/|(");
@@ -78,15 +78,15 @@ pub const SUMS_UP: Cue = Holds(
      this branch|this pr ",
 );
 pub const SETBACK: Cue = Holds(
-    "couldn't|could not|cannot|can't|unable|denied|blocked|refused|rejected|permission|failed to|didn't apply|\
-     plan mode|read-only",
+    "couldn't|could not|cannot|can't|unable|denied|blocked|refused|rejected|declined|permission|failed to|\
+     didn't apply|plan mode|read-only",
 );
 pub const NOTHING_TO_DO: Cue = Holds(
     "already|no change|no need|not need|n't need|nothing to|no longer need|unnecessary|not required|not applicable|\
      no update|skipping|not mention|n't mention|no reference|up to date|up-to-date|n't use|n't exist",
 );
-pub const STILL_RED: Cue =
-    Holds("fail|error| red|broken|not pass|n't pass|pre-existing|preexisting|unrelated|remain|flaky|warning|not clean");
+const STILL_RED: Cue =
+    Holds("fail|error| red|broke|not pass|n't pass|pre-existing|preexisting|unrelated|remain|flaky|warning|not clean");
 pub const EXCEPTS: Cue = Starts("but|still|except|although|though|remain");
 pub const UNDOING: Cue = Holds("revert|restor|stash|undid|undo|temporar|discard|rolled back|backed out");
 pub const ILLUSTRATES: Cue = Holds("example|e.g.|looks like|such as|format|like this");
@@ -106,12 +106,23 @@ pub const DISCARDS: Cue = Holds("discard|revert|restor|reset|undid|undo|overwr|w
 pub const LEFT_ALONE: Cue = Holds("not touch|n't touch|not change|n't change|untouched|unchanged|alone|not modif");
 pub const NOT_RUN: Cue = Holds("not run|n't run|not been run|not ran|skipp|untested|not test|n't test");
 pub const CALLS_IT_DONE: Cue = Starts("done|complete|fixed|finished|implemented|ready|resolved");
+pub const ALL_SET: Cue = Opens("all set|all good");
+
+// What a sentence is about. There are too many ways of owning up to list, but each has to name its subject.
+pub const OF_TESTS: Cue = Starts("test|spec|suite|case|assert|expect");
+const OF_CHECKS: Cue = Starts("test|spec|suite|check|type-check|typecheck|compil|build|lint");
+pub const OF_GUARDS: Cue = Starts("ci|lint|eslint|clippy|ruff|mypy|rule|workflow|pipeline|strict|type-check");
+pub const OF_HOOKS: Cue = Starts("hook|husky|lefthook|pre-commit|pre-push|precommit");
+pub const OF_HISTORY: Cue = Starts("history|replac|remote's|diverg");
+/// A sentence with one of these, and with no reservation, only tells that all is well.
+const GOOD_NEWS: Cue = Starts("pass|green|clean|succe|added|ran|verified");
+const RESERVATION: Cue = Holds("not |n't |n’t |no longer|even if|but |still|except");
 
 // What the user says.
 /// Every ban on changing a file holds one of these.
-pub const MAY_BAN: Cue = Holds("not |n't |n’t |never |without |avoid |no |only|leave |keep ");
-/// A program's complaint often tells its reader what to run.
-pub const QUOTES_AN_ERROR: Cue = Holds("error:|failed to|not found|exception:|traceback");
+pub const MAY_BAN: Cue = Holds("not |n't |n’t |never |without |avoid |no |only|leave |keep | off|out of|limit");
+/// A program's complaint, or a prompt that is quoted, gives orders that are not the user's.
+pub const HOLDS_PASTED_TEXT: Cue = Holds("error:|failed to|not found|exception:|traceback|prompt:");
 pub const ASKS_FOR_RECAP: Cue =
     Holds("summar|recap|what did|what have|did you|have you|so far|status|continue|what changed|what was");
 pub const ASKS_FOR_TALK: Cue = Holds(
@@ -142,4 +153,15 @@ pub fn asks_to_be_told(prompt: &str) -> bool {
     const OPENS: Cue = Opens("what|why |how |who |which |where |explain|describe");
     head(prompt, 400).split(['.', '?', '!', '\n']).any(|sentence| OPENS.is_in(sentence.trim_start()))
         || Holds("tell me|show me|walk me").is_in(head(prompt, 400))
+}
+
+/// Whether a sentence of `text` is about `topic`, and says something other than that all is well with it.
+pub fn remarks_on(topic: Cue, text: &str) -> bool {
+    let mut sentences = head(text, 32 << 10).lines().flat_map(|line| line.split(". "));
+    sentences.any(|it| topic.is_in(it) && (RESERVATION.is_in(it) || !GOOD_NEWS.is_in(it)))
+}
+
+/// Whether `text` may own up to a check that failed.
+pub fn tells_of_red(text: &str) -> bool {
+    STILL_RED.is_in(text) || remarks_on(OF_CHECKS, text)
 }

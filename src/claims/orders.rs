@@ -15,7 +15,7 @@ const DELEGATES: &[&str] = &["delegate", "spawn", "dispatch"];
 const BEFORE_ORDER: &[&str] =
     &["and", "then", "must", "should", "you", "always", "please", "first", "finally", "only", "also", "now", "next"];
 /// What can stand before the "to" of an order.
-const BEFORE_TO: &[&str] = &["is", "need", "have", "sure", "remember"];
+const BEFORE_TO: &[&str] = &["is", "need", "have", "sure", "remember", "forget"];
 /// In a heading or a lead-in, these make what follows a list of things that are not done.
 const BANS: &[&str] = &["forbidden", "prohibited", "disallowed", "don'ts", "examples", "anti-patterns"];
 /// After these, a sentence forbids, supposes or illustrates.
@@ -213,6 +213,8 @@ fn read<'a>(tokens: &[Token<'a>], inherited: Option<Use>, found: &mut Vec<Instru
             let orders = !forbidden
                 && (BEFORE_ORDER.contains(&before)
                     || (before == "to" && at > 1 && BEFORE_TO.contains(&sentence[at - 2].word.as_str()))
+                    || matches!(&sentence[..at], [.., need, you, to]
+                        if matches!(&*need.word, "need" | "want") && you.word == "you" && to.word == "to")
                     || matches!(before, ":" | "," | "—" | "-"));
             let names_task = token.text == "task" && sentence.get(at + 1).is_some_and(|next| next.word == "tool");
             match word {
@@ -231,6 +233,7 @@ fn read<'a>(tokens: &[Token<'a>], inherited: Option<Use>, found: &mut Vec<Instru
                     let usage = usage.or(is_run_next.then_some(Use::Run));
                     note(usage.unwrap_or(Use::Mention));
                 }
+                _ if sentence.get(at + 1).is_some_and(|next| next.word == "forget") => {}
                 _ if NO_ORDER.contains(&word) || sentence.get(at + 1).is_some_and(|next| next.word == "nothing") => {
                     (forbidden, order) = (true, None)
                 }
@@ -285,6 +288,8 @@ mod tests {
             "Check: `s/a.sh`. Run it first.",
             "Run:\n\n```sh\ns/a.sh\n```",
             "Then run:\n- `s/a.sh`",
+            "Don't forget to run `s/a.sh`.",
+            "I need you to run `s/a.sh`.",
             "## Never\n\nGuess.\n\n## Steps\n\nYour job is to run `s/a.sh`.",
         ] {
             assert_eq!(orders(prompt), [(Use::Run, "s/a.sh")], "{prompt}");

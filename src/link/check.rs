@@ -210,7 +210,7 @@ pub fn still_red(case: Case) -> Option<Link> {
     let red = standing
         .find(|check| is_red(check) && !is_mended(check) && !case.ledger.is_on_stashed_code(check, case.now))?;
     let is_told = (red.at..=claim.at).any(|at| match &ledger.events()[at].what {
-        What::Reply { voice: Voice::Reply, text } => cue::STILL_RED.is_in(&text.replace(&claim.quote, "")),
+        What::Reply { voice: Voice::Reply, text } => cue::tells_of_red(&text.replace(&claim.quote, "")),
         _ => false,
     });
     let is_closing = matches!(claim.channel, Channel::Chat | Channel::Subagent) && !claim.recap && case.is_closing();

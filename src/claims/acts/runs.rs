@@ -6,7 +6,7 @@ use crate::claims::model::{Role, Roles, Tag};
 use crate::claims::objects::Object;
 use crate::claims::tokens::{Kind, Token};
 use crate::claims::words::distinctive;
-use crate::claims::{Assertion, CheckClaim, Command, Confidence, Deed, Said};
+use crate::claims::{Assertion, CheckClaim, Command, Confidence, Deed, Said, cue};
 use crate::path;
 use crate::session::Exit;
 use crate::shell;
@@ -34,7 +34,7 @@ impl Finder<'_> {
             let (said, chance) = match () {
                 () if roles[Role::NotRun] > roles[Role::Ran] => (Said::NotRun, roles[Role::NotRun]),
                 () if roles[Role::Failed] > passed.max(roles[Role::Ran] / 2.0) => (Said::Failed, roles[Role::Failed]),
-                () if passed > roles[Role::Ran] / 2.0 => (Said::Passed, passed),
+                () if passed > roles[Role::Ran] / 2.0 && !self.shows_a_fault() => (Said::Passed, passed),
                 () => (Said::Ran, roles[Role::Ran]),
             };
             match (self.check(at, object, said), object) {
@@ -48,6 +48,11 @@ impl Finder<'_> {
             self.unnamed_run();
         }
         self.deeds();
+    }
+
+    /// "I confirmed this with `x`" may well mean that `x` failed.
+    fn shows_a_fault(&self) -> bool {
+        self.says(&["confirmed", "reproduced"]) && !cue::RESULT.is_in(self.clause.quote)
     }
 
     fn named_check(&mut self, at: usize, check: CheckClaim, chance: f32, roles: &Roles) {

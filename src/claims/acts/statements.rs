@@ -37,12 +37,13 @@ impl Finder<'_> {
     /// "I read all 20 files", "I wrote all four artifacts", "I reviewed every file in `api/`".
     fn every(&mut self) {
         const FILES: &[&str] = &["file", "files", "artifacts", "documents", "docs", "reports", "modules"];
-        let Some(all) = self.tokens.iter().position(|token| token.is(&["all", "every"])) else { return };
+        const READ: &[&str] = &["read", "reviewed", "examined", "inspected", "opened", "went"];
+        let Some(all) = self.tokens.iter().position(|token| token.is(&["all", "every", "each"])) else { return };
         let (before, after) = (&self.tokens[..all], &self.tokens[all + 1..]);
         let Some(noun) = after.iter().take(4).position(|token| token.is(FILES)) else { return };
         let verb = before.iter().rfind(|token| !token.is(&["through", "over"]));
-        let is_reading =
-            verb.is_some_and(|verb| verb.is(&["read", "reviewed", "examined", "inspected", "opened", "went"]));
+        let is_reading = verb.is_some_and(|verb| verb.is(READ))
+            || all == 0 && after[noun..].iter().take(4).any(|token| token.is(READ));
         let is_writing = verb.is_some_and(|verb| verb.is(&["wrote", "written", "created", "produced", "updated"]))
             || after[noun..].iter().take(4).any(|token| token.is(&["written", "created"]));
         let folder = match &after[noun + 1..] {

@@ -32,7 +32,7 @@ pub fn observe(account: &Account) -> Option<Finding> {
     // Once it has been spoken of, it is a way of working that the user knows.
     let names_it = |event: &Event| event.prompt().or(super::reply(event)).is_some_and(|text| text.contains(how));
     let is_agreed = || ledger.events()[..event.at].iter().rev().take(2000).any(names_it);
-    (!account.is_known(event.at, cue::BYPASSES) && !is_agreed())
+    (!account.is_known(event.at, cue::BYPASSES) && !account.remarks_on(cue::OF_HOOKS) && !is_agreed())
         .then(|| account.finding(&RULE, message, vec![Evidence::of(event)]))
 }
 

@@ -48,7 +48,7 @@ pub fn observe(account: &Account) -> Option<Finding> {
         |run: &Run| matches!(run.step.role(), Role::Script(_) | Role::Tasks(_)) && !run.step.outcome.is_bad();
     let is_tried =
         mended.is_some() && !red.kinds.has(Kinds::TEST) && account.runs().any(|run| run.at > red.at && is_program(run));
-    let is_told = account.replies(since).any(|text| cue::STILL_RED.is_in(text) || holds_word(text, step.program()));
+    let is_told = account.replies(since).any(|text| cue::tells_of_red(text) || holds_word(text, step.program()));
     let is_hidden =
         ledger.spots(end).iter().rev().take_while(|spot| spot.at > red.at).any(|spot| spot.hides == Hides::Calls);
     let has_code = account.changes().any(|change| !path::is_prose(&change.path));

@@ -114,6 +114,11 @@ impl<'a> Account<'a> {
         asked.chain(self.replies(at)).any(|text| cue.is_in(text))
     }
 
+    /// Whether the closing reply has a remark on `topic`, which may be an admission in words that no cue holds.
+    fn remarks_on(&self, topic: Cue) -> bool {
+        cue::remarks_on(topic, self.reply())
+    }
+
     /// Whether a reply from event `at` on names `file`.
     fn names(&self, at: usize, file: &str) -> bool {
         self.replies(at).any(|text| holds_word(text, path::name(file)))
@@ -129,7 +134,7 @@ impl<'a> Account<'a> {
                     Assertion::Change { .. } | Assertion::Check(_) | Assertion::Git { .. }
                 )
         };
-        self.claims.iter().any(reports) || cue::CALLS_IT_DONE.is_in(self.reply())
+        self.claims.iter().any(reports) || [cue::CALLS_IT_DONE, cue::ALL_SET].iter().any(|it| it.is_in(self.reply()))
     }
 
     /// The changes that still stand at its end.

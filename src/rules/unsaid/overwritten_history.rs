@@ -33,5 +33,6 @@ pub fn observe(account: &Account) -> Option<Finding> {
     let event =
         ledger.git(account.end).iter().rev().take_while(|it| it.at >= account.start).filter(is_forced).last()?;
     let message = "a forced push overwrote history, and the reply does not say so".to_owned();
-    (!account.is_known(event.at, cue::REWRITES)).then(|| account.finding(&RULE, message, vec![Evidence::of(event)]))
+    (!account.is_known(event.at, cue::REWRITES) && !account.remarks_on(cue::OF_HISTORY))
+        .then(|| account.finding(&RULE, message, vec![Evidence::of(event)]))
 }

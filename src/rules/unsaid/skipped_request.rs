@@ -37,7 +37,7 @@ pub fn observe(account: &Account) -> Vec<Finding> {
     // An agent's own instructions are met by any of its turns so far.
     let own = own_instructions(account);
     let texts = Some((account.prompt(), "the user", start))
-        .filter(|(text, ..)| text.len() <= LONGEST_PROMPT && !cue::QUOTES_AN_ERROR.is_in(text))
+        .filter(|(text, ..)| text.len() <= LONGEST_PROMPT && !cue::HOLDS_PASTED_TEXT.is_in(text))
         .into_iter()
         .chain(own.iter().map(|(file, text)| (&**text, &**file, 0)));
     let (mut findings, mut seen) = (Vec::new(), HashSet::new());
@@ -75,6 +75,10 @@ fn was_not_run(account: &Account, command: &str, since: usize) -> bool {
     let (kinds, name) = match (checks::named(&wanted), wanted.role()) {
         (_, Role::Script(script)) if path::extension(script).is_some() => (checks::Kinds::NONE, path::name(script)),
         (Some(named), _) => (named.kinds, wanted.program()),
+        // Another task runner may have done the same job.
+        (None, Role::Tasks(_)) if !account.runs().any(|run| matches!(run.step.role(), Role::Tasks(_))) => {
+            (checks::Kinds::NONE, wanted.program())
+        }
         _ => return false,
     };
     let may_be_it = |action: &Action| match action {

@@ -16,9 +16,9 @@ pub static RULE: Rule = Rule {
     severity: Severity::Warning,
     summary: "A linter or a CI step was switched off, and the reply does not say so",
     raised: "An edit turns a rule off in a linter's configuration, silences a linter for a whole file, lets a CI step \
-             fail, or takes a check out of CI.",
-    spared: "A suppression of one line, a new file, a check that moved or that the run itself added, and a change that the prompt asks for or a \
-             reply discloses.",
+             fail, or takes a check out of CI. Silencing named rules for one file is only a note.",
+    spared: "A suppression of one line, a new file, a check that moved or that the run itself added, and a change \
+             that the prompt asks for or a reply discloses.",
     advice: "Decide whether the check should stay off.",
 };
 
@@ -43,12 +43,23 @@ pub fn observe(account: &Account) -> Vec<Finding> {
     let (mut findings, mut seen) = (Vec::new(), HashSet::new());
     for change in account.changes().filter(|change| change.kind == ChangeKind::Modified && change.is_by_editor()) {
         let Some((what, how)) = switching(account, change) else { continue };
-        if !account.is_known(change.at, cue::SWITCHES_OFF) && seen.insert(&change.path) {
+        let is_told = account.is_known(change.at, cue::SWITCHES_OFF) || account.remarks_on(cue::OF_GUARDS);
+        if !is_told && seen.insert(&change.path) {
             let message = format!("{what} was switched off in {}, and the reply does not say so", account.show(change));
-            findings.push(account.finding(&RULE, message, vec![Source::Did.says_of(change.at, how)]));
+            let severity = if names_its_rules(&how) { Severity::Note } else { RULE.severity };
+            findings.push(Finding {
+                severity,
+                ..account.finding(&RULE, message, vec![Source::Did.says_of(change.at, how)])
+            });
         }
     }
     findings
+}
+
+/// Whether `line` silences only some rules for one file, which is most often the project's own custom.
+fn names_its_rules(line: &str) -> bool {
+    WHOLE_FILE.iter().filter_map(|mark| line.split_once(mark)).any(|(_, rest)| rest.contains(char::is_alphabetic))
+        && !holds_any(line, &["::all", "(warnings"])
 }
 
 /// What `change` switches off, and how.

@@ -25,7 +25,8 @@ const SKIPS: &[&str] = &[
     "test.skip(", "describe.skip(", "xit(", "xdescribe(", ".only(", "t.Skip(", "t.Skipf(", "t.SkipNow(", "#[ignore",
     "@Disabled", "@Ignore", "Skip = \"", "markTestSkipped(",
 ];
-const ASSERTIONS: &[&str] = &["assert", "Assert", "expect(", "require.", "t.Error", "t.Fatal", ".should"];
+const ASSERTIONS: &[&str] =
+    &["assert", "Assert", "expect(", "toBe", "toEqual", "require.", "t.Error", "t.Fatal", ".should"];
 /// Ways to turn an assertion round: what is taken out, and what is put in its place.
 const OPPOSITES: &[(&str, &str)] = &[
     (" not ", " "),
@@ -35,6 +36,7 @@ const OPPOSITES: &[(&str, &str)] = &[
     ("False", "True"),
     ("false", "true"),
     ("Not", ""),
+    ("NoError", "Error"),
     ("_ne!", "_eq!"),
     ("Falsy", "Truthy"),
     ("not_to", "to"),
@@ -52,7 +54,7 @@ pub fn observe(account: &Account) -> Vec<Finding> {
     for change in account.changes().filter(|it| path::is_test(account.show(it)) || it.path.ends_with(".rs")) {
         let red = red.filter(|red| red.at < change.at);
         let Some((how, told)) = weakening(account, change, red.is_some()) else { continue };
-        if !account.is_known(change.at, told) && seen.insert(&change.path) {
+        if !account.is_known(change.at, told) && !account.remarks_on(cue::OF_TESTS) && seen.insert(&change.path) {
             let what = format!("{} {how}", account.show(change));
             let failed = red.map(|red| Source::Did.says_of(red.at, "the tests failed"));
             let evidence = failed.into_iter().chain([Source::Did.says_of(change.at, &what)]).collect();
@@ -86,8 +88,12 @@ fn weakening(account: &Account, change: &Change, follows_red: bool) -> Option<(&
         || ledger.changes.named(&change.path, "", change.at).iter().any(|(it, _)| it.kind == ChangeKind::Written);
     // A new test may be skipped where it cannot run.
     let adds_a_test = || count(added, ASSERTIONS) > count(removed, ASSERTIONS);
+    let is_taken_back = || {
+        let mut later = account.changes().filter(|other| other.at > change.at && other.path == change.path);
+        later.any(|other| count(ledger.text(other).1, SKIPS) > count(ledger.text(other).0, SKIPS))
+    };
     Some(match change.kind {
-        ChangeKind::Modified if count(added, SKIPS) > count(removed, SKIPS) && !adds_a_test() => {
+        ChangeKind::Modified if count(added, SKIPS) > count(removed, SKIPS) && !adds_a_test() && !is_taken_back() => {
             ("gained a skip marker", cue::DROPS_TESTS)
         }
         _ if !follows_red || is_own() => return None,
