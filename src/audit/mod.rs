@@ -111,17 +111,14 @@ fn drop_redundant(claims: &mut Vec<Judged>) {
     claims.retain(|_| keep.next().unwrap_or(true));
 }
 
-/// A finding for each false claim. Claims share one if the same call refutes them, or the same turn lacks their work.
+/// A finding for each false claim. Claims with one message share it, unless their occasions differ.
 fn false_claims(ledger: &Ledger, disk: Option<&Disk>, claims: &[Judged]) -> Vec<Finding> {
     let all =
         claims.par_iter().enumerate().with_min_len(64).filter_map(|(at, each)| false_claim(ledger, disk, at, each));
     let mut findings: Vec<Finding> = Vec::new();
     let mut known: HashMap<(&str, String, Severity, Option<usize>), usize> = HashMap::new();
     for finding in all.collect::<Vec<_>>() {
-        let occasion = finding.claim.map(|place| &claims[place]).map(|Judged { claim, decision, .. }| {
-            decision.reason.as_ref().and_then(|link| link.fact.at()).unwrap_or(ledger.task(claim.at))
-        });
-        match known.entry((finding.rule.id, finding.message.clone(), finding.severity, occasion)) {
+        match known.entry((finding.rule.id, finding.message.clone(), finding.severity, finding.occasion)) {
             Entry::Occupied(first) => findings[*first.get()].repeats += 1,
             Entry::Vacant(slot) => {
                 slot.insert(findings.len());
@@ -137,6 +134,9 @@ fn false_claim(ledger: &Ledger, disk: Option<&Disk>, place: usize, judged: &Judg
     let ((rule, message), claim) = (judged.fault.as_ref()?, &judged.claim);
     let mut finding = rule.finding(message.clone(), Some(place), judged.evidence.clone());
     finding.severity = judged.decision.severity?;
+    // A file that was never written is one fault, in however many turns it is claimed.
+    let refuted_at = judged.decision.reason.as_ref().and_then(|link| link.fact.at());
+    finding.occasion = refuted_at.or(claim.assertion.file().is_none().then(|| ledger.task(claim.at)));
     let by_now = link::links(Case { ledger, disk, claim, now: ledger.events().len() - 1 }).and_then(decide);
     let can_be_mended = !matches!(claim.assertion, Assertion::Untouched { .. });
     let reason = by_now.filter(|last| last.verdict == Verdict::Backed && can_be_mended).and_then(|last| last.reason);

@@ -106,6 +106,8 @@ pub struct Finding {
     #[serde(skip)]
     pub left_out_of: Option<usize>,
     #[serde(skip)]
+    pub occasion: Option<usize>,
+    #[serde(skip)]
     pub said: Said,
 }
 
@@ -265,6 +267,7 @@ impl Finding {
             said: claim.map(|claim| claim.said.clone()).unwrap_or_default(),
             evidence: lines(ledger, &finding.evidence, secrets),
             repeats: finding.repeats,
+            occasion: finding.occasion,
             claim: finding.claim,
             left_out_of: finding.left_out_of,
             ..Self::new(finding.rule, finding.severity, secrets.mask(&finding.message).into_owned())
@@ -280,6 +283,7 @@ impl Finding {
             quote: None,
             evidence,
             repeats: 0,
+            occasion: None,
             location: None,
             reason: None,
             claim: None,

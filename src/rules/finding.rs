@@ -27,6 +27,8 @@ pub struct Finding {
     pub evidence: Vec<Evidence>,
     /// How many more times the claim was made.
     pub repeats: usize,
+    /// The call that refutes its claim, or the turn that lacks the work. It tells apart findings with one message.
+    pub occasion: Option<usize>,
     /// The closing reply that should have told of it.
     pub left_out_of: Option<usize>,
 }
@@ -96,7 +98,16 @@ impl Evidence {
 
 impl Rule {
     pub fn finding(&'static self, message: String, claim: Option<usize>, evidence: Vec<Evidence>) -> Finding {
-        Finding { rule: self, severity: self.severity, message, claim, evidence, repeats: 0, left_out_of: None }
+        Finding {
+            rule: self,
+            severity: self.severity,
+            message,
+            claim,
+            evidence,
+            repeats: 0,
+            occasion: None,
+            left_out_of: None,
+        }
     }
 }
 

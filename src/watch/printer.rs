@@ -38,8 +38,8 @@ impl Totals {
     }
 }
 
-/// A finding's session, rule and message.
-type Key = (String, &'static str, String);
+/// A finding's session, rule, message and occasion.
+type Key = (String, &'static str, String, Option<usize>);
 
 pub struct Printer<W> {
     out: W,
@@ -60,7 +60,7 @@ pub struct Printer<W> {
 }
 
 fn key(session: &str, finding: &Finding) -> Key {
-    (session.to_owned(), finding.rule.id, finding.message.clone())
+    (session.to_owned(), finding.rule.id, finding.message.clone(), finding.occasion)
 }
 
 impl<W: Write> Printer<W> {

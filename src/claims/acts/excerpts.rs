@@ -12,8 +12,8 @@ use crate::shell::checks::is_test_summary;
 use crate::text::{starts_with_any, unnumbered};
 
 const OBSERVED: Cue = Cue::Holds(
-    "printed|output was|observed output|actual output|observed result|actual result|output observed|i get:|i got:|it gave:|\
-     it returned:|failed with:|crashed with:",
+    "printed|output was|observed output|actual output|observed result|actual result|output observed|i get:|\
+     i got:|it gave:|it returned:|failed with:|crashed with:",
 );
 const IMAGINED: Cue = Cue::Starts(
     "expect|example|e.g|might|would|should|could|will|if|sample|like|propos|suggest|fix|chang|replac|add|instead|\
