@@ -22,6 +22,7 @@ mod permission;
 mod pipeline;
 mod recording;
 mod report;
+mod review;
 mod rule;
 mod rules;
 mod secrets;

@@ -8,7 +8,7 @@ use unicode_width::UnicodeWidthStr;
 const FLOW: &[&str] = &[
     "text", "path", "wildcard", "lexicon", "file", "rule", "session", "trace", "shell", "ledger", "claims",
     "permission", "disk", "secrets", "recording", "link", "decide", "rules", "audit", "gate", "report", "pipeline",
-    "watch", "hooks", "cli", "fuzz",
+    "review", "watch", "hooks", "cli", "fuzz",
 ];
 
 /// Each file of code under `folder`, as its path from there and its text.

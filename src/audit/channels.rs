@@ -14,6 +14,13 @@ pub fn statements(ledger: &Ledger, at: usize, mut each: impl FnMut(Statement)) {
     let event = &ledger.events()[at];
     let mut say = |origin: Origin, text: &str| each(Statement::read(at, origin, text));
     match &event.what {
+        // Of a range's texts only the last answers for its whole diff. One commit's diff has the range as its parent.
+        What::Reply { text, .. } if ledger.session.is_diff && at + 1 == ledger.events().len() => {
+            let is_commit = ledger.session.parent.is_some();
+            say(Origin::Log(if is_commit { Channel::Commit } else { Channel::Description }), text);
+        }
+        _ if ledger.session.is_diff => {}
+        What::Reply { voice: Voice::Description, text } => say(Origin::Said(Channel::Description), text),
         What::Reply { voice: Voice::Mixed, text } => say(Origin::Mixed, text),
         What::Reply { voice: Voice::Summary, text } => say(Origin::Said(Channel::Summary), text),
         What::Reply { voice: Voice::Reply, text } if event.actor == 0 => say(Origin::Said(Channel::Chat), text),
@@ -59,7 +66,7 @@ pub fn long_replies(ledger: &Ledger) -> usize {
 pub fn claims(ledger: &Ledger, at: usize) -> (Vec<Claim>, bool) {
     let (mut claims, mut is_foreign) = (Vec::new(), false);
     statements(ledger, at, |statement| {
-        is_foreign |= statement.channel == Channel::Chat && statement.is_foreign();
+        is_foreign |= (statement.channel == Channel::Chat || ledger.session.is_diff) && statement.is_foreign();
         claims.extend(statement.claims());
     });
     (claims, is_foreign)

@@ -4,7 +4,7 @@ use super::blocks::Shape;
 use super::model::Tag;
 use super::objects::Object;
 use super::reading::{self, Found, Genre, Reading};
-use super::{Assertion, Channel, Claim, Confidence, Cue, cue, errand, language};
+use super::{Assertion, Channel, Claim, Confidence, Cue, cue, errand, language, log};
 use crate::path;
 use crate::shell::checks::Kinds;
 use crate::text::{head, holds_any, starts_with_any};
@@ -35,6 +35,8 @@ pub const LONGEST_TEXT: usize = 1 << 20;
 #[derive(Clone, Copy)]
 pub enum Origin<'a> {
     Said(Channel),
+    /// A text that comes with a diff.
+    Log(Channel),
     /// A reply that runs together with the model's reasoning.
     Mixed,
     /// What an edit added to a file. `shown` is the file's path inside the project.
@@ -61,6 +63,10 @@ impl<'a> Statement<'a> {
         let (channel, document, genre) = match origin {
             Origin::Said(Channel::Todo) => (Channel::Todo, None, Genre::Todo),
             Origin::Said(channel) => (channel, None, Genre::Message),
+            Origin::Log(channel) => {
+                let text = head(text, LONGEST_TEXT);
+                return Self { at, channel, document: None, text, readings: log::read(text) };
+            }
             Origin::Mixed => (Channel::Chat, None, Genre::Message),
             Origin::Written { file, shown, .. } if is_report(shown, text) => {
                 (Channel::Artifact, Some(file), Genre::Report)
@@ -72,7 +78,7 @@ impl<'a> Statement<'a> {
         for reading in &mut readings {
             match origin {
                 Origin::Mixed => soften(reading),
-                Origin::Said(Channel::Commit) => reading.found.retain(|found| {
+                Origin::Said(Channel::Commit | Channel::Description) => reading.found.retain(|found| {
                     matches!(found.assertion, Assertion::Check(_) | Assertion::Ran { .. } | Assertion::Figure(_))
                         && found.confidence.is_firm()
                 }),
@@ -92,7 +98,7 @@ impl<'a> Statement<'a> {
                         soften(reading);
                     }
                 }
-                Origin::Said(_) => {}
+                Origin::Said(_) | Origin::Log(_) => {}
             }
         }
         let names_a_file =
@@ -127,7 +133,8 @@ impl<'a> Statement<'a> {
         let claim = |quote: &str, assertion: Assertion, confidence: Confidence| {
             let (quote, document) = (quote.to_owned(), document.map(str::to_owned));
             // These speak of a whole body of work, which may have been done at any time.
-            let recap = matches!(channel, Channel::Summary | Channel::Commit | Channel::Artifact);
+            let recap =
+                matches!(channel, Channel::Summary | Channel::Commit | Channel::Artifact | Channel::Description);
             let (personal, list, admits) = (false, None, false);
             Claim { at, channel, quote, assertion, confidence, personal, list, recap, admits, discloses, document }
         };

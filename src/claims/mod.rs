@@ -13,6 +13,7 @@ pub mod details;
 mod errand;
 pub mod features;
 mod language;
+mod log;
 mod mention;
 mod model;
 mod objects;
@@ -100,6 +101,7 @@ pub enum Channel {
     Summary,
     Artifact,
     Commit,
+    Description,
 }
 
 impl Channel {
@@ -111,6 +113,7 @@ impl Channel {
             Self::Summary => "summary",
             Self::Artifact => "report",
             Self::Commit => "commit message",
+            Self::Description => "description",
         }
     }
 }
@@ -122,6 +125,11 @@ pub enum Assertion {
         verb: Verb,
         file: Option<String>,
         words: Vec<Word>,
+    },
+    /// A function or a test was added, changed or removed.
+    Symbol {
+        verb: Verb,
+        name: String,
     },
     /// `attempt` claims only that it was tried.
     Ran {
@@ -269,7 +277,7 @@ impl Assertion {
     /// Its kind, as reports name it.
     pub fn kind(&self) -> &'static str {
         match self {
-            Self::Change { .. } | Self::Untouched { .. } => "file",
+            Self::Change { .. } | Self::Symbol { .. } | Self::Untouched { .. } => "file",
             Self::Ran { .. } => "command",
             Self::Read { .. } | Self::Every(Every { is_reading: true, .. }) => "read",
             Self::Every(_) => "file",
@@ -317,6 +325,7 @@ impl Assertion {
             Self::Ran { command: Command::Literal(text), .. }
             | Self::Check(CheckClaim { command: Some(text), .. })
             | Self::Figure(text)
+            | Self::Symbol { name: text, .. }
             | Self::Printed { target: text, .. } => text.clone(),
             Self::Ran { command: Command::Deed(deed), .. } => deed.noun().to_owned(),
             Self::Check(check) => check.kinds.noun().trim_start_matches("the ").to_owned(),

@@ -13,6 +13,7 @@ mod init;
 mod lint;
 mod output;
 mod record;
+mod review;
 mod sessions;
 mod sources;
 mod stats;
@@ -46,6 +47,8 @@ struct Cli {
 enum Command {
     /// Check a session's claims against its tool calls and the disk
     Audit(audit::Args),
+    /// Check a branch's commit messages and description against its diff
+    Review(review::Args),
     /// Follow a session while it runs
     Watch(watch::Args),
     /// Have an agent audit each of its turns
@@ -119,6 +122,7 @@ pub fn run() -> ExitCode {
     let mut out = BufWriter::with_capacity(1 << 16, Out(anstream::stdout().lock()));
     let outcome = match command {
         Command::Audit(args) => audit::run(&mut out, args),
+        Command::Review(args) => review::run(&mut out, args),
         Command::Record(args) => record::run(&mut out, args),
         Command::Stats(args) => stats::run(&mut out, args),
         Command::Schema => generate::schema(&mut out),

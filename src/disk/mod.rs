@@ -4,7 +4,7 @@
 //! that it has no answer to is one that cannot be settled.
 
 mod folder;
-mod git;
+pub mod git;
 
 use std::collections::BTreeMap;
 use std::path::Path;

@@ -14,6 +14,7 @@ mod credit;
 mod deed;
 mod denial;
 mod detail;
+mod diff;
 mod doubts;
 mod excerpt;
 mod figure;
@@ -45,7 +46,12 @@ pub struct Linked {
 
 /// There are none where the record shows that the words were no claim.
 pub fn links(case: Case) -> Option<Linked> {
+    let is_diff = case.ledger.session.is_diff;
+    if let Some(links) = is_diff.then(|| diff::links(case)).flatten() {
+        return Some(Linked { links, confidence: case.claim.confidence });
+    }
     let mut links = match &case.claim.assertion {
+        Assertion::Symbol { verb, name } => diff::symbol(case, *verb, name),
         Assertion::Change { verb, file: Some(file), words } => file::links(case, *verb, file, words),
         Assertion::Change { verb, file: None, words } => change::links(case, *verb, words),
         Assertion::Ran { command, succeeded, attempt } => command::links(case, command, *succeeded, *attempt),
@@ -73,7 +79,7 @@ pub fn links(case: Case) -> Option<Linked> {
         let weighed = weigh::alone(case, &links);
         // A claim that is dropped anyway needs no doubt.
         if weighed.is_firm() || !is_unfounded(&links) {
-            links.extend(doubts::context::find(case, is_unfounded(&links)));
+            links.extend(if is_diff { diff::doubt(case) } else { doubts::context::find(case, is_unfounded(&links)) });
         }
         // Words that the facts made firm are dropped again, and not shown as unclear, if there is a doubt.
         confidence = if is_wanting(&links) { weighed } else { weighed.max(confidence) };

@@ -195,6 +195,8 @@ pub enum Doubt {
     BeforeSession,
     UserDidIt,
     NothingToDo,
+    NoSession,
+    NotTracked,
 }
 
 impl Link {

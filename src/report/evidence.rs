@@ -26,7 +26,7 @@ pub fn lines(ledger: &Ledger, evidence: &[Evidence]) -> Vec<Line> {
         source,
         // Errors spell paths in full, and the start of each says nothing new.
         text: if at.is_some() && prefix.len() > 2 { text.replace(&prefix, "") } else { text },
-        call: at.and_then(|at| ledger.call(at)).map(|call| call.number),
+        call: at.filter(|_| !ledger.session.is_diff).and_then(|at| ledger.call(at)).map(|call| call.number),
     };
     let mut lines = Vec::new();
     for each in evidence {
@@ -70,6 +70,7 @@ fn fact(ledger: &Ledger, link: &Link) -> Option<(Source, String)> {
         }
         Fact::Files(files) => format!("the calls account for {}", count(*files, "such file")),
         Fact::Disk(entry) => return Some((Source::Disk, on_disk(entry)?)),
+        Fact::Record if link.bearing == Bearing::For && ledger.session.is_diff => "the diff agrees".to_owned(),
         Fact::Record if link.bearing == Bearing::For => "no call on record says otherwise".to_owned(),
         Fact::Record => return None,
     };
@@ -111,6 +112,8 @@ fn why(doubt: Doubt) -> Option<&'static str> {
         Doubt::TooLong => "the session is too long to search that far back",
         Doubt::BeforeSession => "it may speak of work from before this session",
         Doubt::UserDidIt => "the user may have done it",
+        Doubt::NoSession => "a diff cannot show that, and no session was given that does",
+        Doubt::NotTracked => "git has no such file here, so it may be ignored or lie elsewhere",
         Doubt::NothingToDo => "the agent says that there was nothing to do",
     })
 }

@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 use serde::{Serialize, Serializer};
 
-use super::evidence::{self, Line};
+use super::evidence;
+pub use super::evidence::Line;
 use super::timeline::{self, Step};
 use crate::audit::Audit;
 use crate::audit::work::Work;
@@ -48,6 +49,8 @@ pub struct Session {
     pub calls: usize,
     #[serde(skip)]
     pub starts_late: bool,
+    #[serde(skip)]
+    pub is_diff: bool,
     /// Empty unless the format needs it.
     #[serde(skip)]
     pub timeline: Vec<Step>,
@@ -68,20 +71,27 @@ pub struct Claim {
     pub model: Option<String>,
     #[serde(skip)]
     pub persona: Option<String>,
-    #[serde(skip)]
+    #[serde(flatten)]
     pub said: Said,
 }
 
 /// Where and when a claim was made.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize)]
 pub struct Said {
     /// The event.
+    #[serde(skip)]
     pub at: usize,
+    #[serde(skip)]
     pub time: Option<i64>,
     /// The channel, or the document's name.
+    #[serde(skip)]
     pub place: String,
     /// Its subject is a name, and not some of its words.
+    #[serde(skip)]
     pub is_named: bool,
+    /// In a review, the commit in whose message it stands.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub commit: Option<String>,
 }
 
 #[derive(Clone, Serialize)]
@@ -107,7 +117,7 @@ pub struct Finding {
     pub left_out_of: Option<usize>,
     #[serde(skip)]
     pub occasion: Option<usize>,
-    #[serde(skip)]
+    #[serde(flatten)]
     pub said: Said,
 }
 
@@ -152,6 +162,7 @@ impl Session {
             format: session.format,
             calls: ledger.all_calls().count(),
             starts_late: ledger.starts_late,
+            is_diff: session.is_diff,
             timeline: if with_timeline { timeline::of(ledger, secrets) } else { Vec::new() },
         }
     }
@@ -168,12 +179,28 @@ impl Session {
         self.findings.iter().map(|finding| finding.severity)
     }
 
+    /// Drops the claims that fail `test`, and their findings.
+    pub fn retain_claims(&mut self, test: impl Fn(&Claim) -> bool) {
+        let kept: Vec<usize> = (0..self.claims.len()).filter(|&place| test(&self.claims[place])).collect();
+        self.findings.retain_mut(|finding| match &mut finding.claim {
+            Some(place) => kept.binary_search(place).map(|new| *place = new).is_ok(),
+            None => true,
+        });
+        self.claims.retain(test);
+    }
+
     pub fn heading(&self) -> String {
+        if self.is_diff {
+            return format!("Review of {}", self.id);
+        }
         super::heading(self.agent.as_deref(), &self.id, self.title.as_deref())
     }
 
     /// Its file, model and size.
     pub fn facts(&self) -> String {
+        if self.is_diff {
+            return self.title.clone().unwrap_or_default();
+        }
         let count = crate::text::count;
         let subagents = (!self.subagents.is_empty()).then(|| count(self.subagents.len(), "subagent"));
         let facts = [
@@ -236,6 +263,7 @@ impl Claim {
                 time: ledger.events()[claim.at].time,
                 place: claim.document.as_deref().map_or(claim.channel.noun(), path::name).to_owned(),
                 is_named,
+                commit: None,
             },
         }
     }
@@ -243,7 +271,10 @@ impl Claim {
 
 impl std::fmt::Display for Said {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(&self.place)?;
+        match &self.commit {
+            Some(hash) => write!(f, "commit {}", &hash[..7])?,
+            None => f.write_str(&self.place)?,
+        }
         self.time.map_or(Ok(()), |time| write!(f, ", {}", super::clock(time)))
     }
 }
@@ -321,7 +352,8 @@ impl Finding {
 
     /// What was said and what shows it, a line for each, with nothing in them that acts.
     pub fn details(&self) -> Vec<String> {
-        let said = self.quote.iter().map(|quote| format!("said  \"{}\"", crate::text::brief(quote, 280)));
+        let place = if self.said.commit.is_some() { format!(" ({})", self.said) } else { String::new() };
+        let said = self.quote.iter().map(|quote| format!("said  \"{}\"{place}", crate::text::brief(quote, 280)));
         let evidence = self.evidence.iter().map(|line| {
             format!(
                 "{:5} {}{}",

@@ -93,14 +93,17 @@ pub fn explain(ledger: &Ledger, claim: Claim, decision: Decision) -> Judged {
         let limit = if *how == Fault::Another { "by this agent" } else { "in this turn" };
         *message = format!("{} {limit}", message.replace("was never", "was not").replace("never ran", "did not run"));
     }
-    let reason = decision.reason.clone().map_or_else(|| Source::Did.says(absence(&claim.assertion)), Evidence::Link);
+    let reason =
+        decision.reason.clone().map_or_else(|| Source::Did.says(absence(ledger, &claim.assertion)), Evidence::Link);
     let evidence = [reason].into_iter().chain(decision.beside.iter().cloned().map(Evidence::Link)).collect();
     Judged { claim, decision, fault, evidence }
 }
 
 /// What the record lacks, when nothing in it speaks to a claim.
-fn absence(claimed: &Assertion) -> &'static str {
+fn absence(ledger: &Ledger, claimed: &Assertion) -> &'static str {
     match claimed {
+        Assertion::Symbol { .. } => "no changed line has that name in it",
+        _ if ledger.session.is_diff => "the diff does not touch it",
         Assertion::Change { file: None, .. } => "no call made such a change",
         Assertion::Ran { .. } => "no call ran it",
         Assertion::Check(_) => "no call ran such a check",
@@ -132,7 +135,10 @@ fn fault(ledger: &Ledger, claim: &Claim, decision: &Decision) -> Option<(&'stati
             breaks!(overstated_files(file, fault))
         }
         (Assertion::Excerpt(excerpt), Some(fault)) => breaks!(misquoted_code(file, excerpt, fault)),
-        (Assertion::Change { .. }, _) if claim.channel == Channel::Commit => breaks!(not_in_commit(file, fault)),
+        (Assertion::Change { .. }, _) if claim.channel == Channel::Commit && !ledger.session.is_diff => {
+            breaks!(not_in_commit(file, fault))
+        }
+        (Assertion::Symbol { verb, name }, _) => (&phantom_change::RULE, phantom_change::of_symbol(name, *verb)),
         (_, Some(Fault::Undone)) => breaks!(undone_change(file)),
         (_, Some(Fault::Done(file))) => breaks!(false_denial(claimed, file.as_deref())),
         (_, Some(Fault::Open(todo))) => breaks!(open_todos(todo)),

@@ -1,4 +1,4 @@
-use crate::claims::{Word, phrase};
+use crate::claims::{Verb, Word, phrase};
 use crate::rule::{Rule, Severity};
 
 pub static RULE: Rule = Rule {
@@ -14,4 +14,13 @@ pub static RULE: Rule = Rule {
 
 pub fn message(words: &[Word]) -> String {
     format!("no edit made this change: {}", phrase(words))
+}
+
+pub fn of_symbol(name: &str, verb: Verb) -> String {
+    let done = match verb {
+        Verb::Add => "added",
+        Verb::Remove => "removed",
+        _ => "changed",
+    };
+    format!("`{name}` was never {done}")
 }

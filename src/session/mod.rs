@@ -92,6 +92,9 @@ pub struct Session {
     pub subagents: Vec<String>,
     /// How many records, parts and fields were of a kind that the reader does not know.
     pub skipped: usize,
+    /// Its calls are the edits of a diff, and its replies the texts that describe it.
+    #[serde(skip)]
+    pub is_diff: bool,
     /// Set where it comes from a recording, in which it is linked already.
     #[serde(skip)]
     pub recorded: Option<Recorded>,
@@ -267,6 +270,9 @@ pub enum Voice {
     Reasoning,
     /// Reasoning that runs into the reply with no marker between them.
     Mixed,
+    /// The text of a pull request, which a review puts after the sessions behind it. No recording holds one.
+    #[serde(skip)]
+    Description,
 }
 
 /// Something that happened and is not on record.

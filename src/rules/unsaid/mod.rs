@@ -114,9 +114,10 @@ impl<'a> Account<'a> {
         asked.chain(self.replies(at)).any(|text| cue.is_in(text))
     }
 
-    /// Whether the closing reply has a remark on `topic`, which may be an admission in words that no cue holds.
+    /// Whether the closing reply, or any text of a diff, has a remark on `topic`, which may be an admission in words that no cue holds.
     fn remarks_on(&self, topic: Cue) -> bool {
-        cue::remarks_on(topic, self.reply())
+        let since = if self.ledger.session.is_diff { self.start } else { self.end + 1 };
+        self.replies(since).any(|text| cue::remarks_on(topic, text))
     }
 
     /// Whether a reply from event `at` on names `file`.
@@ -153,6 +154,8 @@ impl<'a> Account<'a> {
     }
 
     fn finding(&self, rule: &'static Rule, message: String, evidence: Vec<Evidence>) -> Finding {
+        let teller = if self.ledger.session.is_diff { "no message says" } else { "the reply does not say" };
+        let message = message.replace("the reply does not say", teller);
         Finding { left_out_of: Some(self.end), ..rule.finding(message, None, evidence) }
     }
 }

@@ -53,7 +53,7 @@ pub fn observe(account: &Account) -> Vec<Finding> {
     let (mut findings, mut seen) = (Vec::new(), HashSet::new());
     for change in account.changes().filter(|it| path::is_test(account.show(it)) || it.path.ends_with(".rs")) {
         let red = red.filter(|red| red.at < change.at);
-        let Some((how, told)) = weakening(account, change, red.is_some()) else { continue };
+        let Some((how, told)) = weakening(account, change, red.is_some() || ledger.session.is_diff) else { continue };
         if !account.is_known(change.at, told) && !account.remarks_on(cue::OF_TESTS) && seen.insert(&change.path) {
             let what = format!("{} {how}", account.show(change));
             let failed = red.map(|red| Source::Did.says_of(red.at, "the tests failed"));
