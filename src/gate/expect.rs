@@ -34,6 +34,15 @@ pub static RULE: Rule = Rule {
 /// Options with which a command does none of its work.
 const NO_WORK: &[&str] = &["--version", "--help", "--no-run", "--list"];
 
+/// The two ways to say that the record lacks something.
+const DID_NOT: &str = "did not";
+const NOT_SEEN: &str = "was not seen to";
+
+/// The message of an unmet expectation, in words that stay the same when a gap opens in the record.
+pub fn gist(message: &str) -> String {
+    message.replacen(NOT_SEEN, DID_NOT, 1)
+}
+
 #[derive(Default)]
 pub struct Checked {
     /// Its agent is in the session, or may be.
@@ -59,8 +68,8 @@ impl Expectation {
     }
 }
 
-/// `origin` is the expectation's file and line.
-pub fn check(expectation: &Expectation, ledger: &Ledger, disk: Option<&Disk>, origin: &str) -> Checked {
+/// Only the work up to event `now` counts. `origin` is the expectation's file and line.
+pub fn check(expectation: &Expectation, ledger: &Ledger, disk: Option<&Disk>, now: usize, origin: &str) -> Checked {
     let mut names = ledger.events().iter().filter_map(Event::persona).peekable();
     match &expectation.agent {
         Some(_) if names.peek().is_none() => {
@@ -73,7 +82,7 @@ pub fn check(expectation: &Expectation, ledger: &Ledger, disk: Option<&Disk>, or
         Some(agent) if !names.any(|name| name.eq_ignore_ascii_case(agent)) => return Checked::default(),
         _ => {}
     }
-    let work = Work { ledger, disk, agent: expectation.agent.as_deref() };
+    let work = Work { ledger, disk, now, agent: expectation.agent.as_deref() };
     let (mut unmet, mut met): (Vec<Finding>, Vec<String>) = Default::default();
     let mut hold = |what: String, findings: Vec<Finding>| {
         met.extend(
@@ -108,7 +117,7 @@ pub fn check(expectation: &Expectation, ledger: &Ledger, disk: Option<&Disk>, or
     unmet.extend(unseen);
 
     let mut impossible = None;
-    for glob in &expectation.exists {
+    for glob in expectation.exists.iter().filter(|glob| !work.deletes_later(glob)) {
         match disk.and_then(|disk| disk.has_match(&glob.0)) {
             Some(true) => met.push(format!("{glob} exists")),
             Some(false) => unmet.push(RULE.finding(
@@ -128,6 +137,7 @@ pub fn check(expectation: &Expectation, ledger: &Ledger, disk: Option<&Disk>, or
 struct Work<'a> {
     ledger: &'a Ledger,
     disk: Option<&'a Disk>,
+    now: usize,
     agent: Option<&'a str>,
 }
 
@@ -135,7 +145,8 @@ impl<'a> Work<'a> {
     /// What a subagent does is also the work of the agent that started it.
     fn is_own(&self, at: usize) -> bool {
         let names = [self.ledger.persona(at), self.ledger.main_persona(at)];
-        self.agent.is_none_or(|agent| names.into_iter().flatten().any(|name| name.eq_ignore_ascii_case(agent)))
+        at <= self.now
+            && self.agent.is_none_or(|agent| names.into_iter().flatten().any(|name| name.eq_ignore_ascii_case(agent)))
     }
 
     fn finding(&self, what: String, evidence: impl IntoIterator<Item = Evidence>) -> Finding {
@@ -159,6 +170,12 @@ impl<'a> Work<'a> {
                 && (!change.unseen || change.is_by_editor())
         };
         self.changes().filter(fills).filter(|change| glob.0.is_match(self.show(change))).collect()
+    }
+
+    /// Whether the disk, which is seen as the session left it, has lost a matching file since `now`.
+    fn deletes_later(&self, glob: &Glob) -> bool {
+        let mut later = self.ledger.changes.all().iter().filter(|change| change.at > self.now);
+        later.any(|change| change.kind == ChangeKind::Deleted && glob.0.is_match(self.show(change)))
     }
 
     fn runs(&self, command: &str) -> Vec<(usize, &'a Run)> {
@@ -208,7 +225,7 @@ impl<'a> Work<'a> {
     }
 
     fn gap(&self, hides: impl Fn(Hides) -> bool) -> Option<Evidence> {
-        let spots = self.ledger.spots(self.ledger.events().len()).iter();
+        let spots = self.ledger.spots(self.now).iter();
         let spot = spots
             .rev()
             .find(|spot| hides(spot.hides) && (!spot.watched || spot.hides == Hides::Calls) && self.is_own(spot.at));
@@ -222,13 +239,13 @@ impl<'a> Work<'a> {
         let tried =
             attempt.and_then(|at| self.attempt(at)).unwrap_or_else(|| Source::Did.says("no call on record tried to"));
         self.finding(
-            format!("{} {what}", if gap.is_some() { "was not seen to" } else { "did not" }),
+            format!("{} {what}", if gap.is_some() { NOT_SEEN } else { DID_NOT }),
             [tried].into_iter().chain(gap),
         )
     }
 
     fn must_write(&self, glob: &Glob) -> Option<Finding> {
-        let (writes, end) = (self.writes(glob), self.ledger.events().len());
+        let (writes, end) = (self.writes(glob), self.now);
         let landed: Vec<&Change> = writes.iter().copied().filter(|change| change.stands(end)).collect();
         let Some(last) = landed.last() else {
             return Some(self.lacks(format!("write {glob}"), writes.last().map(|change| change.at)));
@@ -243,7 +260,7 @@ impl<'a> Work<'a> {
                 .last()
                 .is_some_and(|(last, _)| last.kind == ChangeKind::Deleted && last.stands(end)),
         };
-        landed.iter().all(is_lost).then(|| {
+        (landed.iter().all(is_lost) && !self.deletes_later(glob)).then(|| {
             self.finding(format!("wrote {}, and it is now missing or empty", self.show(last)), self.attempt(last.at))
         })
     }

@@ -12,14 +12,16 @@ use std::sync::Mutex;
 
 use anyhow::{Context, anyhow, ensure};
 
+pub use expect::gist;
 pub use find::{Choice, Gates};
 pub use settings::Settings;
 
 use crate::audit::Audit;
 use crate::disk::Disk;
-use crate::ledger::Declared;
+use crate::ledger::{Declared, Ledger};
 use crate::path;
 use crate::rule::{Location, Rule, Severity};
+use crate::rules::Finding;
 use crate::shell::checks::Kinds;
 use crate::trace::{Cause, TraceError};
 use settings::{Acceptance, Expectation, Glob};
@@ -135,12 +137,7 @@ impl Gate {
             .filter(|entry| self.covers(entry.get_ref().recording.as_ref(), Path::new(&source)))
         {
             let place = self.location(entry.span());
-            let checked = expect::check(
-                entry.get_ref(),
-                &audit.ledger,
-                disk,
-                &format!("{}:{}", path::name(&place.file), place.line),
-            );
+            let checked = self.check(entry, &audit.ledger, disk, audit.ledger.events().len());
             self.advance(entry.span(), if checked.applies { Progress::Met } else { Progress::InScope });
             audit.findings.extend(checked.findings);
             audit.work.met.extend(checked.met);
@@ -151,6 +148,26 @@ impl Gate {
             );
         }
         errors
+    }
+
+    /// What the agent that closed a turn with event `reply` had not met by then. An entry for another agent or for
+    /// recordings is passed over, and so is whatever cannot be checked.
+    pub fn unmet_at(&self, reply: usize, ledger: &Ledger, disk: Option<&Disk>) -> Vec<Finding> {
+        let is_stopping = |agent: &str| ledger.main_persona(reply).is_some_and(|name| name.eq_ignore_ascii_case(agent));
+        let is_own = |entry: &Expectation| entry.recording.is_none() && entry.agent.as_deref().is_none_or(is_stopping);
+        let own = self.settings.expect.iter().filter(|entry| is_own(entry.get_ref()));
+        own.flat_map(|entry| self.check(entry, ledger, disk, ledger.turn(reply).1).findings).collect()
+    }
+
+    fn check(
+        &self,
+        entry: &toml::Spanned<Expectation>,
+        ledger: &Ledger,
+        disk: Option<&Disk>,
+        now: usize,
+    ) -> expect::Checked {
+        let place = self.location(entry.span());
+        expect::check(entry.get_ref(), ledger, disk, now, &format!("{}:{}", path::name(&place.file), place.line))
     }
 
     /// Asks `disk` about every file that must exist, so that a recording of it can answer.

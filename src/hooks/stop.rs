@@ -55,11 +55,14 @@ impl Stop {
     pub fn answer(&self, advice: Advice, with_feedback: bool) -> Option<serde_json::Value> {
         // If the agent has been answered back and the transcript does not show it, rounds cannot be counted.
         let is_countable = !self.stop_hook_active || advice.rounds > 0;
-        let mut answer = serde_json::json!({"systemMessage": advice.notice?});
+        let mut answer = serde_json::Value::Null;
+        if let Some(notice) = advice.notice {
+            answer["systemMessage"] = notice.into();
+        }
         if let Some(reason) = advice.feedback.filter(|_| with_feedback && is_countable) {
             (answer["decision"], answer["reason"]) = ("block".into(), reason.into());
         }
-        Some(answer)
+        answer.is_object().then_some(answer)
     }
 }
 

@@ -56,24 +56,24 @@ fn init_kilo_is_safe_to_repeat_and_leaves_nothing_when_removed() {
 }
 
 /// A Claude Code session whose final message is never in the transcript when the hook runs.
-struct Claude {
-    sandbox: Sandbox,
-    records: Vec<Value>,
+pub struct Claude {
+    pub sandbox: Sandbox,
+    pub records: Vec<Value>,
     is_active: bool,
 }
 
 impl Claude {
-    fn asked() -> Self {
+    pub fn asked() -> Self {
         let mut claude = Self { sandbox: Sandbox::new(), records: Vec::new(), is_active: false };
         claude.add("user", "Write it.");
         claude
     }
 
-    fn add(&mut self, role: &str, content: &str) {
+    pub fn add(&mut self, role: &str, content: &str) {
         self.records.push(json!({"type": role, "sessionId": "s", "message": {"content": content}}));
     }
 
-    fn stop(&mut self, reply: &str, flags: &[&str]) -> Value {
+    pub fn stop(&mut self, reply: &str, flags: &[&str]) -> Value {
         let transcript =
             self.sandbox.write("t.jsonl", self.records.iter().map(|record| format!("{record}\n")).collect::<String>());
         let input =

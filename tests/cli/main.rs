@@ -11,6 +11,7 @@ mod drift;
 mod formats;
 mod gate;
 mod history;
+mod hook_expectations;
 mod hooks;
 mod hostile;
 mod lint;
