@@ -22,6 +22,7 @@ mod receipt;
 mod record;
 mod recordings;
 mod reports;
+mod sarif;
 mod scenario;
 mod secrets;
 mod support;
