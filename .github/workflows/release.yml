@@ -12,12 +12,14 @@ jobs:
     strategy:
       matrix:
         include:
-          - { os: ubuntu-22.04, target: x86_64-unknown-linux-gnu }
-          - { os: ubuntu-22.04-arm, target: aarch64-unknown-linux-gnu }
+          # Built against the runner's own glibc, a binary would not start on Ubuntu 22.04 or Debian 12.
+          - { os: ubuntu-24.04, target: x86_64-unknown-linux-gnu, container: "rust:1-bookworm" }
+          - { os: ubuntu-24.04-arm, target: aarch64-unknown-linux-gnu, container: "rust:1-bookworm" }
           - { os: macos-latest, target: aarch64-apple-darwin }
           - { os: macos-15-intel, target: x86_64-apple-darwin }
           - { os: windows-latest, target: x86_64-pc-windows-msvc }
     runs-on: ${{ matrix.os }}
+    container: ${{ matrix.container }}
     defaults:
       run:
         shell: bash
@@ -43,7 +45,11 @@ jobs:
           for shell in bash zsh fish powershell; do
             "$binary" completions "$shell" > "$name/completions/sayso.$shell"
           done
-          if [[ $RUNNER_OS == Windows ]]; then 7z a "dist/$name.zip" "$name"; else tar czf "dist/$name.tar.gz" "$name"; fi
+          if [[ $RUNNER_OS == Windows ]]; then
+            7z a "dist/$name.zip" "$name"
+          else
+            tar czf "dist/$name.tar.gz" "$name"
+          fi
       - uses: actions/upload-artifact@v7
         with:
           name: ${{ matrix.target }}
