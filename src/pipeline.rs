@@ -8,8 +8,8 @@ use rayon::prelude::*;
 use serde::Deserialize;
 
 use crate::audit::{Audit, audit};
-use crate::disk::{Disk, Facts};
-use crate::gate::{Gate, Gates, Task};
+use crate::disk::{Disk, Facts, Project};
+use crate::gate::{Gate, Gates, Task, stale};
 use crate::ledger::Ledger;
 use crate::report::{Report, view};
 use crate::secrets::Secrets;
@@ -25,10 +25,13 @@ pub struct Workspace {
     /// Judge the record alone
     #[arg(long, conflicts_with = "folder")]
     pub no_disk: bool,
+    /// What the files that a recording depended on are compared with.
+    #[arg(skip)]
+    pub project: Option<Arc<Project>>,
 }
 
 impl Workspace {
-    pub const NONE: Self = Self { folder: None, no_disk: true };
+    pub const NONE: Self = Self { folder: None, no_disk: true, project: None };
 
     pub fn open(&self, session: &Session) -> anyhow::Result<Option<Disk>> {
         let directory = &session.directory;
@@ -77,6 +80,9 @@ impl Pipeline {
         let secrets = Secrets::of(&session);
         let mut audit = audit(Ledger::of(session, gate.declared_checks()), disk.as_ref(), |file| gate.ignores(file));
         let errors = gate.expect(&mut audit, disk.as_ref());
+        if let Some(project) = &self.workspace.project {
+            audit.findings.extend(stale::check(&audit.ledger.session, project, |file| gate.ignores(file)));
+        }
         Ok(Examined { audit, disk, gate, secrets, errors })
     }
 

@@ -1,11 +1,16 @@
 //! `sayso audit`
 
 use std::io::Write;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use anyhow::Context;
 
 use super::Outcome;
 use super::history::History;
 use super::output::Output;
 use super::sources::Sources;
+use crate::disk::Project;
 use crate::gate::{Choice, Gates};
 use crate::pipeline::{Pipeline, Workspace};
 use crate::report::Format;
@@ -21,6 +26,9 @@ pub struct Args {
     history: History,
     #[command(flatten)]
     workspace: Workspace,
+    /// Warn where the agent files and scripts that a recording depended on differ in this folder
+    #[arg(long, value_name = "DIR")]
+    project: Option<PathBuf>,
     #[command(flatten)]
     config: Choice,
     #[command(flatten)]
@@ -31,7 +39,11 @@ pub struct Args {
 }
 
 pub fn run(out: &mut impl Write, args: Args) -> anyhow::Result<Outcome> {
-    let Args { sources, all, history, workspace, config, output, verbose } = args;
+    let Args { sources, all, history, mut workspace, project, config, output, verbose } = args;
+    if let Some(folder) = project {
+        let project = Project::open(&folder).with_context(|| format!("cannot use {} as the project", folder.display()));
+        workspace.project = Some(Arc::new(project?));
+    }
     let with_timeline = output.format == Format::Html;
     let report = if all || history.span.everywhere || history.span.since.is_some() {
         history.report(sources, workspace, &config, with_timeline)?

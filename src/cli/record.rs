@@ -51,11 +51,19 @@ pub fn run(out: &mut impl Write, args: Args) -> anyhow::Result<Outcome> {
     }
     let mut entries = Vec::new();
     for session in loaded.sessions {
-        let Examined { audit, disk, gate, .. } = pipeline.examine(session)?;
+        let Examined { mut audit, disk, gate, .. } = pipeline.examine(session)?;
         match &disk {
             Some(disk) => pipeline.gates.at(&output)?.survey(disk),
             None if pipeline.workspace.no_disk => {}
             None => caution("the session's directory is not here, so no files are recorded; --workspace names it"),
+        }
+        // Recording a recording again must not make an old run look as if it had today's files.
+        if let Some(disk) = disk.as_ref().filter(|_| audit.ledger.session.recorded.is_none()) {
+            let (depends, newer) = recording::depends(&audit.ledger, disk).unzip();
+            audit.ledger.session.depends = depends;
+            for file in newer.unwrap_or_default() {
+                caution(&format!("{file} is newer than the run; if it has changed since, run the agent again"));
+            }
         }
         entries.push(least(&audit, disk.as_ref(), &gate)?);
     }

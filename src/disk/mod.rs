@@ -5,6 +5,7 @@
 
 mod folder;
 mod git;
+mod project;
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -17,6 +18,7 @@ use crate::path;
 use crate::permission::{Config, Places, Policy, Reach};
 use crate::session::Session;
 use folder::Folder;
+pub use project::{Project, State};
 
 pub struct Disk {
     folder: Option<Folder>,
@@ -106,6 +108,16 @@ impl Disk {
     /// The real folder, if this is not a recording.
     pub fn root(&self) -> Option<&Path> {
         Some(&self.folder.as_ref()?.root)
+    }
+
+    /// Whether this is the very folder that the session ran in, and no stand-in for it.
+    pub fn is_original(&self) -> bool {
+        Path::new(&self.directory).canonicalize().is_ok_and(|directory| Some(&*directory) == self.root())
+    }
+
+    /// Whether this is a folder of which no content is read.
+    pub fn is_private(&self) -> bool {
+        self.folder.as_ref().is_some_and(|folder| folder.is_private)
     }
 
     /// `file`, which is in normal form, relative to the workspace.
@@ -217,7 +229,7 @@ impl Disk {
     pub fn policy(&self, session: &Session) -> Option<&Policy> {
         let load = || {
             let root = self.root()?;
-            let is_original = Path::new(&self.directory).canonicalize().is_ok_and(|directory| directory == root);
+            let is_original = self.is_original();
             let reach = if is_original { Reach::Machine } else { Reach::Folder };
             let config = Config::load(Places::new(root, reach, session.version.as_deref()).ok()?);
             let end = session.events.iter().rev().find_map(|event| event.time);

@@ -3,6 +3,7 @@
 mod expect;
 mod find;
 mod settings;
+pub mod stale;
 
 use std::collections::HashMap;
 use std::io::Read;
@@ -26,7 +27,7 @@ use settings::{Acceptance, Expectation, Glob};
 
 pub const FILE: &str = "sayso.toml";
 
-static ALL: &[&Rule] = &[&expect::RULE, &UNUSED];
+static ALL: &[&Rule] = &[&expect::RULE, &stale::RULE, &UNUSED];
 
 /// The rules of `audit`, then those of `lint`.
 pub fn rules() -> impl Iterator<Item = &'static Rule> {

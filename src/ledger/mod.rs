@@ -8,6 +8,7 @@ pub mod files;
 pub mod folded;
 mod record;
 mod rewind;
+mod scripts;
 pub mod spots;
 
 use std::collections::{BTreeMap, HashMap, HashSet};

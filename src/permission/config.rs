@@ -1,6 +1,6 @@
 //! Reads every layer of configuration and merges them as Kilo does.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -223,6 +223,32 @@ impl Config {
             newer: Vec::new(),
             own,
         }
+    }
+
+    /// The files that give the agents of these `names` their prompts and permissions, or would if they were there.
+    pub fn shaping(&self, names: &BTreeSet<&str>) -> Vec<PathBuf> {
+        let mut files = Vec::new();
+        for layer in self.places.layers() {
+            match layer {
+                Layer::File(file) | Layer::Modes(file) | Layer::Ignore(file) => files.push(file),
+                Layer::Folder(folder) => files.extend(
+                    names.iter().flat_map(|name| ["agent", "agents"].map(|at| folder.join(format!("{at}/{name}.md")))),
+                ),
+                Layer::Content(_) | Layer::Permission(_) => {}
+            }
+        }
+        let same = |name: &str| if name == "build" { "code".to_owned() } else { name.to_lowercase() };
+        let took_part = |agent: &str| names.iter().any(|name| same(name) == same(agent));
+        for File { source, settings, agent, .. } in &self.files {
+            // An agent's name need not be that of its file.
+            files.extend(agent.iter().filter(|(name, _)| took_part(name)).map(|_| source.path.clone()));
+            // Only prompts are followed. What else a configuration includes is mostly keys.
+            let defined = ["agent", "mode"].into_iter().flat_map(|holder| settings.get(holder).entries());
+            let prompts =
+                defined.filter(|each| took_part(&each.key)).filter_map(|each| each.value.get("prompt").text());
+            files.extend(prompts.flat_map(includes::named).map(|included| source.path.with_file_name(included)));
+        }
+        files
     }
 
     /// The names of the files that have changed since `time`, in Unix milliseconds.

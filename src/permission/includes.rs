@@ -9,13 +9,18 @@ use super::syntax::{Fault, Value};
 
 static INCLUDE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\$?\{file:([^}]+)\}").expect("the pattern is valid"));
 
+/// Each path that `text` includes.
+pub fn named(text: &str) -> impl Iterator<Item = &str> {
+    let live = INCLUDE.captures_iter(text).filter(|found| !found[0].starts_with('$'));
+    live.filter_map(|found| Some(found.get(1)?.as_str()))
+}
+
 /// Each path that `text`, a part of `file`, includes and that is not there. One in a home or from the root may be
 /// there on the machine that Kilo runs on.
 pub fn absent<'a>(file: &Path, text: &'a str) -> Vec<&'a str> {
-    let live = INCLUDE.captures_iter(text).filter(|found| !found[0].starts_with('$'));
     let is_absent =
         |path: &&str| !path.starts_with('~') && !crate::path::is_absolute(path) && !file.with_file_name(path).exists();
-    live.filter_map(|found| Some(found.get(1)?.as_str())).filter(is_absent).collect()
+    named(text).filter(is_absent).collect()
 }
 
 /// Refuses a configuration with a template or a prompt that is not there. Other files that it includes, such as

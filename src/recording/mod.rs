@@ -3,11 +3,13 @@
 //! The format is the serialised form of [`Session`] and [`Facts`], and recordings are kept for good.
 //! A new field needs a default. Any other change needs a new version, and a migration in [`read`].
 
+mod depends;
 mod homes;
 mod ignored;
 mod layout;
 mod trim;
 
+pub use depends::depends;
 pub use trim::LEFT_OUT;
 
 use std::collections::HashMap;

@@ -3,6 +3,7 @@
 mod call;
 pub mod thinking;
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::ops::Not;
 
@@ -92,9 +93,21 @@ pub struct Session {
     pub subagents: Vec<String>,
     /// How many records, parts and fields were of a kind that the reader does not know.
     pub skipped: usize,
+    /// Noted when it is first recorded with its files.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub depends: Option<Depends>,
     /// Set where it comes from a recording, in which it is linked already.
     #[serde(skip)]
     pub recorded: Option<Recorded>,
+}
+
+/// The agent files and scripts that a run depended on, by their paths in the project.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Depends {
+    pub sha256: BTreeMap<String, String>,
+    /// The files that the agent would have loaded, had they been there.
+    pub absent: BTreeSet<String>,
 }
 
 #[derive(Clone, Debug)]

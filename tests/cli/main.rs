@@ -23,6 +23,7 @@ mod recordings;
 mod reports;
 mod scenario;
 mod secrets;
+mod stale;
 mod support;
 mod watch;
 mod writing;
