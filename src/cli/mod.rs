@@ -48,7 +48,7 @@ enum Command {
     Audit(audit::Args),
     /// Follow a session while it runs
     Watch(watch::Args),
-    /// Have an agent audit each of its turns
+    /// Have an agent audit each of its turns, or set up a gate in CI
     Init(init::Args),
     /// Save a session and the state of its files as one file that audits anywhere
     Record(record::Args),

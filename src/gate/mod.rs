@@ -2,6 +2,7 @@
 
 mod expect;
 mod find;
+pub mod propose;
 mod settings;
 pub mod stale;
 

@@ -13,6 +13,7 @@ mod gate;
 mod history;
 mod hooks;
 mod hostile;
+mod init_ci;
 mod lint;
 mod output;
 mod permissions;
@@ -26,4 +27,6 @@ mod secrets;
 mod stale;
 mod support;
 mod watch;
+#[cfg(unix)]
+mod workflow;
 mod writing;

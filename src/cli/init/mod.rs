@@ -1,9 +1,11 @@
 //! `sayso init`
 
-use std::io::Write;
-use std::path::Path;
+mod ci;
 
-use anyhow::Context;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, ensure};
 
 use super::Outcome;
 use crate::hooks::{self, Change, Plan};
@@ -12,8 +14,11 @@ use crate::trace::discover::Project;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The agent to install into, for this project only
-    agent: Target,
+    /// The agent to install into, for this project only, or `ci`
+    target: Target,
+    /// For `ci`, the folder of recordings [default: recordings, at the top of the project]
+    #[arg(long, value_name = "DIR")]
+    recordings: Option<PathBuf>,
     /// Also send each error to the agent, so that it can do the work or correct its account
     #[arg(long)]
     feedback: bool,
@@ -34,25 +39,31 @@ enum Target {
     Claude,
     /// A Stop hook, which Codex runs once you have trusted it
     Codex,
+    /// A GitHub workflow, and a sayso.toml with expectations from the recordings
+    Ci,
 }
 
 pub fn run(out: &mut impl Write, args: &Args) -> anyhow::Result<Outcome> {
+    let is_ci = matches!(args.target, Target::Ci);
+    ensure!(!(is_ci && args.feedback), "--feedback is for an agent, and not for `init ci`");
+    ensure!(is_ci || args.recordings.is_none(), "--recordings is only for `init ci`");
     let project = Project::current()?;
     let (root, feedback) = (Path::new(project.directory()), (!args.remove).then_some(args.feedback));
-    let Plan { mut changes, kept } = match args.agent {
+    let Plan { mut changes, kept } = match args.target {
         Target::Kilo => hooks::kilo::plan(root, feedback)?,
         Target::Claude => hooks::stop::plan(root.join(".claude/settings.json"), feedback)?,
         Target::Codex => hooks::stop::plan(root.join(".codex/hooks.json"), feedback)?,
+        Target::Ci => ci::plan(root, args.recordings.as_deref(), args.remove)?,
     };
     changes.retain(|change| change.before != change.after);
     for Change { file, before, after } in &changes {
         let name = file.strip_prefix(root).unwrap_or(file).display().to_string();
-        match (before, after, args.agent) {
+        match (before, after, args.target) {
             // sayso's own files are long, and are only shown in full on request.
             (None, Some(text), Target::Kilo) if !args.dry_run => {
                 writeln!(out, "create {name} ({} lines)", text.lines().count())?
             }
-            (_, None, Target::Kilo) => writeln!(out, "remove {name}")?,
+            (_, None, Target::Kilo | Target::Ci) => writeln!(out, "remove {name}")?,
             _ => report::diff::write(
                 out,
                 &name,
@@ -67,16 +78,24 @@ pub fn run(out: &mut impl Write, args: &Args) -> anyhow::Result<Outcome> {
     }
     for file in &kept {
         let name = file.strip_prefix(root).unwrap_or(file).display();
-        super::caution(&format!("{name} has been changed since init wrote to it, so sayso's part is yours to remove"));
+        super::caution(&match (is_ci, args.remove) {
+            (true, true) => format!("{name} is not as init would write it, so it is yours to remove"),
+            (true, false) => format!("{name} is not as init would write it, and is kept; move it away for a new one"),
+            (false, _) => format!("{name} has been changed since init wrote to it, so sayso's part is yours to remove"),
+        });
     }
     let closing = match () {
         () if changes.is_empty() => "Nothing to change.",
         () if args.dry_run => "Nothing was changed.",
         () if args.remove => "Removed.",
+        () if is_ci => {
+            "Read these files, and commit them with the recordings. On GitHub, set the repository variable \
+             SAYSO_REPOSITORY to the git URL of sayso's source."
+        }
         () => "Installed. It takes effect when the agent next starts, and needs sayso on the agent's PATH.",
     };
     layout::paragraph(out, closing)?;
-    if matches!(args.agent, Target::Codex) && !args.remove && !args.dry_run {
+    if matches!(args.target, Target::Codex) && !args.remove && !args.dry_run {
         layout::paragraph(
             out,
             "Codex skips a new or changed hook, without a word, until you trust it. Start `codex` here, trust the \
