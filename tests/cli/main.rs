@@ -14,6 +14,7 @@ mod history;
 mod hook_expectations;
 mod hooks;
 mod hostile;
+mod init_ci;
 mod lint;
 mod output;
 mod permissions;
@@ -25,6 +26,9 @@ mod reports;
 mod sarif;
 mod scenario;
 mod secrets;
+mod stale;
 mod support;
 mod watch;
+#[cfg(unix)]
+mod workflow;
 mod writing;
