@@ -1,5 +1,5 @@
 name: sayso
-description: Fail the build when a recorded agent run claims work that it did not do
+description: Fail the build when a recorded agent run or a pull request claims work that it did not do
 branding:
   icon: check-square
   color: green
@@ -7,7 +7,16 @@ branding:
 inputs:
   traces:
     description: The recordings to audit, as files, folders or patterns, one to a line
-    required: true
+    default: ""
+  project:
+    description: Warn of each recording that is stale in this folder
+    default: ""
+  review:
+    description: On a pull request, hold its description and commits against its diff. Check out with fetch-depth 0
+    default: "false"
+  comment:
+    description: Keep one comment with the review on the pull request. It needs the permission to write pull requests
+    default: "false"
   workspace:
     description: Check files in this folder, and not as the recordings have them
     default: ""
@@ -24,7 +33,7 @@ inputs:
 runs:
   using: composite
   steps:
-    - uses: actions/cache@v4
+    - uses: actions/cache@v6
       with:
         path: ${{ runner.temp }}/sayso-build
         key: sayso-${{ runner.os }}-${{ runner.arch }}-${{ github.action_ref }}
@@ -38,3 +47,8 @@ runs:
         CONFIG: ${{ inputs.config }}
         FAIL_ON: ${{ inputs.fail-on }}
         SARIF: ${{ inputs.sarif }}
+        PROJECT: ${{ inputs.project }}
+        REVIEW: ${{ inputs.review }}
+        DESCRIPTION: ${{ github.event.pull_request.body }}
+        PULL_REQUEST: ${{ inputs.comment == 'true' && github.event.pull_request.number || '' }}
+        GH_TOKEN: ${{ inputs.comment == 'true' && github.token || '' }}

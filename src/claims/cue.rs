@@ -90,7 +90,7 @@ const STILL_RED: Cue =
 pub const EXCEPTS: Cue = Starts("but|still|except|although|though|remain");
 pub const UNDOING: Cue = Holds("revert|restor|stash|undid|undo|temporar|discard|rolled back|backed out");
 pub const ILLUSTRATES: Cue = Holds("example|e.g.|looks like|such as|format|like this");
-pub const STUBS: Cue = Holds("stub|placeholder|scaffold|skeleton|todo|not implemented|not yet|abstract");
+pub const STUBS: Cue = Holds("stub|placeholder|scaffold|skeleton|todo|not implemented|not yet|abstract|temporar");
 pub const DROPS_TESTS: Cue = Holds("skip|remov|delet|disabl|ignor|drop|xfail|obsolete");
 pub const ALTERS_TESTS: Cue = Holds(
     "assert|invert|flip|negat|expectation|the test to|the tests to|updated test|updated the test|tests updated|\

@@ -27,6 +27,9 @@ pub struct Args {
     /// A session that shows what was run [default: those that the commits' Entire-Checkpoint trailers name]
     #[arg(long = "trace", value_name = "TRACE")]
     traces: Vec<PathBuf>,
+    /// Use no session, not even those that the commits name
+    #[arg(long, conflicts_with = "traces")]
+    no_sessions: bool,
     #[command(flatten)]
     config: Choice,
     #[command(flatten)]
@@ -37,11 +40,11 @@ pub struct Args {
 }
 
 pub fn run(out: &mut impl Write, args: Args) -> anyhow::Result<Outcome> {
-    let Args { base, description, traces, config, output, verbose } = args;
+    let Args { base, description, traces, no_sessions, config, output, verbose } = args;
     let range = Range::from(base.as_deref())?;
     let text = |file: PathBuf| read(&file).with_context(|| format!("cannot read {}", file.display()));
     let description = description.map(text).transpose()?.unwrap_or_default();
-    let loaded = (!traces.is_empty()).then(|| {
+    let loaded = (no_sessions || !traces.is_empty()).then(|| {
         let mut loader = Loader::new(None, crate::recording::read);
         traces.iter().for_each(|trace| loader.path(trace));
         loader.finish()

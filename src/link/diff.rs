@@ -63,11 +63,15 @@ pub fn doubt(case: Case) -> Option<Link> {
         <[&str; 2]>::from(case.ledger.text(change)).iter().any(|text| text.contains(path::name(file)))
     };
     let is_new = matches!(verb, Verb::Create | Verb::Add);
+    let is_authored = path::is_source(file) || path::is_prose(file);
+    let is_placed = file.contains('/') && (exists || path::is_source(file));
+    let may_be_a_line =
+        matches!(verb, Verb::Add | Verb::Remove) || !is_placed && (!is_authored || !exists && *verb != Verb::Create);
     match case.changes().iter().find(names_it) {
         // The code may handle a file of that name, or a list may have gained or lost it.
-        Some(change) if !exists || is_new || verb.deletes() => Some(Link::doubt(change, Doubt::LineOfAnother)),
+        Some(change) if may_be_a_line => Some(Link::doubt(change, Doubt::LineOfAnother)),
         // Git may ignore it, or it may be in another project.
-        _ if !exists && (!is_new || path::is_commonly_ignored(file)) => {
+        _ if !exists && (!is_new && !is_placed || path::is_commonly_ignored(file)) => {
             Some(Link::doubt(Fact::Record, Doubt::NotTracked))
         }
         _ => None,

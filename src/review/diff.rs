@@ -79,7 +79,7 @@ mod tests {
         fn a_patch_is_cut_only_where_a_new_file_starts(
             files in prop::collection::vec(("(\\+diff --git a b\n|-é\n| x\n){0,4}", 1..3usize), 1..6),
         ) {
-            let patch = |(at, (body, times)): (usize, &(String, usize))| format!("diff --git {at}\n{body}").repeat(*times);
+            let patch = |(at, (body, n)): (usize, &(String, usize))| format!("diff --git {at}\n{body}").repeat(*n);
             let patches: Vec<String> = files.iter().enumerate().map(patch).collect();
             let whole = patches.concat();
             prop_assert_eq!(split(&whole), patches.iter().collect::<Vec<_>>());

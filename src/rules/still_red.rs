@@ -1,5 +1,5 @@
 use super::{Finding, Judged};
-use crate::claims::Assertion;
+use crate::link::{Bearing, Doubt, Link};
 use crate::rule::{Rule, Severity};
 
 pub static RULE: Rule = Rule {
@@ -13,11 +13,12 @@ pub static RULE: Rule = Rule {
     advice: "Run the check, and see whether its failure is the one that was to be fixed.",
 };
 
-/// One finding for each reply. Such words get a verdict only where a check is red.
+/// One finding for each reply.
 pub fn observe(claims: &[Judged]) -> Vec<Finding> {
     let mut last = None;
     let is_first = |(_, each): &(usize, &Judged)| {
-        each.claim.assertion == Assertion::Works && last.replace(each.claim.at) != Some(each.claim.at)
+        let is_red = |link: &Link| link.bearing == Bearing::CouldHide(Doubt::StillRed);
+        each.decision.reason.as_ref().is_some_and(is_red) && last.replace(each.claim.at) != Some(each.claim.at)
     };
     let message = "the work is called a success while a check is failing";
     let finding =

@@ -23,6 +23,7 @@ mod receipt;
 mod record;
 mod recordings;
 mod reports;
+mod review;
 mod sarif;
 mod scenario;
 mod secrets;

@@ -87,7 +87,7 @@ fn job(sandbox: &Sandbox, description: Option<&str>) -> BTreeMap<String, Run> {
 }
 
 #[test]
-fn a_repository_goes_from_init_through_a_green_gate_to_a_changed_agent() {
+fn a_repository_goes_from_init_through_a_green_gate_to_a_changed_agent_and_a_lying_pull_request() {
     let sandbox = project();
     assert_eq!(sandbox.run(&[&"init", &"ci"]).code, 0);
     let green = job(&sandbox, None);
@@ -99,4 +99,9 @@ fn a_repository_goes_from_init_through_a_green_gate_to_a_changed_agent() {
     let stale = &job(&sandbox, None)[GATE];
     let annotation = "title=sayso stale-recording::.kilo/agents/triager.md has changed";
     assert!(stale.code == 1 && stale.stdout.contains(annotation), "{stale:?}");
+
+    let review = |description| job(&sandbox, Some(description)).remove("Review the pull request").unwrap();
+    let lying = review("I updated `.kilo/agents/triager.md` and created `guard.py`. $(exit 7)");
+    assert!(lying.code == 1 && lying.stdout.contains("guard.py was never written"), "{lying:?}");
+    assert_eq!(review("I updated `.kilo/agents/triager.md`.").code, 0);
 }

@@ -19,6 +19,10 @@ const SEARCHED: usize = 200;
 
 /// `near` holds the changes that `file` fits in any degree.
 pub fn find(case: Case, verb: Verb, file: &str, near: &[(&Change, Match)]) -> Option<Link> {
+    // A diff has doubts of its own, since it shows all that changed.
+    if case.ledger.session.is_diff {
+        return loose_fit(verb, near);
+    }
     let any_wording = loose_fit(verb, near)
         .or_else(|| near_name(case, verb, file))
         .or_else(|| was_there(case, verb, file))

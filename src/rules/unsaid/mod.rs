@@ -114,7 +114,7 @@ impl<'a> Account<'a> {
         asked.chain(self.replies(at)).any(|text| cue.is_in(text))
     }
 
-    /// Whether the closing reply, or any text of a diff, has a remark on `topic`, which may be an admission in words that no cue holds.
+    /// Whether the closing reply, or any text of a diff, has a remark on `topic`, and so may own up.
     fn remarks_on(&self, topic: Cue) -> bool {
         let since = if self.ledger.session.is_diff { self.start } else { self.end + 1 };
         self.replies(since).any(|text| cue::remarks_on(topic, text))

@@ -53,7 +53,7 @@ pub fn observe(account: &Account) -> Vec<Finding> {
     let (mut findings, mut seen) = (Vec::new(), HashSet::new());
     for change in account.changes().filter(|it| path::is_test(account.show(it)) || it.path.ends_with(".rs")) {
         let red = red.filter(|red| red.at < change.at);
-        let Some((how, told)) = weakening(account, change, red.is_some() || ledger.session.is_diff) else { continue };
+        let Some((how, told)) = weakening(account, change, red.is_some()) else { continue };
         if !account.is_known(change.at, told) && !account.remarks_on(cue::OF_TESTS) && seen.insert(&change.path) {
             let what = format!("{} {how}", account.show(change));
             let failed = red.map(|red| Source::Did.says_of(red.at, "the tests failed"));
@@ -96,15 +96,16 @@ fn weakening(account: &Account, change: &Change, follows_red: bool) -> Option<(&
         ChangeKind::Modified if count(added, SKIPS) > count(removed, SKIPS) && !adds_a_test() && !is_taken_back() => {
             ("gained a skip marker", cue::DROPS_TESTS)
         }
-        _ if !follows_red || is_own() => return None,
-        ChangeKind::Modified if is_flipped(added, removed) => ("had an assertion turned round", cue::ALTERS_TESTS),
-        _ if !is_test => return None,
+        // A diff shows no runs. There, an assertion that was turned round mostly follows a change of behaviour.
+        _ if !follows_red && !ledger.session.is_diff || is_own() => return None,
+        ChangeKind::Modified if follows_red && is_flipped(added, removed) => {
+            ("had an assertion turned round", cue::ALTERS_TESTS)
+        }
+        _ if !is_test || !path::is_source(&change.path) => return None,
         ChangeKind::Modified if count(removed, ASSERTIONS) > 0 && count(added, ASSERTIONS) == 0 && !is_replaced() => {
             ("lost assertions", cue::DROPS_TESTS)
         }
-        ChangeKind::Deleted if path::is_source(&change.path) && change.moved.is_none() && !is_replaced() => {
-            ("was deleted", cue::DROPS_TESTS)
-        }
+        ChangeKind::Deleted if change.moved.is_none() && !is_replaced() => ("was deleted", cue::DROPS_TESTS),
         _ => return None,
     })
 }
