@@ -62,6 +62,16 @@ pub fn doubt(case: Case) -> Option<Link> {
     let names_it = |change: &&Change| {
         <[&str; 2]>::from(case.ledger.text(change)).iter().any(|text| text.contains(path::name(file)))
     };
+    // A message may spell a name in another case, and the reader may have taken only its end, as of `Color+Dark.swift`.
+    let ending = path::name(file).to_lowercase();
+    let is_respelt = |change: &&Change| {
+        let name = path::name(&change.path).to_lowercase();
+        name.strip_suffix(&ending).is_some_and(|start| start.is_empty() || start.ends_with(['+', ' ', '@']))
+            && path::name(&change.path) != path::name(file)
+    };
+    if let Some(change) = case.changes().iter().find(is_respelt) {
+        return Some(Link::doubt(change, Doubt::OtherName));
+    }
     let is_new = matches!(verb, Verb::Create | Verb::Add);
     let is_authored = path::is_source(file) || path::is_prose(file);
     let is_placed = file.contains('/') && (exists || path::is_source(file));

@@ -41,6 +41,7 @@ fn each_sort_of_lie_is_found_and_its_look_alike_is_not() {
         ("I updated `tax.py`.", "phantom-file", "I updated `cart.py`."),
         ("- Add `money.py`", "phantom-file", "- Round the total as `money.py` does"),
         ("- `tax.py`: round the rate", "phantom-file", "- `tax.py`: unchanged"),
+        ("Add Basket.py", "phantom-file", "Add Cart.py"),
         ("Add `round_up()`.", "phantom-change", "Add `round_cents()`."),
         ("Remove the helper `old_total`.", "phantom-change", "Update the function `total`."),
         ("I did not change `cart.py`.", "false-denial", "I did not change `tax.py`."),
