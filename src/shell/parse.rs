@@ -49,7 +49,15 @@ pub fn tokens(line: &str) -> Option<Vec<Token>> {
     if line.len() > LONGEST_LINE || line.matches("$(").count() + line.matches("${").count() > MOST_EXPANSIONS {
         return None;
     }
-    brush_parser::uncached_tokenize_str(line, &brush_parser::TokenizerOptions::default()).ok()
+    let tokenise = |line: &str| brush_parser::uncached_tokenize_str(line, &brush_parser::TokenizerOptions::default());
+    if !line.contains("<<") {
+        return tokenise(line).ok();
+    }
+    // The tokeniser never returns if the input ends on the line of a here-document whose tag is empty. A backslash
+    // may take away the first of these line breaks.
+    let mut tokens = tokenise(&format!("{line}\n\n")).ok()?;
+    while tokens.pop_if(|token| token.to_str() == "\n").is_some() {}
+    Some(tokens)
 }
 
 fn program(line: &str) -> Option<ast::Program> {
