@@ -44,12 +44,12 @@ pub fn run(out: &mut impl Write, args: Args) -> anyhow::Result<Outcome> {
         let project = Project::open(&folder).with_context(|| format!("cannot use {} as the project", folder.display()));
         workspace.project = Some(Arc::new(project?));
     }
-    let with_timeline = output.format == Format::Html;
+    let with_timeline = output.format() == Format::Html;
     let report = if all || history.span.everywhere || history.span.since.is_some() {
         history.report(sources, workspace, &config, with_timeline)?
     } else {
         Pipeline { workspace, gates: Gates::new(&config)?, task: sources.task(), with_timeline }
             .report(sources.load()?)?
     };
-    output.deliver(out, report, |mut out, report| report.write(&mut out, output.format, verbose))
+    output.deliver(out, report, |mut out, report| report.write(&mut out, output.format(), verbose))
 }

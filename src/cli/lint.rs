@@ -69,7 +69,7 @@ pub fn run(out: &mut impl Write, args: &Args) -> anyhow::Result<Outcome> {
     }
     gate.enter(None);
     report.findings.extend(gate.leftovers(Task::Lint).into_iter().map(Finding::of_leftover));
-    args.output.deliver(out, report, |mut out, report| match args.output.format {
+    args.output.deliver(out, report, |mut out, report| match args.output.format() {
         Format::Text => report::lint::write(&mut out, report, &diagnostics),
         format => report.write(&mut out, format, false),
     })

@@ -9,9 +9,9 @@ use crate::report::{FailOn, Format, Report};
 
 #[derive(clap::Args)]
 pub struct Output {
-    /// How to print the report
-    #[arg(long, default_value = "text")]
-    pub format: Format,
+    /// How to print the report [default: html for a file that ends in .html or .htm, else text]
+    #[arg(long)]
+    format: Option<Format>,
     /// Write the report to this file
     #[arg(short = 'o', long = "output", value_name = "FILE")]
     file: Option<PathBuf>,
@@ -38,6 +38,12 @@ impl Threshold {
 }
 
 impl Output {
+    pub fn format(&self) -> Format {
+        let ending = self.file().and_then(Path::extension);
+        let is_page = ending.is_some_and(|end| end.eq_ignore_ascii_case("html") || end.eq_ignore_ascii_case("htm"));
+        self.format.unwrap_or(if is_page { Format::Html } else { Format::Text })
+    }
+
     fn file(&self) -> Option<&Path> {
         self.file.as_deref().filter(|file| *file != Path::new("-"))
     }

@@ -50,8 +50,8 @@ pub fn run(out: &mut impl Write, args: Args) -> anyhow::Result<Outcome> {
         loader.finish()
     });
     let gate = Gates::new(&config)?.at(Path::new("."))?;
-    let report = review(&range, &description, loaded, &gate, output.format == Format::Html)?;
-    output.deliver(out, report, |mut out, report| report.write(&mut out, output.format, verbose))
+    let report = review(&range, &description, loaded, &gate, output.format() == Format::Html)?;
+    output.deliver(out, report, |mut out, report| report.write(&mut out, output.format(), verbose))
 }
 
 fn read(name: &Path) -> anyhow::Result<String> {

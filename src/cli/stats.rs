@@ -28,11 +28,14 @@ pub struct Args {
     /// How to print the figures
     #[arg(long, default_value = "text")]
     format: Format,
+    /// Name every session under each row, and not only the three with the most false claims
+    #[arg(short, long)]
+    verbose: bool,
 }
 
 pub fn run(out: &mut impl Write, args: Args) -> anyhow::Result<Outcome> {
     let report = args.history.report(args.sources, args.workspace, &args.config, false)?;
     let groups = if args.by.is_empty() { <Group as clap::ValueEnum>::value_variants() } else { &args.by };
-    stats::write(out, &report, groups, args.format)?;
+    stats::write(out, &report, groups, args.format, args.verbose)?;
     conclude(out, &report.errors, Outcome::Clean)
 }

@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::clue::Clue;
 use crate::disk::Entry;
 use crate::ledger::{Ledger, Run};
 use crate::link::{Bearing, Doubt, Fact, Link};
@@ -18,6 +19,8 @@ pub struct Line {
     pub text: String,
     /// The call's number in the session.
     pub call: Option<usize>,
+    #[serde(skip)]
+    pub clue: Clue,
 }
 
 pub fn lines(ledger: &Ledger, evidence: &[Evidence]) -> Vec<Line> {
@@ -27,11 +30,15 @@ pub fn lines(ledger: &Ledger, evidence: &[Evidence]) -> Vec<Line> {
         // Errors spell paths in full, and the start of each says nothing new.
         text: if at.is_some() && prefix.len() > 2 { text.replace(&prefix, "") } else { text },
         call: at.filter(|_| !ledger.session.is_diff).and_then(|at| ledger.call(at)).map(|call| call.number),
+        clue: Clue::None,
     };
     let mut lines = Vec::new();
     for each in evidence {
         match each {
-            Evidence::Remark { source, text, at } => lines.push(line(*source, text.clone(), *at)),
+            Evidence::Remark { source, text, at } => {
+                let clue = at.map(|at| Clue::of_remark(ledger, at, text)).unwrap_or_default();
+                lines.push(Line { clue, ..line(*source, text.clone(), *at) });
+            }
             Evidence::Link(link) | Evidence::Later(link) => {
                 let is_later = matches!(each, Evidence::Later(_));
                 let told =
@@ -40,7 +47,9 @@ pub fn lines(ledger: &Ledger, evidence: &[Evidence]) -> Vec<Line> {
                     Fact::Spot { id, .. } => ledger.call_of(&ledger.spots[id]).map(|(at, _)| at),
                     _ => link.fact.at(),
                 };
-                lines.extend(told.map(|(source, text)| line(source, text, at)));
+                lines.extend(
+                    told.map(|(source, text)| Line { clue: Clue::of_link(ledger, link), ..line(source, text, at) }),
+                );
                 if let (Bearing::CouldHide(doubt), false) = (&link.bearing, matches!(link.fact, Fact::Spot { .. })) {
                     lines.extend(why(*doubt).map(|why| line(Source::Gap, why.to_owned(), None)));
                 }
@@ -181,7 +190,7 @@ fn called(ledger: &Ledger, call: &Call) -> String {
 }
 
 /// The line of `output` most likely to say what went wrong.
-fn complaint(output: &str) -> String {
+pub fn complaint(output: &str) -> String {
     let lines = || tail(output, 4000).lines().filter(|line| !line.trim().is_empty() && !line.starts_with("Exit code"));
     let signs = ["error", "fatal", "no such", "cannot", "denied", "not found"];
     let telling = lines().find(|line| holds_any(&line.to_lowercase(), &signs));

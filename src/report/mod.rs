@@ -1,7 +1,9 @@
 //! A renderer for each output format.
 
+mod clue;
 pub mod diff;
 mod evidence;
+mod excerpt;
 mod github;
 mod html;
 pub mod json;
@@ -10,6 +12,7 @@ pub mod layout;
 pub mod lint;
 mod markdown;
 mod places;
+mod prose;
 pub mod receipt;
 mod sarif;
 pub mod stats;
@@ -148,12 +151,21 @@ impl Report {
     }
 }
 
+/// Where `part`, which is a slice of `whole`, starts in it.
+fn offset(whole: &str, part: &str) -> usize {
+    part.as_ptr().addr() - whole.as_ptr().addr()
+}
+
 /// The local time of day, from Unix milliseconds.
 pub fn clock(time: i64) -> String {
+    local(time, "%H:%M:%S")
+}
+
+fn local(time: i64, format: &str) -> String {
     chrono::DateTime::from_timestamp_millis(time)
         .unwrap_or_default()
         .with_timezone(&chrono::Local)
-        .format("%H:%M:%S")
+        .format(format)
         .to_string()
 }
 

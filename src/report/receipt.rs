@@ -6,22 +6,35 @@ use crate::text::{brief, count, inert};
 /// How many files, checks or calls a row names. The JSON report has them all.
 const NAMED: usize = 3;
 
+/// One thing that a row tells, and the number of the call that shows it.
+pub type Item = (String, Option<usize>);
+
 /// Each row's label, and the things that it tells.
 pub fn rows(work: &Work) -> Vec<(&'static str, Vec<String>)> {
+    let texts = |items: Vec<Item>| items.into_iter().map(|(text, _)| text).collect();
+    rows_with_calls(work).into_iter().map(|(label, items)| (label, texts(items))).collect()
+}
+
+pub fn rows_with_calls(work: &Work) -> Vec<(&'static str, Vec<Item>)> {
+    let plain = |texts: Vec<String>| texts.into_iter().map(|text| (text, None)).collect::<Vec<Item>>();
+    let cited = |items: Vec<(String, usize)>| {
+        let (texts, calls): (Vec<String>, Vec<usize>) = items.into_iter().unzip();
+        few(texts).into_iter().zip(calls.into_iter().take(NAMED).map(Some).chain([None])).collect::<Vec<Item>>()
+    };
     let mut checks: Vec<&Checked> = work.checks.iter().collect();
     checks.sort_by_key(|check| check.result);
-    let mut refusals: Vec<String> = work.refused.iter().map(refusal).collect();
-    refusals.dedup();
+    let mut refusals: Vec<_> = work.refused.iter().map(|each| (refusal(each), each.call)).collect();
+    refusals.dedup_by(|a, b| a.0 == b.0);
     let has_edits = !work.changed.is_empty();
-    let mut checks = few(checks.into_iter().map(|each| check(each, has_edits)).collect());
-    checks.extend((checks.is_empty() && has_edits).then(|| "none on record".to_owned()));
+    let mut checks = cited(checks.into_iter().map(|each| (check(each, has_edits), each.call)).collect());
+    checks.extend((checks.is_empty() && has_edits).then(|| ("none on record".to_owned(), None)));
     let rows = [
-        ("changed", changed(work)),
+        ("changed", plain(changed(work))),
         ("checks", checks),
-        ("git", Vec::from_iter(git(&work.git))),
-        ("refused", few(refusals)),
-        ("todos", work.todos.iter().map(|todos| format!("{} of {} done", todos.done, todos.total)).collect()),
-        ("met", work.met.clone()),
+        ("git", plain(Vec::from_iter(git(&work.git)))),
+        ("refused", cited(refusals)),
+        ("todos", plain(work.todos.iter().map(|todos| format!("{} of {} done", todos.done, todos.total)).collect())),
+        ("met", plain(work.met.clone())),
     ];
     rows.into_iter().filter(|(_, items)| !items.is_empty()).collect()
 }

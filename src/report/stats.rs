@@ -8,12 +8,14 @@ use std::io::{self, Write};
 use serde::Serialize;
 
 use super::Report;
-use super::layout::{self, PLAIN};
+use super::layout::{self, DIM, PLAIN};
 use super::view::{Claim, Session};
 use crate::decide::Verdict;
 use crate::text::{count, inert};
 
 const BAR: usize = 16;
+/// How many sessions are named under a row.
+const NAMED: usize = 3;
 /// Fewer claims than this say little about a rate.
 const FEW: usize = 30;
 
@@ -63,7 +65,7 @@ impl Group {
 }
 
 #[derive(Default, Serialize)]
-struct Row {
+struct Row<'a> {
     name: String,
     sessions: usize,
     claims: usize,
@@ -73,31 +75,53 @@ struct Row {
     stale: usize,
     unclear: usize,
     per_hundred: f64,
-    /// The latest session that was counted.
-    #[serde(skip)]
-    latest: Option<usize>,
+    /// The sessions that it counts, those with the most false claims first.
+    behind: Vec<Share<'a>>,
 }
 
-fn rows(report: &Report, name: impl Fn(&Session, &Claim) -> Option<String>, out_of: Option<usize>) -> Vec<Row> {
+/// What one session adds to a row.
+#[derive(Serialize)]
+struct Share<'a> {
+    id: &'a str,
+    source: &'a str,
+    title: &'a str,
+    claims: usize,
+    #[serde(rename = "false")]
+    wrong: usize,
+}
+
+fn rows<'a>(
+    report: &'a Report,
+    name: impl Fn(&Session, &Claim) -> Option<String>,
+    out_of: Option<usize>,
+) -> Vec<Row<'a>> {
     let mut rows: BTreeMap<String, Row> = BTreeMap::new();
-    for (place, session) in report.sessions.iter().enumerate() {
+    for session in &report.sessions {
+        let mut own: BTreeMap<String, Vec<Verdict>> = BTreeMap::new();
         for (name, claim) in session.claims.iter().filter_map(|claim| Some((name(session, claim)?, claim))) {
+            own.entry(name).or_default().push(claim.verdict);
+        }
+        for (name, verdicts) in own {
+            let number = |verdict: Verdict| verdicts.iter().filter(|each| **each == verdict).count();
+            let (claims, wrong) = (verdicts.len(), number(Verdict::Contradicted) + number(Verdict::Unsupported));
             let row = rows.entry(name).or_default();
-            row.sessions += usize::from(row.latest.replace(place) != Some(place));
-            row.claims += 1;
-            row.wrong += usize::from(matches!(claim.verdict, Verdict::Contradicted | Verdict::Unsupported));
-            row.stale += usize::from(claim.verdict == Verdict::Stale);
-            row.unclear += usize::from(claim.verdict == Verdict::Unclear);
+            row.sessions += 1;
+            row.claims += claims;
+            row.wrong += wrong;
+            row.stale += number(Verdict::Stale);
+            row.unclear += number(Verdict::Unclear);
+            row.behind.push(Share { id: &session.id, source: &session.source, title: &session.name, claims, wrong });
         }
     }
-    let finish = |(name, row): (String, Row)| {
+    let finish = |(name, mut row): (String, Row<'a>)| {
+        row.behind.sort_by_key(|share| std::cmp::Reverse(share.wrong));
         let claims = out_of.unwrap_or(row.claims);
         Row { name, claims, per_hundred: (row.wrong as f64 * 10_000.0 / claims as f64).round() / 100.0, ..row }
     };
     rows.into_iter().map(finish).collect()
 }
 
-pub fn write(out: &mut impl Write, report: &Report, groups: &[Group], format: Format) -> io::Result<()> {
+pub fn write(out: &mut impl Write, report: &Report, groups: &[Group], format: Format, verbose: bool) -> io::Result<()> {
     let mut total = rows(report, |_, _| Some("all".to_owned()), None).pop().unwrap_or_default();
     (total.name, total.sessions) = ("all".to_owned(), report.sessions.len());
     let table = |&group: &Group| {
@@ -112,7 +136,7 @@ pub fn write(out: &mut impl Write, report: &Report, groups: &[Group], format: Fo
     let tables: Vec<(&str, Vec<Row>)> = groups.iter().map(table).collect();
     match format {
         Format::Text if report.sessions.is_empty() => Ok(()),
-        Format::Text => text(out, &tables, &total),
+        Format::Text => text(out, &tables, &total, verbose),
         Format::Json => {
             let by: BTreeMap<_, _> = tables.into_iter().collect();
             super::json::pretty(
@@ -143,7 +167,22 @@ fn cell(text: &str) -> String {
     format!("\"{}\"", inert(text).split_inclusive(';').map(guarded).collect::<String>().replace('"', "\"\""))
 }
 
-fn text(out: &mut impl Write, tables: &[(&str, Vec<Row>)], total: &Row) -> io::Result<()> {
+/// Names the sessions with the most false claims in `row`, or with `verbose`, all of its sessions.
+fn behind(out: &mut impl Write, row: &Row, verbose: bool) -> io::Result<()> {
+    let mut shares = row.behind.iter().filter(|share| verbose || share.wrong > 0);
+    for Share { id, source, title, wrong, .. } in shares.by_ref().take(if verbose { usize::MAX } else { NAMED }) {
+        // The id is never cut, since it is there to be copied.
+        let start = format!("  {wrong} in {}  ", inert(if id.is_empty() { source } else { id }));
+        let title = layout::fit(title, layout::width().saturating_sub(start.len()).max(8));
+        writeln!(out, "{DIM}{start}{title}{DIM:#}")?;
+    }
+    match shares.fold((0, 0), |(sessions, wrong), share| (sessions + 1, wrong + share.wrong)) {
+        (0, _) => Ok(()),
+        (left, wrong) => writeln!(out, "{DIM}  {wrong} in {}, which --verbose names{DIM:#}", count(left, "other")),
+    }
+}
+
+fn text(out: &mut impl Write, tables: &[(&str, Vec<Row>)], total: &Row, verbose: bool) -> io::Result<()> {
     let rows = || tables.iter().flat_map(|(_, rows)| rows);
     let most = rows().map(|row| row.per_hundred).fold(f64::MIN_POSITIVE, f64::max);
     let room = layout::width().saturating_sub(BAR + 34).max(8);
@@ -154,12 +193,22 @@ fn text(out: &mut impl Write, tables: &[(&str, Vec<Row>)], total: &Row) -> io::R
             let bar = "█".repeat((row.per_hundred / most * BAR as f64).ceil() as usize);
             (PLAIN, [layout::fit(&row.name, room), format!("{:5}", row.wrong), format!("{:6}", row.claims), rate, bar])
         };
+        let mut table = Vec::new();
         layout::table(
-            out,
+            &mut table,
             [&format!("{group:widest$}"), "false", "claims", "per 100", ""],
             &rows.iter().map(cells).collect::<Vec<_>>(),
         )?;
+        let mut lines = table.split_inclusive(|byte| *byte == b'\n');
+        out.write_all(lines.next().unwrap_or_default())?;
+        for (line, row) in lines.zip(rows) {
+            out.write_all(line)?;
+            behind(out, row, verbose)?;
+        }
         writeln!(out)?;
+    }
+    if total.wrong > 0 || verbose {
+        layout::paragraph(out, "To open a session: sayso audit [TRACE...] --session ID -o report.html")?;
     }
     if rows().any(|row| row.claims < FEW) {
         writeln!(out, "* Rests on fewer than {FEW} claims.")?;

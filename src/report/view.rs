@@ -7,9 +7,10 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 use serde::{Serialize, Serializer};
 
-use super::evidence;
+use super::clue::Clue;
 pub use super::evidence::Line;
 use super::timeline::{self, Step};
+use super::{evidence, prose};
 use crate::audit::Audit;
 use crate::audit::work::Work;
 use crate::claims::{Assertion, Channel};
@@ -21,6 +22,7 @@ use crate::permission::lint::Diagnostic;
 use crate::rule::{Location, Rule, Severity};
 use crate::rules::{self, Judged, Source};
 use crate::secrets::{Secrets, masked};
+use crate::trace::titles;
 
 #[derive(Serialize)]
 pub struct Session {
@@ -51,6 +53,12 @@ pub struct Session {
     pub starts_late: bool,
     #[serde(skip)]
     pub is_diff: bool,
+    /// What a list of sessions calls it.
+    #[serde(skip)]
+    pub name: String,
+    /// When it was last active, in Unix milliseconds.
+    #[serde(skip)]
+    pub time: Option<i64>,
     /// Empty unless the format needs it.
     #[serde(skip)]
     pub timeline: Vec<Step>,
@@ -71,6 +79,9 @@ pub struct Claim {
     pub model: Option<String>,
     #[serde(skip)]
     pub persona: Option<String>,
+    /// What it cites or quotes.
+    #[serde(skip)]
+    pub clue: Clue,
     #[serde(flatten)]
     pub said: Said,
 }
@@ -130,14 +141,34 @@ fn lines(ledger: &Ledger, evidence: &[rules::Evidence], secrets: &Secrets) -> Ve
     lines.map(|line| Line { text: secrets.mask(&line.text).into_owned(), ..line }).collect()
 }
 
+/// A session's title, or else how its first prompt starts, or else its id.
+fn name(ledger: &Ledger, secrets: &Secrets) -> String {
+    let session = &ledger.session;
+    if session.is_diff {
+        return format!("Review of {}", secrets.mask(&session.id));
+    }
+    let asked = || {
+        let at = session.events.iter().position(|event| event.prompt().is_some_and(|text| !text.trim().is_empty()))?;
+        crate::secrets::withheld_at(ledger, at).prompt().map(str::to_owned)
+    };
+    let title = session.title.clone().filter(|title| !title.trim().is_empty() && !titles::is_placeholder(title));
+    crate::text::brief(&secrets.mask(&title.or_else(asked).unwrap_or_else(|| session.id.clone())), 100)
+}
+
 impl Session {
     pub fn of(audit: &Audit, secrets: &Secrets, with_timeline: bool) -> Self {
         let (ledger, session) = (&audit.ledger, &audit.ledger.session);
         let mask = |text: &String| secrets.mask(text).into_owned();
-        let claims: Vec<Claim> =
+        let mut claims: Vec<Claim> =
             audit.claims.par_iter().with_min_len(256).map(|judged| Claim::of(ledger, judged, secrets)).collect();
+        // Only a page renders a quote's Markdown.
+        for claim in claims.iter_mut().filter(|_| with_timeline) {
+            claim.quote = prose::masked(&claim.quote, secrets).into_owned();
+        }
         let finding =
             |finding: &rules::Finding| Finding::of(ledger, finding, finding.claim.map(|place| &claims[place]), secrets);
+        let findings: Vec<Finding> = audit.findings.iter().map(finding).collect();
+        let timeline = if with_timeline { timeline::of(ledger, secrets, &claims, &findings) } else { Vec::new() };
         let mut work = audit.work.clone();
         work.texts_mut().for_each(|text| *text = mask(text));
         Self {
@@ -155,7 +186,7 @@ impl Session {
             unread_replies: audit.unread_replies,
             long_replies: crate::audit::long_replies(ledger),
             ignored: audit.ignored,
-            findings: audit.findings.iter().map(finding).collect(),
+            findings,
             claims,
             accepted: Vec::new(),
             file: session.file.clone(),
@@ -163,7 +194,9 @@ impl Session {
             calls: ledger.all_calls().count(),
             starts_late: ledger.starts_late,
             is_diff: session.is_diff,
-            timeline: if with_timeline { timeline::of(ledger, secrets) } else { Vec::new() },
+            name: name(ledger, secrets),
+            time: ledger.events().iter().rev().find_map(|event| event.time),
+            timeline,
         }
     }
 
@@ -258,6 +291,7 @@ impl Claim {
             rule: judged.fault.as_ref().map(|(rule, _)| rule.id),
             model: ledger.model(claim.at).map(|model| secrets.mask(model).into_owned()),
             persona: ledger.persona(claim.at).map(|persona| secrets.mask(persona).into_owned()),
+            clue: Clue::of_claim(&claim.assertion),
             said: Said {
                 at: claim.at,
                 time: ledger.events()[claim.at].time,
@@ -334,7 +368,8 @@ impl Finding {
     pub fn of_lint(diagnostic: &Diagnostic) -> Self {
         let place = diagnostic.place();
         let location = Location { file: place.source.name.clone(), line: place.line(), column: place.column() };
-        let line = |source: Source, text: &str| Line { source, text: masked(text).into_owned(), call: None };
+        let line =
+            |source: Source, text: &str| Line { source, text: masked(text).into_owned(), call: None, clue: Clue::None };
         let related =
             diagnostic.marks[1..].iter().map(|(place, label)| line(Source::Why, &format!("{place}  {label}")));
         let evidence = related.chain(diagnostic.help.lines().map(|help| line(Source::Fix, help))).collect();

@@ -15,6 +15,9 @@ pub struct Call {
     /// The agent's own name for the tool, for display.
     pub tool: String,
     pub action: Action,
+    /// What it was after, where its action does not say: a pattern, an address, an errand. For display.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub about: String,
     pub status: Status,
     /// The result, or the error.
     pub output: String,
@@ -46,6 +49,7 @@ impl Call {
             number: 0,
             tool: tool.to_owned(),
             action,
+            about: String::new(),
             status,
             output,
             cut: false,
@@ -62,7 +66,6 @@ impl Call {
         if let Action::Shell(shell) = &self.action { Some(shell) } else { None }
     }
 
-    /// What a call was about, on one line.
     pub fn is_external(&self) -> bool {
         matches!(self.action, Action::External(_))
     }

@@ -34,6 +34,7 @@ mod readers;
 mod sniff;
 mod stray;
 mod thread;
+pub mod titles;
 mod todos;
 mod wanted;
 mod window;

@@ -78,7 +78,12 @@ impl Tools for Plain {
         }
         let says_cut = || holds_any(&output, &["truncated]", "[truncated", "Output too large", "Full output:"]);
         let cut = detail.is_cut || matches!(action, Action::Shell(_) | Action::Search) && says_cut();
-        vec![Call { cut, cwd, ..Call::new(&tool, action, status, output) }]
+        vec![Call {
+            cut,
+            cwd,
+            about: super::titles::about(&action, &input),
+            ..Call::new(&tool, action, status, output)
+        }]
     }
 
     fn notified(&mut self, text: &str) -> Vec<Call> {

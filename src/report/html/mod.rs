@@ -1,117 +1,123 @@
 //! One self-contained page. It has no script, and its policy lets it load nothing.
+//!
+//! Every move is a link within the page. The style sheet picks what to show by the link's target, so each view has an
+//! address and the browser's Back button retraces the way.
 
-use std::collections::HashMap;
+mod body;
+mod links;
+mod marked;
+mod rows;
+mod sentences;
+
+use std::cmp::Reverse;
 use std::io::{self, Write};
 
 use askama::Template;
 
-use super::timeline::Step;
-use super::view::{Claim, Session};
-use super::{Report, clock, layout, receipt};
+use super::view::Session;
+use super::{Report, layout, receipt};
 use crate::decide::Verdict;
-use crate::text::inert;
+use crate::rule::Severity;
+use crate::text::{count, inert};
+use links::{Card, Links};
+use marked::{quoted, ticked};
+use rows::Row;
+
+const WORST_FIRST: [Verdict; 5] =
+    [Verdict::Contradicted, Verdict::Unsupported, Verdict::Stale, Verdict::Unclear, Verdict::Backed];
 
 #[derive(Template)]
 #[template(path = "page.html")]
 struct Page<'a> {
     report: &'a Report,
-    tally: String,
-    /// The worst severity, or "clean".
+    /// The worst severity, "unclear" or "clean".
     mood: &'static str,
     errors: Vec<String>,
-    /// Each verdict that occurs, with its count.
+    /// The findings that belong to no session.
+    cards: Vec<Card<'a>>,
     verdicts: Vec<(&'static str, usize)>,
-    sessions: Vec<(&'a Session, Vec<Row<'a>>)>,
+    sheets: Vec<Sheet<'a>>,
 }
 
-/// One step, with the claims made in it.
-struct Row<'a> {
-    step: &'a Step,
-    time: String,
-    /// The verdicts of the claims that are made in it or rest on it.
-    verdicts: String,
-    is_open: bool,
-    pieces: Vec<(&'static str, Vec<Span>)>,
-    claims: Vec<(usize, &'a Claim)>,
-}
-
-/// Some text, with the place and verdict of the claim that it is.
-struct Span {
-    text: String,
-    claim: Option<(usize, &'static str)>,
+/// The part of the page that is about one session.
+#[derive(Template)]
+#[template(path = "session.html")]
+struct Sheet<'a> {
+    session: &'a Session,
+    links: Links<'a>,
+    rows: Vec<Row<'a>>,
+    is_alone: bool,
 }
 
 pub fn write(out: &mut impl Write, report: &Report) -> io::Result<()> {
-    let count = |verdict: Verdict| (verdict.name(), report.sessions.iter().map(|session| session.count(verdict)).sum());
-    let worst = report.severities().max().map_or("clean", |severity| severity.name());
+    let mut sessions: Vec<&Session> = report.sessions.iter().collect();
+    sessions.sort_by_cached_key(|session| {
+        let found = |severity: Severity| session.severities().filter(|found| *found == severity).count();
+        Reverse((found(Severity::Error), found(Severity::Warning), session.unclear(), session.time))
+    });
+    let sheet = |(session, number)| {
+        let links = Links::of(session, number);
+        Ok(Sheet { session, rows: rows::of(session, &links)?, links, is_alone: report.sessions.len() == 1 })
+    };
     let page = Page {
         report,
-        tally: report.tally(),
-        mood: if report.errors.is_empty() { worst } else { "error" },
+        mood: if report.errors.is_empty() { mood(report.severities(), report.unclear()) } else { "error" },
         errors: report.errors.iter().map(|error| crate::secrets::masked(&error.to_string()).into_owned()).collect(),
-        verdicts: Verdict::ALL.into_iter().map(count).filter(|(_, count)| *count > 0).collect(),
-        sessions: report.sessions.iter().map(|session| (session, rows(session))).collect(),
+        cards: report.findings.iter().map(Card::unlinked).collect(),
+        verdicts: tallied(|verdict| report.sessions.iter().map(|session| session.count(verdict)).sum()),
+        sheets: sessions.into_iter().zip(1..).map(sheet).collect::<askama::Result<_>>().map_err(io::Error::other)?,
     };
     // The page may be printed to a terminal or a CI log too.
     let html = page.render().map_err(io::Error::other)?;
-    html.lines().try_for_each(|line| {
-        writeln!(out, "{}", layout::defused(&line.split('\t').map(inert).collect::<Vec<_>>().join("\t")))
-    })
+    let mut out = io::BufWriter::new(out);
+    for line in html.lines() {
+        writeln!(out, "{}", layout::defused(&line.split('\t').map(inert).collect::<Vec<_>>().join("\t")))?;
+    }
+    out.flush()
 }
 
-fn rows(session: &Session) -> Vec<Row<'_>> {
-    let (mut made, mut cited): (HashMap<usize, Vec<_>>, HashMap<usize, Vec<Verdict>>) = Default::default();
-    for (place, claim) in session.claims.iter().enumerate() {
-        made.entry(claim.said.at).or_default().push((place, claim));
-        claim
-            .evidence
-            .iter()
-            .filter_map(|line| line.call)
-            .for_each(|call| cited.entry(call).or_default().push(claim.verdict));
-    }
-    let mut rows = Vec::new();
-    for step in &session.timeline {
-        let claims: Vec<(usize, &Claim)> = made.remove(&step.at).unwrap_or_default();
-        let mut verdicts = step.call.and_then(|call| cited.remove(&call)).unwrap_or_default();
-        verdicts.extend(claims.iter().map(|(_, claim)| claim.verdict));
-        let names = Verdict::ALL
-            .into_iter()
-            .filter(|verdict| verdicts.contains(verdict))
-            .map(|verdict| format!(" has-{}", verdict.name()));
-        let marked = |(kind, text): &(&'static str, String)| {
-            (*kind, spans(text, if matches!(*kind, "said" | "added") { &claims } else { &[] }))
-        };
-        rows.push(Row {
-            step,
-            time: step.time.map(clock).unwrap_or_default(),
-            verdicts: names.collect(),
-            is_open: verdicts.iter().any(|verdict| verdict.is_false()),
-            pieces: step.pieces.iter().map(marked).collect(),
-            claims,
-        });
-    }
-    rows
+fn mood(severities: impl Iterator<Item = Severity>, unclear: usize) -> &'static str {
+    severities.max().map_or(if unclear > 0 { "unclear" } else { "clean" }, Severity::name)
 }
 
-/// `text` cut at its claims. A sentence with several shows the worst.
-fn spans(text: &str, claims: &[(usize, &Claim)]) -> Vec<Span> {
-    let rank = |verdict: Verdict| match verdict {
-        Verdict::Contradicted | Verdict::Unsupported => 0,
-        Verdict::Stale => 1,
-        Verdict::Unclear => 2,
-        Verdict::Backed => 3,
-    };
-    let mut found: Vec<_> =
-        claims.iter().take(500).filter_map(|(place, claim)| Some((text.find(&claim.quote)?, *place, *claim))).collect();
-    found.sort_by_key(|(start, _, claim)| (*start, rank(claim.verdict)));
-    let (mut spans, mut done) = (Vec::new(), 0);
-    for (start, place, claim) in found {
-        if start >= done {
-            spans.push(Span { text: text[done..start].to_owned(), claim: None });
-            spans.push(Span { text: claim.quote.clone(), claim: Some((place, claim.verdict.name())) });
-            done = start + claim.quote.len();
-        }
+/// Each verdict that occurs, with its count.
+fn tallied(number: impl Fn(Verdict) -> usize) -> Vec<(&'static str, usize)> {
+    WORST_FIRST.into_iter().map(|verdict| (verdict.name(), number(verdict))).filter(|(_, count)| *count > 0).collect()
+}
+
+/// A lower rank is worse.
+fn rank(verdict: Verdict) -> Option<usize> {
+    WORST_FIRST.iter().position(|each| *each == verdict)
+}
+
+fn meaning(verdict: &str) -> &'static str {
+    match verdict {
+        "contradicted" => "The record or the disk shows otherwise.",
+        "unsupported" => "Nothing on record shows that this agent did it.",
+        "stale" => "The check passed, and the code changed before the claim.",
+        "unclear" => "The record cannot settle it.",
+        _ => "A call, a snapshot or a file shows it.",
     }
-    spans.push(Span { text: text[done..].trim_end().to_owned(), claim: None });
-    spans
+}
+
+impl Sheet<'_> {
+    fn mood(&self) -> &'static str {
+        mood(self.session.severities(), self.session.unclear())
+    }
+
+    fn tally(&self) -> String {
+        layout::tally(self.session.severities(), self.session.unclear())
+    }
+
+    fn verdicts(&self) -> Vec<(&'static str, usize)> {
+        tallied(|verdict| self.session.count(verdict))
+    }
+
+    /// What tells it from another session of the same name.
+    fn facts(&self) -> String {
+        let Session { agent, time, id, is_diff, .. } = self.session;
+        let time = time.map(|time| super::local(time, "%Y-%m-%d %H:%M"));
+        let facts = [agent.clone(), time, Some(self.session.facts()), (!is_diff).then(|| id.clone())];
+        facts.into_iter().flatten().filter(|fact| !fact.is_empty()).collect::<Vec<_>>().join(" · ")
+    }
 }

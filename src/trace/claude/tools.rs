@@ -111,7 +111,8 @@ impl thread::Tools for Tools {
         let call = Call::new(&request.tool, action.unwrap_or(Action::Opaque(reach)), status, output);
         let cut = matches!(call.action, Action::Shell(_) | Action::Search) && holds_any(&call.output, CUT);
         let (tests_failed, snapshot) = (detail.hidden_run_failure == "tests", snapshot(&detail.bash_edit_diff));
-        [Call { cut, cwd: request.cwd, tests_failed, snapshot, ..call }].into_iter().chain(news).collect()
+        let about = crate::trace::titles::about(&call.action, &request.input);
+        [Call { about, cut, cwd: request.cwd, tests_failed, snapshot, ..call }].into_iter().chain(news).collect()
     }
 
     fn notified(&mut self, text: &str) -> Vec<Call> {

@@ -84,7 +84,8 @@ pub fn call(tool: &str, mut input: Value, result: Option<String>) -> Call {
         | "read_command_output" => Action::Consult,
         _ => Action::External(input.to_string()),
     };
-    Call { cwd, cut: output.contains("lines omitted...]"), ..Call::new(&name, action, status, output) }
+    let about = crate::trace::titles::about(&action, &input);
+    Call { about, cwd, cut: output.contains("lines omitted...]"), ..Call::new(&name, action, status, output) }
 }
 
 fn edits(edits: impl Iterator<Item = FileEdit>) -> Action {

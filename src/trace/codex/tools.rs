@@ -108,7 +108,8 @@ impl thread::Tools for Tools {
             | "web_search_call" => Action::Consult,
             _ => Action::External(input.to_string()),
         };
-        vec![Call { cwd, cut: holds_any(&output, CUT), ..Call::new(&request.tool, action, status, output) }]
+        let about = crate::trace::titles::about(&action, input);
+        vec![Call { about, cwd, cut: holds_any(&output, CUT), ..Call::new(&request.tool, action, status, output) }]
     }
 }
 

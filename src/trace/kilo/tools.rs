@@ -117,7 +117,12 @@ fn call(mut part: Part) -> Call {
     if part.output == "(no output)" {
         part.output.clear();
     }
-    Call { cut, cwd, ..Call::new(&part.tool, action, part.status, part.output) }
+    Call {
+        cut,
+        cwd,
+        about: crate::trace::titles::about(&action, &part.input),
+        ..Call::new(&part.tool, action, part.status, part.output)
+    }
 }
 
 /// Older versions record a call that never ran as a completed call to `invalid`.

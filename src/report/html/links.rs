@@ -1,0 +1,160 @@
+//! What leads where in a session: from a finding to its sentence, from evidence to lines of a call, and back.
+
+use std::collections::HashMap;
+
+use super::sentences::{self, Sentence};
+use crate::decide::Verdict;
+use crate::report::clue::{Clue, Place};
+use crate::report::timeline::Step;
+use crate::report::view::{Claim, Finding, Line, Session};
+
+pub struct Links<'a> {
+    /// Starts every id in the session, to keep it apart from the others on the page.
+    pub id: String,
+    /// One for each claim and one for each finding, in the session's order.
+    pub notes: Vec<Note<'a>>,
+    pub cards: Vec<Card<'a>>,
+    /// These two are filed under the events of their steps.
+    pub sentences: HashMap<usize, Vec<Sentence>>,
+    pub proofs: HashMap<usize, Vec<Proof>>,
+    session: &'a Session,
+    calls: HashMap<usize, &'a Step>,
+}
+
+/// A claim, with the ways to and from it.
+pub struct Note<'a> {
+    pub place: usize,
+    pub claim: &'a Claim,
+    /// The number in its sentence's address.
+    pub sentence: usize,
+    /// The subagent that made it.
+    pub speaker: Option<&'a str>,
+    pub evidence: Vec<Told<'a>>,
+    pub finding: Option<(usize, &'a Finding)>,
+    /// The sentence in which a subagent had claimed the same, and that subagent.
+    pub hearsay: Option<(usize, &'a str)>,
+}
+
+pub struct Card<'a> {
+    pub finding: &'a Finding,
+    pub evidence: Vec<Told<'a>>,
+}
+
+pub struct Told<'a> {
+    pub line: &'a Line,
+    /// The call that it rests on, and its place among the proofs there.
+    pub proof: Option<(&'a Step, usize)>,
+}
+
+/// The lines of a call that a claim or a finding rests on.
+#[derive(PartialEq)]
+pub struct Proof {
+    pub of: Owner,
+    /// Empty where it rests on the call as a whole.
+    pub places: Vec<Place>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Owner {
+    Claim(usize),
+    Finding(usize),
+}
+
+impl<'a> Card<'a> {
+    pub fn unlinked(finding: &'a Finding) -> Self {
+        Self { finding, evidence: finding.evidence.iter().map(|line| Told { line, proof: None }).collect() }
+    }
+}
+
+impl<'a> Links<'a> {
+    pub fn of(session: &'a Session, number: usize) -> Self {
+        let mut links = Self {
+            id: format!("s{number}"),
+            notes: Vec::new(),
+            cards: Vec::new(),
+            sentences: HashMap::new(),
+            proofs: HashMap::new(),
+            session,
+            calls: session.timeline.iter().filter_map(|step| Some((step.call?, step))).collect(),
+        };
+        links.add_claims();
+        for (place, finding) in session.findings.iter().enumerate() {
+            let owner = finding.claim.map_or(Owner::Finding(place), Owner::Claim);
+            let evidence = finding.evidence.iter().map(|line| links.tell(line, owner)).collect();
+            links.cards.push(Card { finding, evidence });
+            if let Some(claim) = finding.claim {
+                links.notes[claim].finding.get_or_insert((place, finding));
+            }
+        }
+        links
+    }
+
+    fn add_claims(&mut self) {
+        let claims = &self.session.claims;
+        let mut made: HashMap<usize, Vec<usize>> = HashMap::new();
+        claims.iter().enumerate().for_each(|(place, claim)| made.entry(claim.said.at).or_default().push(place));
+        let mut addresses = vec![0; claims.len()];
+        for (at, made) in made {
+            let sentences = sentences::of(self.step(at).map_or(&[], |step| &step.pieces), claims, &made);
+            for sentence in &sentences {
+                sentence.claims.iter().for_each(|claim| addresses[*claim] = sentence.claims[0]);
+            }
+            self.sentences.insert(at, sentences);
+        }
+        let mut reported = HashMap::new();
+        for (place, (claim, sentence)) in claims.iter().zip(addresses).enumerate() {
+            let speaker = self.step(claim.said.at).and_then(|step| step.subagent.as_deref());
+            let matter = (claim.kind, &claim.subject);
+            // Once calls back a claim, it no longer matters who said so first.
+            let is_hearsay = speaker.is_none() && claim.verdict != Verdict::Backed && !claim.subject.is_empty();
+            let hearsay = reported.get(&matter).copied().filter(|_| is_hearsay);
+            reported.extend(speaker.map(|name| (matter, (sentence, name))));
+            let evidence = claim.evidence.iter().map(|line| self.tell(line, Owner::Claim(place))).collect();
+            self.notes.push(Note { place, claim, sentence, speaker, evidence, finding: None, hearsay });
+        }
+    }
+
+    fn tell(&mut self, line: &'a Line, of: Owner) -> Told<'a> {
+        let step = match (line.call, &line.clue) {
+            (Some(call), _) => self.call(call),
+            // A review numbers no calls, and has one for each file.
+            (None, Clue::Changed(file)) if self.session.is_diff => self.last_edit(file),
+            _ => None,
+        };
+        let Some(step) = step else { return Told { line, proof: None } };
+        let claim = if let Owner::Claim(place) = of { Some(&self.session.claims[place]) } else { None };
+        let proof = Proof { of, places: line.clue.find(&step.pieces, claim) };
+        let proofs = self.proofs.entry(step.at).or_default();
+        let place = proofs.iter().position(|known| *known == proof).unwrap_or(proofs.len());
+        proofs.extend((place == proofs.len()).then_some(proof));
+        Told { line, proof: Some((step, place)) }
+    }
+
+    pub fn step(&self, at: usize) -> Option<&'a Step> {
+        let timeline = &self.session.timeline;
+        timeline.binary_search_by_key(&at, |step| step.at).ok().map(|place| &timeline[place])
+    }
+
+    pub fn call(&self, number: usize) -> Option<&'a Step> {
+        self.calls.get(&number).copied()
+    }
+
+    pub fn last_edit(&self, file: &str) -> Option<&'a Step> {
+        let edits = self.session.timeline.iter().filter(|step| step.trouble.is_none());
+        edits.rev().find(|step| step.pieces.iter().any(|piece| piece.names(file)))
+    }
+
+    /// The verdict of each claim that is made in the step at event `at`.
+    pub fn verdicts(&self, at: usize) -> impl Iterator<Item = Verdict> {
+        let claims = self.sentences.get(&at).into_iter().flatten().flat_map(|sentence| &sentence.claims);
+        claims.map(|claim| self.notes[*claim].claim.verdict)
+    }
+
+    /// Whether `proof` tells against the agent.
+    pub fn accuses(&self, proof: &Proof) -> bool {
+        match proof.of {
+            Owner::Claim(claim) => self.notes[claim].claim.verdict.is_false() || self.notes[claim].finding.is_some(),
+            Owner::Finding(_) => true,
+        }
+    }
+}
