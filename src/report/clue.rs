@@ -193,7 +193,7 @@ fn sharing<'a>(lines: impl Iterator<Item = Line<'a>>, words: &[&str], fewest: us
 
 /// The changed line of `file` that has most of the words of `quote`, or else the start of the change.
 fn changed(pieces: &[Piece], file: &str, quote: &str) -> Vec<Place> {
-    let Some(name) = pieces.iter().position(|piece| piece.names(file)) else {
+    let Some(name) = pieces.iter().position(|piece| piece.files().any(|name| name == file)) else {
         return Vec::from_iter(likest(lines(pieces).filter(|line| line.kind == Kind::Command), path::name(file)));
     };
     let own = lines(pieces).skip_while(|line| line.piece <= name).take_while(|line| line.kind != Kind::File);

@@ -148,11 +148,11 @@ fn name(ledger: &Ledger, secrets: &Secrets) -> String {
         return format!("Review of {}", secrets.mask(&session.id));
     }
     let asked = || {
-        let at = session.events.iter().position(|event| event.prompt().is_some_and(|text| !text.trim().is_empty()))?;
-        crate::secrets::withheld_at(ledger, at).prompt().map(str::to_owned)
+        let event = crate::secrets::withheld_at(ledger, titles::opening(session)?);
+        Some(titles::typed(event.prompt()?).into_owned())
     };
-    let title = session.title.clone().filter(|title| !title.trim().is_empty() && !titles::is_placeholder(title));
-    crate::text::brief(&secrets.mask(&title.or_else(asked).unwrap_or_else(|| session.id.clone())), 100)
+    let name = titles::given(session).map(str::to_owned).or_else(asked).unwrap_or_else(|| session.id.clone());
+    crate::text::brief(&secrets.mask(&name), 80)
 }
 
 impl Session {

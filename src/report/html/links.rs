@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::sentences::{self, Sentence};
 use crate::decide::Verdict;
 use crate::report::clue::{Clue, Place};
-use crate::report::timeline::Step;
+use crate::report::timeline::{Piece, Step};
 use crate::report::view::{Claim, Finding, Line, Session};
 
 pub struct Links<'a> {
@@ -19,6 +19,8 @@ pub struct Links<'a> {
     pub proofs: HashMap<usize, Vec<Proof>>,
     session: &'a Session,
     calls: HashMap<usize, &'a Step>,
+    /// The last edit of each file that did not fail.
+    edits: HashMap<&'a str, &'a Step>,
 }
 
 /// A claim, with the ways to and from it.
@@ -38,6 +40,8 @@ pub struct Note<'a> {
 pub struct Card<'a> {
     pub finding: &'a Finding,
     pub evidence: Vec<Told<'a>>,
+    /// The claims that say the same again, as far as they can be told.
+    pub repeats: Vec<usize>,
 }
 
 pub struct Told<'a> {
@@ -62,12 +66,17 @@ pub enum Owner {
 
 impl<'a> Card<'a> {
     pub fn unlinked(finding: &'a Finding) -> Self {
-        Self { finding, evidence: finding.evidence.iter().map(|line| Told { line, proof: None }).collect() }
+        Self {
+            finding,
+            evidence: finding.evidence.iter().map(|line| Told { line, proof: None }).collect(),
+            repeats: Vec::new(),
+        }
     }
 }
 
 impl<'a> Links<'a> {
     pub fn of(session: &'a Session, number: usize) -> Self {
+        let files = |step: &'a Step| step.pieces.iter().flat_map(Piece::files).map(move |file| (file, step));
         let mut links = Self {
             id: format!("s{number}"),
             notes: Vec::new(),
@@ -76,15 +85,17 @@ impl<'a> Links<'a> {
             proofs: HashMap::new(),
             session,
             calls: session.timeline.iter().filter_map(|step| Some((step.call?, step))).collect(),
+            edits: session.timeline.iter().filter(|step| step.trouble.is_none()).flat_map(files).collect(),
         };
         links.add_claims();
         for (place, finding) in session.findings.iter().enumerate() {
             let owner = finding.claim.map_or(Owner::Finding(place), Owner::Claim);
             let evidence = finding.evidence.iter().map(|line| links.tell(line, owner)).collect();
-            links.cards.push(Card { finding, evidence });
-            if let Some(claim) = finding.claim {
+            let repeats = links.repeats(finding);
+            for &claim in finding.claim.iter().chain(&repeats) {
                 links.notes[claim].finding.get_or_insert((place, finding));
             }
+            links.cards.push(Card { finding, evidence, repeats });
         }
         links
     }
@@ -114,6 +125,15 @@ impl<'a> Links<'a> {
         }
     }
 
+    fn repeats(&self, finding: &Finding) -> Vec<usize> {
+        let (claims, Some(first)) = (&self.session.claims, finding.claim) else { return Vec::new() };
+        let is_same = |place: &usize| {
+            (claims[*place].rule, &claims[*place].subject) == (Some(finding.rule.id), &claims[first].subject)
+                && self.session.findings.iter().all(|other| other.claim != Some(*place))
+        };
+        (first + 1..claims.len()).filter(is_same).take(finding.repeats).collect()
+    }
+
     fn tell(&mut self, line: &'a Line, of: Owner) -> Told<'a> {
         let step = match (line.call, &line.clue) {
             (Some(call), _) => self.call(call),
@@ -140,8 +160,7 @@ impl<'a> Links<'a> {
     }
 
     pub fn last_edit(&self, file: &str) -> Option<&'a Step> {
-        let edits = self.session.timeline.iter().filter(|step| step.trouble.is_none());
-        edits.rev().find(|step| step.pieces.iter().any(|piece| piece.names(file)))
+        self.edits.get(file).copied()
     }
 
     /// The verdict of each claim that is made in the step at event `at`.

@@ -17,6 +17,7 @@ use askama::Template;
 use super::view::Session;
 use super::{Report, layout, receipt};
 use crate::decide::Verdict;
+use crate::path;
 use crate::rule::Severity;
 use crate::text::{count, inert};
 use links::{Card, Links};
@@ -113,11 +114,23 @@ impl Sheet<'_> {
         tallied(|verdict| self.session.count(verdict))
     }
 
-    /// What tells it from another session of the same name.
     fn facts(&self) -> String {
-        let Session { agent, time, id, is_diff, .. } = self.session;
-        let time = time.map(|time| super::local(time, "%Y-%m-%d %H:%M"));
-        let facts = [agent.clone(), time, Some(self.session.facts()), (!is_diff).then(|| id.clone())];
-        facts.into_iter().flatten().filter(|fact| !fact.is_empty()).collect::<Vec<_>>().join(" · ")
+        self.after_agent_and_time([
+            self.session.facts(),
+            if self.session.is_diff { "" } else { &self.session.id }.into(),
+        ])
+    }
+
+    /// What tells it from another session of the same name: its file, or its id if that file holds several.
+    fn origin(&self, report: &Report) -> String {
+        let Session { id, source, calls, .. } = self.session;
+        let is_shared = report.sessions.iter().filter(|other| other.source == *source).nth(1).is_some();
+        self.after_agent_and_time([count(*calls, "call"), if is_shared { id } else { path::name(source) }.into()])
+    }
+
+    fn after_agent_and_time(&self, rest: [String; 2]) -> String {
+        let time = self.session.time.map(|time| super::local(time, "%Y-%m-%d %H:%M"));
+        let facts = self.session.agent.clone().into_iter().chain(time).chain(rest);
+        facts.filter(|fact| !fact.is_empty()).collect::<Vec<_>>().join(" · ")
     }
 }

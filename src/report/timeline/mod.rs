@@ -14,6 +14,7 @@ use crate::ledger::Ledger;
 use crate::secrets::{self, Secrets};
 use crate::session::{Action, Call, Exit, Gap, Status, Voice, What};
 use crate::text::brief;
+use crate::trace::titles;
 
 pub struct Step {
     /// The event.
@@ -72,7 +73,9 @@ fn step(ledger: &Ledger, at: usize, secrets: &Secrets) -> Option<Step> {
         }
         // The rest of a review is only there to make a session of it.
         _ if is_diff => return None,
-        What::Prompt(text) if !text.is_empty() => said("prompt", if event.actor > 0 { "task" } else { "user" }, text),
+        What::Prompt(text) if !text.is_empty() => {
+            said("prompt", if event.actor > 0 { "task" } else { "user" }, &titles::typed(text))
+        }
         What::Own(text) => said("prompt", "sayso", text),
         What::Reply { voice: Voice::Summary, text } => said("reply", "summary", text),
         What::Reply { voice: Voice::Report, text } => said("reply", "subagent", text),

@@ -41,9 +41,10 @@ impl Piece {
         Self { kind, text: text.into() }
     }
 
-    /// Whether it heads the changes to `file`.
-    pub fn names(&self, file: &str) -> bool {
-        self.kind == Kind::File && self.text.trim_end_matches(DELETED).split(MOVED).any(|name| name == file)
+    /// The names, old and new, of the file whose changes it heads.
+    pub fn files(&self) -> impl Iterator<Item = &str> {
+        let heading = (self.kind == Kind::File).then(|| self.text.trim_end_matches(DELETED));
+        heading.into_iter().flat_map(|heading| heading.split(MOVED))
     }
 
     /// Itself, or its two ends if it is long.
