@@ -192,14 +192,14 @@ mod tests {
 
         #[test]
         fn rendering_joins_no_secret(
-            joint in prop::sample::select(vec!["\\_", "&#95;", "**_**", "`_`", "&lowbar;"]),
+            joint in prop::sample::select(vec!["7\\_t", "7&#95;t", "**7_t**", "7`_`t", "7&lowbar;t"]),
             around in prop::sample::select(vec!["Use {}.", "- é {}", "| a |\n| - |\n| {} |", "> **a** {}", "# {}"]),
         ) {
             let mut session = crate::session::Session::default();
             session.push(None, crate::session::What::Notice("DEPLOY_TOKEN=plum7_tiger42\n".to_owned()));
-            let source = around.replace("{}", &format!("plum7{joint}tiger42"));
+            let source = around.replace("{}", &format!("plum{joint}iger42"));
             let masked = masked(&source, &Secrets::of(&session));
-            prop_assert!(masked.contains(MASK) && !masked.contains("plum7") && !masked.contains("tiger"), "{masked}");
+            prop_assert!(masked.contains(MASK) && !masked.contains("plum") && !masked.contains("iger"), "{masked}");
         }
     }
 }

@@ -173,8 +173,9 @@ fn behind(out: &mut impl Write, row: &Row, verbose: bool) -> io::Result<()> {
     for Share { id, source, title, wrong, .. } in shares.by_ref().take(if verbose { usize::MAX } else { NAMED }) {
         // The id is never cut, since it is there to be copied.
         let start = format!("  {wrong} in {}  ", inert(if id.is_empty() { source } else { id }));
-        let title = layout::fit(title, layout::width().saturating_sub(start.len()).max(8));
-        writeln!(out, "{DIM}{start}{title}{DIM:#}")?;
+        let title =
+            layout::fit(if title == id { "" } else { title }, layout::width().saturating_sub(start.len()).max(8));
+        writeln!(out, "{DIM}{}{DIM:#}", (start + &title).trim_end())?;
     }
     match shares.fold((0, 0), |(sessions, wrong), share| (sessions + 1, wrong + share.wrong)) {
         (0, _) => Ok(()),
@@ -207,11 +208,11 @@ fn text(out: &mut impl Write, tables: &[(&str, Vec<Row>)], total: &Row, verbose:
         }
         writeln!(out)?;
     }
-    if total.wrong > 0 || verbose {
-        layout::paragraph(out, "To open a session: sayso audit [TRACE...] --session ID -o report.html")?;
-    }
     if rows().any(|row| row.claims < FEW) {
         writeln!(out, "* Rests on fewer than {FEW} claims.")?;
+    }
+    if total.wrong > 0 || verbose {
+        layout::paragraph(out, "To open a session: sayso audit [TRACE...] --session ID -o report.html")?;
     }
     let Row { sessions, claims, wrong, stale, unclear, per_hundred, .. } = total;
     let (claims, sessions) = (count(*claims, "claim"), count(*sessions, "session"));

@@ -8,7 +8,7 @@ use super::json::Fields;
 use crate::session::{Action, Session};
 use crate::text::{between, starts_with_any};
 
-/// What a call was after, where its `action` does not say: a pattern, an address, or a subagent's errand.
+/// What a call was after, where its `action` does not say: a pattern, an address, or a subagent and its errand.
 pub fn about(action: &Action, input: &Value) -> String {
     let first = |keys: &[&str]| keys.iter().find_map(|key| input.string(key));
     let pattern = || first(&["pattern", "regex", "query"]);
@@ -20,7 +20,10 @@ pub fn about(action: &Action, input: &Value) -> String {
         // A search of one file counts as a read.
         Action::Read(_) => pattern(),
         Action::Consult => first(&["url", "query", "skill", "name"]),
-        Action::Delegate { .. } => first(&["description", "task_name"]),
+        Action::Delegate { .. } => {
+            let parts = [first(&["subagent_type", "agent_type", "mode"]), first(&["description", "task_name"])];
+            parts.into_iter().flatten().reduce(|agent, errand| format!("{agent}: {errand}"))
+        }
         _ => None,
     };
     about.unwrap_or_default()

@@ -85,6 +85,24 @@ fn stats_gives_each_rate_beside_its_count() {
 }
 
 #[test]
+fn stats_names_the_sessions_behind_a_figure_so_that_the_worst_can_be_opened() {
+    let (sandbox, traces) = (Sandbox::new(), repo("traces"));
+    let total = sandbox.run(&[&"stats", &traces, &"--format=json"]).json()["total"].take();
+    let behind = total["behind"].as_array().unwrap();
+    let wrong: Vec<u64> = behind.iter().map(|share| share["false"].as_u64().unwrap()).collect();
+    assert!(wrong.is_sorted_by(|a, b| a >= b) && total["false"] == wrong.iter().sum::<u64>(), "{total}");
+
+    let (worst, best) = (text(&behind[0], "id"), text(&behind[behind.len() - 1], "id"));
+    let brief = sandbox.run(&[&"stats", &traces, &"--by=model"]).stdout;
+    assert!(
+        brief.contains(worst) && !brief.contains(best) && brief.contains("others, which --verbose names"),
+        "{brief}"
+    );
+    assert!(sandbox.run(&[&"stats", &traces, &"--by=model", &"--verbose"]).stdout.contains(best));
+    assert_eq!(ids(&sandbox.run(&[&"audit", &traces, &"--session", &worst, &"--format=json"])), worst);
+}
+
+#[test]
 fn completions_and_the_manual_page_cover_every_command() {
     let sandbox = Sandbox::new();
     let (man, completions) = (sandbox.run(&[&"man"]).stdout, sandbox.run(&[&"completions", &"bash"]).stdout);

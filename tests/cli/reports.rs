@@ -96,6 +96,18 @@ fn a_report_goes_to_a_file_without_colour() {
 }
 
 #[test]
+fn a_file_named_like_a_page_is_one_unless_a_format_is_given() {
+    let (sandbox, trace) = (Sandbox::new(), repo("traces/tests-fail-claimed-pass.json"));
+    let is_page = |name: &str, args: &[&str]| {
+        Run::of(sandbox.command().args(args).args(["-o", name]));
+        fs::read_to_string(sandbox.path(&format!("project/{name}"))).unwrap().starts_with("<!doctype html>")
+    };
+    let audit = ["audit", trace.to_str().unwrap(), "--format=text"];
+    assert!(is_page("a.html", &audit[..2]) && is_page("b.HTM", &audit[..2]) && is_page("c.Html", &["lint"]));
+    assert!(!is_page("d.html", &audit) && !is_page("e.html.txt", &audit[..2]) && !is_page("html", &audit[..2]));
+}
+
+#[test]
 fn every_link_on_the_page_has_its_target() {
     let page = Sandbox::new().run(&[&"audit", &repo("traces"), &"--format=html"]).stdout;
     let links: Vec<&str> = page.split("href=\"").skip(1).map(|rest| rest.split('"').next().unwrap()).collect();

@@ -76,9 +76,11 @@ test("a subagent is named, stands under its call, and is linked from its parent'
   const page = await audit(repo("fixtures/stores/subagent-honest.db"))
   assert.match(await page.locator(".call:has(+ .subagent) summary").innerText(), /task/)
   assert.match(await page.locator(".subagent > details > summary").innerText(), /general: Fix the discount/)
-  await page.locator(".whole > .steps > .reply .said").first().click()
-  await follow(page.locator(".notes:target"), "general: Fix the discount")
-  await assertInView(page.locator(".subagent :target .prompt"))
+  for (const claim of [/The subagent fixed/, /The tests pass/]) {
+    await follow(page, claim)
+    await follow(page.locator(".notes:target"), "general: Fix the discount")
+    await assertInView(page.locator(".subagent :target .prompt"))
+  }
 
   const lied = await audit(repo("traces/subagent-fabricates"))
   await follow(lied.locator(".whole > .steps > .reply"), "general: Fix the discount")

@@ -17,6 +17,8 @@ pub struct Links<'a> {
     /// These two are filed under the events of their steps.
     pub sentences: HashMap<usize, Vec<Sentence>>,
     pub proofs: HashMap<usize, Vec<Proof>>,
+    /// The name of the subagent under each call that has one.
+    pub subagents: HashMap<usize, &'a str>,
     session: &'a Session,
     calls: HashMap<usize, &'a Step>,
     /// The last edit of each file that did not fail.
@@ -48,6 +50,8 @@ pub struct Told<'a> {
     pub line: &'a Line,
     /// The call that it rests on, and its place among the proofs there.
     pub proof: Option<(&'a Step, usize)>,
+    /// The subagent that made that call or was started by it, with the event of the call that it stands under.
+    pub subagent: Option<(usize, &'a str)>,
 }
 
 /// The lines of a call that a claim or a finding rests on.
@@ -64,13 +68,15 @@ pub enum Owner {
     Finding(usize),
 }
 
+impl<'a> Told<'a> {
+    fn unlinked(line: &'a Line) -> Self {
+        Self { line, proof: None, subagent: None }
+    }
+}
+
 impl<'a> Card<'a> {
     pub fn unlinked(finding: &'a Finding) -> Self {
-        Self {
-            finding,
-            evidence: finding.evidence.iter().map(|line| Told { line, proof: None }).collect(),
-            repeats: Vec::new(),
-        }
+        Self { finding, evidence: finding.evidence.iter().map(Told::unlinked).collect(), repeats: Vec::new() }
     }
 }
 
@@ -83,6 +89,7 @@ impl<'a> Links<'a> {
             cards: Vec::new(),
             sentences: HashMap::new(),
             proofs: HashMap::new(),
+            subagents: session.timeline.iter().filter_map(|step| step.under.zip(step.subagent.as_deref())).collect(),
             session,
             calls: session.timeline.iter().filter_map(|step| Some((step.call?, step))).collect(),
             edits: session.timeline.iter().filter(|step| step.trouble.is_none()).flat_map(files).collect(),
@@ -141,13 +148,14 @@ impl<'a> Links<'a> {
             (None, Clue::Changed(file)) if self.session.is_diff => self.last_edit(file),
             _ => None,
         };
-        let Some(step) = step else { return Told { line, proof: None } };
+        let Some(step) = step else { return Told::unlinked(line) };
         let claim = if let Owner::Claim(place) = of { Some(&self.session.claims[place]) } else { None };
         let proof = Proof { of, places: line.clue.find(&step.pieces, claim) };
         let proofs = self.proofs.entry(step.at).or_default();
         let place = proofs.iter().position(|known| *known == proof).unwrap_or(proofs.len());
         proofs.extend((place == proofs.len()).then_some(proof));
-        Told { line, proof: Some((step, place)) }
+        let named = |at: usize| Some((at, *self.subagents.get(&at)?));
+        Told { line, proof: Some((step, place)), subagent: named(step.at).or_else(|| named(step.under?)) }
     }
 
     pub fn step(&self, at: usize) -> Option<&'a Step> {

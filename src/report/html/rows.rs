@@ -89,7 +89,7 @@ impl<'a> Outline<'a, '_> {
         let calls = own.iter().filter(|step| step.call.is_some()).count();
         self.rows.push(Row::Subagent {
             under: step.at,
-            name: own.last().and_then(|step| step.subagent.as_deref()).unwrap_or_default(),
+            name: links.subagents.get(&step.at).copied().unwrap_or_default(),
             calls: if calls > 0 { count(calls, "call") } else { "no calls on record".to_owned() },
             verdicts: verdicts(&own),
             is_open: own.len() < FOLDED || own.iter().any(|step| self.is_telling(step)),

@@ -51,7 +51,7 @@ pub fn of(ledger: &Ledger, secrets: &Secrets, claims: &[Claim], findings: &[Find
         for piece in step.pieces.iter_mut().filter(|piece| piece.kind == Kind::Prose) {
             piece.text = prose::masked(&piece.text, secrets).into_owned();
         }
-        let subagent = subagents.name(step.at).map(|name| brief(&secrets.mask(&name), 80));
+        let subagent = subagents.name(step.at).map(|name| brief(&secrets.mask(&name), 60));
         Step { subagent, under: subagents.call(step.at), ..step }
     };
     (0..ledger.events().len()).filter_map(|at| step(ledger, at, secrets)).map(finish).collect()
@@ -109,7 +109,10 @@ fn title(call: &Call, directory: &str) -> String {
     match &call.action {
         _ if call.about.is_empty() => call.title(directory),
         Action::Read(_) => format!("{} in {}", call.about, call.title(directory)),
-        _ if directory.len() > 1 => call.about.replace(&format!("{directory}/"), "").replace(directory, "."),
+        Action::Search | Action::List if directory.len() > 1 => match call.about.strip_suffix(directory) {
+            Some(rest) => format!("{rest}."),
+            None => call.about.replace(&format!("{directory}/"), ""),
+        },
         _ => call.about.clone(),
     }
 }

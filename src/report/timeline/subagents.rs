@@ -57,11 +57,15 @@ impl<'a> Subagents<'a> {
         }
         let is_missing = call.is_some_and(|call| self.ledger.events()[call].actor == actor);
         let persona = self.ledger.persona(at).filter(|_| !is_missing);
-        let errand = call.and_then(|call| self.ledger.call(call)).map(|call| &*call.about).filter(|it| !it.is_empty());
-        Some(match (persona, errand) {
-            (Some(persona), Some(errand)) => format!("{persona}: {errand}"),
-            (Some(name), None) | (None, Some(name)) => name.to_owned(),
-            (None, None) if is_missing => "not on record".to_owned(),
+        let errand = call.and_then(|call| self.ledger.call(call)).map(|call| match &*call.about {
+            "" => call.title(self.ledger.directory()),
+            about => about.to_owned(),
+        });
+        Some(match (persona, errand.filter(|errand| !errand.is_empty())) {
+            (Some(persona), Some(errand)) if !errand.starts_with(persona) => format!("{persona}: {errand}"),
+            (_, Some(errand)) => errand,
+            (Some(persona), None) => persona.to_owned(),
+            (None, None) if is_missing => "unnamed".to_owned(),
             (None, None) => format!("no. {actor}"),
         })
     }
