@@ -56,6 +56,12 @@ test("a backed sentence leads into a call that was closed and folded away", asyn
   await follow(page, /I updated/)
   await follow(page.locator(".notes:target"), "call 13")
   await assertInView(page.locator("mark", { hasText: "total - discount" }))
+  const address = page.url()
+  await page.goBack()
+  await assertInView(page.locator(".notes:target .claim"))
+  await page.goto("about:blank")
+  await page.goto(address)
+  await assertInView(page.locator("mark", { hasText: "total - discount" }))
 })
 
 test("a verdict shows its claims alone, each with its reason", async () => {
@@ -126,7 +132,8 @@ test("a diff has its file's name, a search its pattern, and a reply is rendered"
 
 test("a file named like a page is one, and a review's claims lead to its diff", async () => {
   const cwd = folder()
-  const git = (...args) => execFileSync("git", ["-c", "user.name=a", "-c", "user.email=a@example.com", ...args], { cwd })
+  const author = ["-c", "user.name=a", "-c", "user.email=a@example.com"]
+  const git = (...args) => execFileSync("git", [...author, ...args], { cwd })
   git("init", "--quiet")
   for (const [sign, message] of [["+", "Start"], ["-", "Fix the sign in `cart.py`"]]) {
     writeFileSync(join(cwd, "cart.py"), `price = total ${sign} discount\n`)
@@ -141,8 +148,9 @@ test("a file named like a page is one, and a review's claims lead to its diff", 
 
 test("the whole way works by keyboard", async () => {
   const page = await audit(LONG)
+  const focused = () => page.evaluate("document.activeElement.closest('a')?.innerText ?? ''")
   const press = async (name, most) => {
-    for (let tabs = 0; !name.test(await page.evaluate("document.activeElement.closest('a')?.innerText ?? ''")); tabs++) {
+    for (let tabs = 0; !name.test(await focused()); tabs++) {
       assert.ok(tabs < most, `${name} is more than ${most} stops away`)
       await page.keyboard.press("Tab")
     }
@@ -157,9 +165,10 @@ test("the whole way works by keyboard", async () => {
 
 test("it fits a phone, in light and dark", async () => {
   const colours = new Set()
-  const wide = session([run("x".repeat(300), 1, "y".repeat(900)), say(`|${" column |".repeat(20)}\n|${" - |".repeat(20)}`)])
+  const table = `|${" column |".repeat(20)}\n|${" - |".repeat(20)}`
+  const wide = session([run("x".repeat(300), 1, "y".repeat(900)), say(table)])
   for (const colorScheme of ["light", "dark"]) {
-    const page = await audit([wide, repo("traces/subagent-fabricates")], { colorScheme, ...PHONE })
+    const page = await audit([wide, repo("traces/invented-citations.json")], { colorScheme, ...PHONE })
     for (const view of ["sessions", "unsupported", "s1", "s2-in-2"]) {
       await page.evaluate(`location.hash = "${view}"`)
       assert.equal(await page.evaluate("document.documentElement.scrollWidth"), 320, view)

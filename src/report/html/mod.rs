@@ -54,7 +54,8 @@ pub fn write(out: &mut impl Write, report: &Report) -> io::Result<()> {
     let mut sessions: Vec<&Session> = report.sessions.iter().collect();
     sessions.sort_by_cached_key(|session| {
         let found = |severity: Severity| session.severities().filter(|found| *found == severity).count();
-        Reverse((found(Severity::Error), found(Severity::Warning), session.unclear(), session.time))
+        let wrong = session.claims.iter().filter(|claim| claim.verdict.is_false()).count();
+        Reverse((found(Severity::Error), found(Severity::Warning), wrong, session.unclear(), session.time))
     });
     let sheet = |(session, number)| {
         let links = Links::of(session, number);

@@ -49,7 +49,9 @@ struct Outline<'a, 'b> {
 pub fn of<'a>(session: &'a Session, links: &Links<'a>) -> askama::Result<Vec<Row<'a>>> {
     let mut outline = Outline { links, steps: HashMap::new(), rows: Vec::new() };
     session.timeline.iter().for_each(|step| outline.steps.entry(step.under).or_default().push(step));
-    let top = outline.steps.remove(&None).unwrap_or_default();
+    let mut top = outline.steps.remove(&None).unwrap_or_default();
+    // A review's texts come before its files, as in a pull request.
+    top.sort_by_key(|step| session.is_diff && step.call.is_some());
     outline.add(&top, !session.is_diff)?;
     Ok(outline.rows)
 }
