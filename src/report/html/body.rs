@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use askama::Template;
 
-use super::links::{Links, Note, Owner, Proof};
+use super::links::{Links, Note, Owner, Proof, continues};
 use super::marked::{self, Mark, escaped, quoted, ticked};
 use super::rank;
 use super::sentences::Sentence;

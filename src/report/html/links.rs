@@ -74,6 +74,11 @@ impl<'a> Told<'a> {
     }
 }
 
+/// Whether the line at `place` has the source of the one above, and so needs no label.
+pub fn continues(lines: &[Told], place: usize) -> bool {
+    place > 0 && lines[place - 1].line.source == lines[place].line.source
+}
+
 impl<'a> Card<'a> {
     pub fn unlinked(finding: &'a Finding) -> Self {
         Self { finding, evidence: finding.evidence.iter().map(Told::unlinked).collect(), repeats: Vec::new() }

@@ -20,7 +20,7 @@ use crate::decide::Verdict;
 use crate::path;
 use crate::rule::Severity;
 use crate::text::{count, inert};
-use links::{Card, Links};
+use links::{Card, Links, continues};
 use marked::{quoted, ticked};
 use rows::Row;
 
@@ -122,11 +122,12 @@ impl Sheet<'_> {
         ])
     }
 
-    /// What tells it from another session of the same name: its file, or its id if that file holds several.
+    /// What tells it from another session of the same name: its file's name, or its id if others have that too.
     fn origin(&self, report: &Report) -> String {
         let Session { id, source, calls, .. } = self.session;
-        let is_shared = report.sessions.iter().filter(|other| other.source == *source).nth(1).is_some();
-        self.after_agent_and_time([count(*calls, "call"), if is_shared { id } else { path::name(source) }.into()])
+        let file = path::name(source);
+        let is_shared = report.sessions.iter().filter(|other| path::name(&other.source) == file).nth(1).is_some();
+        self.after_agent_and_time([count(*calls, "call"), if is_shared { id } else { file }.into()])
     }
 
     fn after_agent_and_time(&self, rest: [String; 2]) -> String {
