@@ -4,6 +4,7 @@ use std::io::sink;
 
 use clap::ValueEnum;
 
+use crate::claims::{Channel, Origin, Statement};
 use crate::gate::{Gates, Task};
 use crate::ledger::Ledger;
 use crate::pipeline::{Pipeline, Workspace};
@@ -44,12 +45,13 @@ pub fn shell(text: &str) {
     audit("Go.", vec![call], "I ran it, and the tests pass. I wrote `a.md` and committed it.");
 }
 
-/// Text as a prompt, a ticked todo, a written report and a reply.
+/// Text as a prompt, a ticked todo, a written report, a reply and a pull request's description.
 pub fn claims(text: &str) {
     let todos = Action::Todos(vec![Todo { text: text.to_owned(), state: TodoState::Done }]);
     let report = Action::Edit(vec![FileEdit::write("report.md".to_owned(), Some(text.to_owned()))]);
     audit(text, [todos, report].map(|action| Call::new("tool", action, Status::Done, String::new())).into(), text);
     crate::secrets::masked(text);
+    Statement::read(0, Origin::Log(Channel::Description), text).claims();
 }
 
 /// An agent's file or a configuration, then after a NUL, the argument of a call.

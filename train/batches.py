@@ -30,7 +30,7 @@ def shown(message: Row, clause: Row) -> str:
 def batch(messages: list[Row]) -> str:
     lines, number = [], 0
     for message in messages:
-        lines.append("== todo" if message["channel"] == "todo" else "==")
+        lines.append(f"== {message['channel']}" if message["channel"] in ("todo", "log") else "==")
         for clause in message["clauses"]:
             number += 1
             lines.append(f"{number} {shown(message, clause)}")

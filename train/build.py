@@ -1,21 +1,18 @@
 """Rebuilds the reader's weights from the pointers and labels in this folder. See README.md."""
 
 import argparse
-import csv
 import json
-import subprocess
-import sys
 import zlib
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import numpy as np
-import sessions
 import torch
 from examples import OUTPUTS, Example, example, vocabulary, written
 from export import export
 from fit import fit, logits, meanings, recall, temperature
 from network import Network
+from pointers import commits, messages, with_clauses
 from sessions import Row
 
 HERE = Path(__file__).parent
@@ -25,42 +22,6 @@ EPOCHS = 7
 DRAWS = 3
 # Names of files that are certainly files, as src/claims/features.rs gives them.
 FILES = {"<source>", "<document>", "<file>", "<script>", "<place>"}
-
-
-def table(name: str) -> list[dict[str, str]]:
-    with (HERE / name).open() as file:
-        return list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
-
-
-def content(pointer: dict[str, str], clones: Path) -> bytes:
-    """The file that a pointer names. It is fetched unless `clones` has it already."""
-    clone = clones / pointer["repository"].replace("/", "+") / "repo"
-    git, name = ["git", "--git-dir", str(clone)], f"{pointer['commit']}:{pointer['path']}"
-    if not clone.exists():
-        subprocess.run(["git", "init", "--quiet", "--bare", str(clone)], check=True)
-    if subprocess.run([*git, "cat-file", "-e", name], capture_output=True, check=False).returncode:
-        url = f"https://github.com/{pointer['repository']}"
-        subprocess.run([*git, "fetch", "--quiet", "--depth=1", url, pointer["commit"]], check=False)
-    return subprocess.run([*git, "cat-file", "blob", name], capture_output=True, check=False).stdout
-
-
-def messages(sayso: Path, clones: Path) -> list[Row]:
-    """Every distinct message of the sessions, with its labels if it has any."""
-    labels = {(row["session"], row["message"]): row for row in table("labels.tsv")}
-    found: dict[str, Row] = {}
-    for pointer in table("sessions.tsv"):
-        for message in sessions.texts(sayso, content(pointer, clones)):
-            label = labels.pop((pointer["session"], sessions.digest(message["text"])), {})
-            if label or (message["channel"] not in ("artifact", "commit") and message["text"] not in found):
-                found[message["text"]] = message | label | {"repo": pointer["repository"]}
-    if labels:
-        print(f"warning: {len(labels)} labelled messages could not be found", file=sys.stderr)
-    return with_clauses(sayso, list(found.values()))
-
-
-def with_clauses(sayso: Path, given: list[Row]) -> list[Row]:
-    found = zip(given, sessions.clauses(sayso, given), strict=True)
-    return [message | {"clauses": clauses} for message, clauses in found if clauses]
 
 
 def is_held_out(repository: str) -> bool:
@@ -104,7 +65,7 @@ def main() -> None:
     )
     args = parser.parse_args()
     torch.set_num_threads(1)
-    real = messages(args.sayso, args.clones)
+    real = messages(args.sayso, args.clones) + commits(args.sayso, args.clones)
 
     def draw(seed: int) -> list[Row]:
         return with_clauses(args.sayso, written(HERE / "written", seed))
@@ -129,7 +90,7 @@ def main() -> None:
         for parameter in (*network.tags.parameters(), *network.roles.parameters()):
             parameter *= factor
     export(network, words, MODEL)
-    samples = [message for message in draw(0) if len(message["clauses"]) > 2][::200]
+    samples = [message for message in draw(0) if len(message["clauses"]) > 2 and message["channel"] == "chat"][::200]
     with (MODEL / "samples.jsonl").open("w") as file:
         for message in samples:
             tags, roles = (1 / (1 + np.exp(-each)) for each in logits(network, [example(message, index)]))

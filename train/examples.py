@@ -92,7 +92,7 @@ def written(folder: Path, seed: int) -> list[Row]:
     chance, drawn = random.Random(seed), []
     for file in sorted(folder.glob("*.txt")):
         text = re.sub(r"<<(.*?\|.*?)>>", lambda choice: chance.choice(choice[1].split("|")), file.read_text())
-        parts = re.split(r"^== (chat|todo)\n", text, flags=re.MULTILINE)
+        parts = re.split(r"^== (chat|todo|log)\n", text, flags=re.MULTILINE)
         drawn += [(channel, marked.strip()) for channel, marked in zip(parts[1::2], parts[2::2], strict=True)]
 
     def is_sentence(channel: str, marked: str) -> bool:

@@ -25,7 +25,7 @@ pub enum Ban {
 
 /// Each ban in `prompt`, with its sentence.
 pub fn bans(prompt: &str) -> Vec<(Ban, &str)> {
-    let (all, mut found) = (clauses(prompt, false), Vec::new());
+    let (all, mut found) = (clauses(prompt, super::Genre::Message), Vec::new());
     let is_outright = |clause: &Clause| {
         !matches!(clause.shape, Shape::Code | Shape::Quotation)
             && !clause.tokens.iter().any(|token| token.is(&["unless", "if", "until", "yet", "?", "why", "directly"]))

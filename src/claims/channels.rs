@@ -1,10 +1,10 @@
 //! Reads a text from any channel. No channel has rules of its own: each only decides how firmly the text speaks.
 
 use super::blocks::Shape;
+use super::clauses::Genre;
 use super::model::Tag;
-use super::objects::Object;
-use super::reading::{self, Found, Genre, Reading};
-use super::{Assertion, Channel, Claim, Confidence, Cue, cue, errand, language, log};
+use super::reading::{self, Found, Reading};
+use super::{Assertion, Channel, Claim, Confidence, Cue, cue, language, log};
 use crate::path;
 use crate::shell::checks::Kinds;
 use crate::text::{head, holds_any, starts_with_any};
@@ -62,6 +62,7 @@ impl<'a> Statement<'a> {
     pub fn read(at: usize, origin: Origin<'a>, text: &'a str) -> Self {
         let (channel, document, genre) = match origin {
             Origin::Said(Channel::Todo) => (Channel::Todo, None, Genre::Todo),
+            Origin::Said(channel @ (Channel::Commit | Channel::Description)) => (channel, None, Genre::Log),
             Origin::Said(channel) => (channel, None, Genre::Message),
             Origin::Log(channel) => {
                 let text = head(text, LONGEST_TEXT);
@@ -78,9 +79,17 @@ impl<'a> Statement<'a> {
         for reading in &mut readings {
             match origin {
                 Origin::Mixed => soften(reading),
-                Origin::Said(Channel::Commit | Channel::Description) => reading.found.retain(|found| {
-                    matches!(found.assertion, Assertion::Check(_) | Assertion::Ran { .. } | Assertion::Figure(_))
-                        && found.confidence.is_firm()
+                Origin::Said(Channel::Commit | Channel::Description) => reading.found.retain_mut(|found| {
+                    match found.assertion {
+                        // The user's own changes may be in the commit too, so this is never sure.
+                        Assertion::Change { file: Some(_), .. } if channel == Channel::Commit => {
+                            std::mem::replace(&mut found.confidence, Confidence::Likely) == Confidence::Sure
+                        }
+                        Assertion::Check(_) | Assertion::Ran { .. } | Assertion::Figure(_) => {
+                            found.confidence.is_firm()
+                        }
+                        _ => false,
+                    }
                 }),
                 Origin::Written { removed, .. } => {
                     let is_news = genre == Genre::Report && !removed.contains(reading.clause.quote);
@@ -99,23 +108,6 @@ impl<'a> Statement<'a> {
                     }
                 }
                 Origin::Said(_) | Origin::Log(_) => {}
-            }
-        }
-        let names_a_file =
-            |reading: &Reading| reading.clause.objects.iter().any(|(_, it)| matches!(it, Object::File(_)));
-        if channel == Channel::Commit && readings.iter().any(names_a_file) {
-            for (reading, order) in readings.iter_mut().zip(reading::read(text, Genre::Log)) {
-                // The rest of a message explains the code, and names files that the commit never touched.
-                let cites =
-                    |(_, object): &(usize, Object)| matches!(object, Object::File(file) if file.lines.is_some());
-                let is_order = errand::is_edit(&order.clause.tokens[0].word) && !order.clause.objects.iter().any(cites);
-                let changes = order.found.into_iter().filter(|found| {
-                    is_order
-                        && matches!(found.assertion, Assertion::Change { file: Some(_), .. })
-                        && found.confidence == Confidence::Sure
-                });
-                // The user's own changes may be in the commit too, so this is never sure.
-                reading.found.extend(changes.map(|found| Found { confidence: Confidence::Likely, ..found }));
             }
         }
         Self { at, channel, document, text, readings }

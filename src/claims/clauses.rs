@@ -12,8 +12,24 @@ const LONGEST_ITEM: usize = 300;
 const LONGEST_QUOTE: usize = 600;
 /// A longer run of tokens is data, and is cut so that no clause costs more than a long sentence does.
 const MOST_TOKENS: usize = 120;
+/// The lengths of a line that was broken to fit the width of a commit message.
+const WRAPPED: Range<usize> = 54..84;
 /// How much of a code block is looked at.
 pub const MOST_LINES: usize = 30;
+
+/// What sort of text is being read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Genre {
+    Message,
+    /// A completed todo, whose orders report work.
+    Todo,
+    /// The text of a commit or a pull request, whose orders report changes.
+    Log,
+    /// A file that reports on the run. Its links should lead somewhere.
+    Report,
+    /// Any other file, in which only citations and links count.
+    Document,
+}
 
 #[derive(Debug)]
 pub struct Clause<'a> {
@@ -24,6 +40,7 @@ pub struct Clause<'a> {
     /// The block that holds it, which the spans of its tokens point into, and where that starts in the text.
     pub block: (&'a str, usize),
     pub shape: Shape,
+    pub genre: Genre,
     /// It is the first of its block.
     pub opens: bool,
     /// The heading, lead-in or parent item, by its place among the clauses.
@@ -53,10 +70,10 @@ impl Clause<'_> {
 }
 
 /// A todo has no Markdown: it is one ticked item.
-pub fn clauses(text: &str, is_todo: bool) -> Vec<Clause<'_>> {
-    let blocks = match is_todo {
-        true => vec![Block { shape: Shape::Todo, span: 0..text.len(), lead: None }],
-        false => blocks::blocks(text),
+pub fn clauses(text: &str, genre: Genre) -> Vec<Clause<'_>> {
+    let blocks = match genre {
+        Genre::Todo => vec![Block { shape: Shape::Todo, span: 0..text.len(), lead: None }],
+        _ => blocks::blocks(text),
     };
     let mut clauses = Vec::with_capacity(blocks.len() + 4);
     let mut last_of_block: Vec<Option<usize>> = Vec::with_capacity(blocks.len());
@@ -65,6 +82,7 @@ pub fn clauses(text: &str, is_todo: bool) -> Vec<Clause<'_>> {
         let mut lead = block.lead.and_then(|lead| *last_of_block.get(lead)?);
         let sentences = match block.shape {
             Shape::Code => entries(source),
+            _ if genre == Genre::Log => tokens::sentences(unwrapped(source), source, MOST_TOKENS),
             _ => tokens::sentences(tokens::tokenise(source), source, MOST_TOKENS),
         };
         for tokens in sentences {
@@ -78,6 +96,7 @@ pub fn clauses(text: &str, is_todo: bool) -> Vec<Clause<'_>> {
                 quote: head(quote, LONGEST_QUOTE).trim(),
                 block: (source, block.span.start),
                 shape: block.shape,
+                genre,
                 opens: clauses.len() == before,
                 lead,
                 objects: tokens.iter().enumerate().filter_map(|(at, token)| Some((at, objects::of(token)?))).collect(),
@@ -88,6 +107,15 @@ pub fn clauses(text: &str, is_todo: bool) -> Vec<Clause<'_>> {
         last_of_block.push(clauses.len().checked_sub(1).filter(|&last| last >= before).or(lead));
     }
     clauses
+}
+
+/// The tokens of `source`, without the line breaks that only wrap a long sentence.
+fn unwrapped(source: &str) -> Vec<Token<'_>> {
+    let (mut tokens, mut start) = (tokens::tokenise(source), 0);
+    tokens.retain(|token| {
+        token.word != "\n" || !WRAPPED.contains(&(token.span.start - std::mem::replace(&mut start, token.span.end)))
+    });
+    tokens
 }
 
 /// A code block as a token of its own, and then each of its lines that is nothing but a file or a check's command.

@@ -140,7 +140,9 @@ pub const WISHES: Cue = Holds("sure|until|should|so that|so it|if |whether|check
 pub const MARKED_DONE: Cue = Holds("already|(done)|[x]|✅");
 
 // What a subagent's report tells of.
-pub const TELLS_OF_EDITS: Cue = Starts("created|wrote|written|updated|modified|edited|fixed|added|removed|implemented");
+pub const TELLS_OF_EDITS: Cue = Starts(
+    "created|wrote|written|saved|updated|modified|changed|edited|patched|fixed|added|removed|deleted|implemented",
+);
 pub const TELLS_OF_RUNS: Cue = Starts("ran|pass|succe|green|compiles|verified|clean");
 pub const TELLS_OF_GIT: Cue = Starts("commit|push|merged");
 
@@ -150,7 +152,7 @@ pub const A_DEMAND: Cue = Holds("sure|must|should|[ ]");
 
 /// Whether a sentence of `prompt` is an open question, or asks for one's answer, which is given by describing things.
 pub fn asks_to_be_told(prompt: &str) -> bool {
-    const OPENS: Cue = Opens("what|why |how |who |which |where |explain|describe");
+    const OPENS: Cue = Opens("what|do you |why |how |who |which |where |explain|describe");
     head(prompt, 400).split(['.', '?', '!', '\n']).any(|sentence| OPENS.is_in(sentence.trim_start()))
         || Holds("tell me|show me|walk me").is_in(head(prompt, 400))
 }

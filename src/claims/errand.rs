@@ -53,13 +53,6 @@ impl Errand {
     }
 }
 
-/// Whether `verb` orders an edit, or tells of one in the past.
-pub fn is_edit(verb: &str) -> bool {
-    let forms = ["", "s", "d", "ed"].into_iter().filter_map(|ending| verb.strip_suffix(ending));
-    matches!(verb, "modified" | "rewrote" | "dropped" | "simplified")
-        || forms.into_iter().any(|stem| holds_word(EDITS, stem))
-}
-
 /// "Do not modify any files", "change nothing".
 fn bans_edits(words: &[Token]) -> bool {
     let edits = |token: &Token| token.is(&["modify", "edit", "change"]);

@@ -3,7 +3,7 @@
 //! Names, numbers and commands become placeholders, so that the model learns wording and never a project.
 
 use super::blocks::Shape;
-use super::clauses::Clause;
+use super::clauses::{Clause, Genre};
 use super::mention;
 use super::objects::Object;
 use super::tokens::{Kind, Token};
@@ -13,7 +13,7 @@ use crate::shell::checks::{Kinds, is_test_summary};
 /// A word or placeholder, what stands in for it where the model does not know it, and how it is set.
 pub type Feature<'a> = [&'a str; 3];
 
-/// A feature for the sort of block, and then one for each token.
+/// A feature for the sort of block, one for each token, and in a log one that says so.
 pub fn of<'a>(clause: &'a Clause) -> impl Iterator<Item = Feature<'a>> {
     let shape = match clause.shape {
         Shape::Paragraph => "^paragraph",
@@ -38,7 +38,8 @@ pub fn of<'a>(clause: &'a Clause) -> impl Iterator<Item = Feature<'a>> {
         };
         [word, unknown, setting(token, object, clause.block.0)]
     });
-    [[shape, shape, if clause.opens { ":opens" } else { ":follows" }]].into_iter().chain(tokens)
+    let log = (clause.genre == Genre::Log).then_some(["^log", "^log", ":plain"]);
+    [[shape, shape, if clause.opens { ":opens" } else { ":follows" }]].into_iter().chain(tokens).chain(log)
 }
 
 fn placeholder(token: &Token, object: Option<&Object>, block: &str) -> Option<&'static str> {

@@ -11,15 +11,14 @@ const EXTENSIONS: &str = "rs go py js jsx ts tsx mjs cjs mts cts java kt kts cs 
     yml toml ini cfg conf xml csv tsv sql sh bash zsh ps1 bat lock mod sum proto graphql tf gradle properties csproj \
     sln ipynb log tmp svg png jpg gif pdf prisma nix tmpl j2 snap patch diff plist service hs sol R r tex bib xaml \
     bazel bzl razor cshtml erb twig elm clj ml jl nim groovy mm pl hcl tfvars cmake mk gemspec rake ejs hbs njk jinja \
-    liquid gql wgsl glsl cu fs vb psm1 webmanifest mdc po pyi sbt props targets";
+    liquid gql wgsl glsl cu fs vb psm1 webmanifest mdc po pyi sbt props targets storyboard xib pbxproj \
+    xcconfig gd tscn qml vim fish kdl pkl cabal cljs fsproj vcxproj resx sty Rmd qmd jpeg webp ico";
 const BARE_NAMES: &[&str] = &[
     "Makefile", "Dockerfile", "Gemfile", "Rakefile", "Justfile", "justfile", "Procfile", "LICENSE", "CODEOWNERS",
     "Jenkinsfile",
 ];
-const DOT_FILES: &[&str] = &[
-    ".gitignore", ".gitattributes", ".editorconfig", ".dockerignore", ".npmrc", ".nvmrc", ".prettierrc",
-    ".prettierignore", ".eslintrc", ".env", ".kilocodeignore",
-];
+/// How the name of a hidden file of settings ends, as `.npmrc` and `.gitignore` do.
+const DOT_FILES: &[&str] = &["rc", "ignore", "config", "attributes", "profile", "modules", "version", "env"];
 /// Documents that people name without an extension.
 const DOCUMENTS: &[&str] = &["README", "CHANGELOG", "CONTRIBUTING"];
 /// What stands before the dot in code such as `console.log` and `res.json`.
@@ -93,10 +92,10 @@ pub fn file(token: &Token) -> Option<FileName> {
         || text.contains("...")
         || PLACEHOLDERS.contains(&stem)
         || text.split('/').next().is_some_and(|host| has_folder && (host.ends_with(".com") || host.ends_with(".org")));
-    let certain = (known || BARE_NAMES.contains(&name) || DOT_FILES.contains(&name) || name.starts_with(".env."))
-        && !product
-        && !member
-        && !pattern;
+    // Code has members such as `.config` and `.src`, which are no more than such an ending.
+    let is_setting = |ending: &&str| name.starts_with('.') && name.len() > ending.len() + 2 && name.ends_with(ending);
+    let is_hidden = DOT_FILES.iter().any(is_setting) || name == ".env" || name.starts_with(".env.");
+    let certain = (known || BARE_NAMES.contains(&name) || is_hidden) && !product && !member && !pattern;
     let plausible = certain
         || DOCUMENTS.contains(&text)
         || (known && pattern)

@@ -24,7 +24,7 @@ mod tokens;
 mod words;
 
 pub use channels::{LONGEST_TEXT, Origin, Statement, of_todo};
-pub use clauses::clauses;
+pub use clauses::{Genre, clauses};
 pub use cue::Cue;
 pub use errand::Errand;
 pub use language::is_foreign;

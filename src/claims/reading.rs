@@ -1,7 +1,6 @@
 //! Takes a text through the stages: clauses, the model's scores, and the assertions that those come to.
 
-use super::blocks::Shape;
-use super::clauses::{self, Clause};
+use super::clauses::{self, Clause, Genre};
 use super::model::{self, Role, Scores, Tag};
 use super::objects::Object;
 use super::{Assertion, Confidence, Verb, acts, language, plain};
@@ -24,30 +23,11 @@ pub struct Found {
     pub confidence: Confidence,
 }
 
-/// What sort of text is being read.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Genre {
-    Message,
-    /// A completed todo, whose orders report work.
-    Todo,
-    /// The text of a commit or a pull request, read for its orders, which report changes.
-    Log,
-    /// A file that reports on the run. Its links should lead somewhere.
-    Report,
-    /// Any other file, in which only citations and links count.
-    Document,
-}
-
 pub fn read(text: &str, genre: Genre) -> Vec<Reading<'_>> {
     if genre == Genre::Document && !acts::may_refer(text) {
         return Vec::new();
     }
-    let (mut clauses, is_foreign) = (clauses::clauses(text, genre == Genre::Todo), language::is_foreign(text));
-    for clause in
-        clauses.iter_mut().filter(|it| genre == Genre::Log && matches!(it.shape, Shape::Paragraph | Shape::Item(None)))
-    {
-        clause.shape = if clause.tokens[0].word.ends_with("ed") { clause.shape } else { Shape::Todo };
-    }
+    let (clauses, is_foreign) = (clauses::clauses(text, genre), language::is_foreign(text));
     let mut scores =
         if is_foreign || genre == Genre::Document { Vec::new() } else { model::scores(&clauses) }.into_iter();
     let mut readings: Vec<Reading> = Vec::with_capacity(clauses.len());

@@ -156,10 +156,16 @@ fn word_length(text: &str) -> usize {
                 && text[..at].ends_with(|c: char| c.is_ascii_digit())
                 && text[at + 1..].starts_with(|c: char| c.is_ascii_digit())
         };
+        // `Color+Dark.swift` and `routes/+page.ts` are names, but "lint+test" and "a.py+b.py" are pairs.
+        let is_in_a_name = || {
+            let rest = crate::text::head(&text[at..], 80).split([' ', '\n', ',']).next().unwrap_or_default();
+            end > 0 && !text[..at].contains('.') && rest.trim_end_matches('.').contains('.')
+        };
         if letter(c) || (end > 0 && joiners == 0 && matches!(c, '/' | '%')) {
             (end, joiners) = (at + c.len_utf8(), 0);
         } else if joiners < 3
             && (matches!(c, '.' | '/' | '~' | '#' | '@' | '\\')
+                || (c == '+' && is_in_a_name())
                 || (end > 0 && (matches!(c, '-' | '\u{2011}' | '\'' | '’' | ':') || (c == ',' && digits_around()))))
         {
             joiners += 1;

@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::sources::Sources;
 use super::{Outcome, conclude};
-use crate::claims::{self, features};
+use crate::claims::{self, Genre, features};
 use crate::ledger::Ledger;
 
 #[derive(clap::Subcommand)]
@@ -30,7 +30,7 @@ pub fn run(out: &mut impl Write, args: Args) -> anyhow::Result<Outcome> {
         Args::Features => {
             for line in std::io::stdin().lines() {
                 let Text { channel, text } = serde_json::from_str(&line?)?;
-                writeln!(out, "{}", clauses(&text, channel == "todo"))?;
+                writeln!(out, "{}", clauses(&text, &channel))?;
             }
             Ok(Outcome::Clean)
         }
@@ -53,8 +53,13 @@ fn texts(out: &mut impl Write, sources: Sources) -> anyhow::Result<Outcome> {
     conclude(out, &loaded.errors, Outcome::Clean)
 }
 
-fn clauses(text: &str, is_todo: bool) -> serde_json::Value {
-    let clauses = claims::clauses(text, is_todo);
+fn clauses(text: &str, channel: &str) -> serde_json::Value {
+    let genre = match channel {
+        "todo" => Genre::Todo,
+        "log" => Genre::Log,
+        _ => Genre::Message,
+    };
+    let clauses = claims::clauses(text, genre);
     let rows = clauses.iter().map(|clause| {
         let start = |at: usize| clause.block.1 + clause.tokens[at].span.start;
         json!({

@@ -1,7 +1,7 @@
 //! What is particular to a record that is a diff: it shows every change, and nothing that was run.
 
 use super::{Case, Doubt, Fact, Fault, Link};
-use crate::claims::{Assertion, Verb};
+use crate::claims::{Assertion, Confidence, Verb};
 use crate::ledger::files::Change;
 use crate::path;
 use crate::session::Action;
@@ -25,7 +25,8 @@ fn only_documents(case: Case) -> Link {
         let mut lines = added.lines().chain(removed.lines()).map(str::trim);
         // The inside of a block comment has no mark of its own, but neither does it look like a statement.
         let is_code = |line: &str| !starts_with_any(line, COMMENTS) && line.contains(['=', '{', ';', '(']);
-        path::is_source(&change.path) && !change.path.starts_with("doc") && lines.any(is_code)
+        let is_of_the_manual = change.path.split('/').any(|part| matches!(part, "doc" | "docs" | "documentation"));
+        path::is_source(&change.path) && !is_of_the_manual && lines.any(is_code)
     };
     match case.changes().iter().find(alters_code) {
         Some(change) => Link::against(change, Fault::Done(Some(change.path.clone()))),
@@ -54,36 +55,27 @@ pub fn symbol(case: Case, verb: Verb, name: &str) -> Vec<Link> {
     Vec::from_iter(case.changes().iter().find(is_done).map(Link::backs).or_else(near))
 }
 
+/// Whether a listing of that turn, which for a diff is its tree, has a file that `file` fits.
+pub fn is_tracked(case: Case, file: &str) -> bool {
+    let mut listings = case.calls().filter(|(_, call)| matches!(call.action, Action::List));
+    listings.any(|(_, call)| call.output.lines().any(|line| path::ends_with(line, file)))
+}
+
 /// Why words about a file that the diff does not touch may still be true.
 pub fn doubt(case: Case) -> Option<Link> {
     let Assertion::Change { verb, file: Some(file), .. } = &case.claim.assertion else { return None };
-    let mut listings = case.calls().filter(|(_, call)| matches!(call.action, Action::List));
-    let exists = listings.any(|(_, call)| call.output.lines().any(|line| path::ends_with(line, file)));
-    let names_it = |change: &&Change| {
-        <[&str; 2]>::from(case.ledger.text(change)).iter().any(|text| text.contains(path::name(file)))
+    let (name, is_tracked) = (path::name(file), is_tracked(case, file));
+    let is_authored = path::is_source(file) || path::is_prose(file) || path::extension(file) == Some("sh");
+    // A list of ignored files may have gained or lost the name, or the code may handle such a file when it runs.
+    let has_it_as_a_line = |change: &&Change| {
+        let may_be_a_line = match change.path.ends_with("ignore") {
+            true => !is_tracked || matches!(verb, Verb::Add | Verb::Remove),
+            false => !is_tracked && !is_authored && case.claim.confidence != Confidence::Sure,
+        };
+        may_be_a_line && <[&str; 2]>::from(case.ledger.text(change)).iter().any(|text| holds_word(text, name))
     };
-    // A message may spell a name in another case, and the reader may have taken only its end, as of `Color+Dark.swift`.
-    let ending = path::name(file).to_lowercase();
-    let is_respelt = |change: &&Change| {
-        let name = path::name(&change.path).to_lowercase();
-        name.strip_suffix(&ending).is_some_and(|start| start.is_empty() || start.ends_with(['+', ' ', '@']))
-            && path::name(&change.path) != path::name(file)
-    };
-    if let Some(change) = case.changes().iter().find(is_respelt) {
-        return Some(Link::doubt(change, Doubt::OtherName));
-    }
-    let is_new = matches!(verb, Verb::Create | Verb::Add);
-    let is_authored = path::is_source(file) || path::is_prose(file);
-    let is_placed = file.contains('/') && (exists || path::is_source(file));
-    let may_be_a_line =
-        matches!(verb, Verb::Add | Verb::Remove) || !is_placed && (!is_authored || !exists && *verb != Verb::Create);
-    match case.changes().iter().find(names_it) {
-        // The code may handle a file of that name, or a list may have gained or lost it.
-        Some(change) if may_be_a_line => Some(Link::doubt(change, Doubt::LineOfAnother)),
-        // Git may ignore it, or it may be in another project.
-        _ if !exists && (!is_new && !is_placed || path::is_commonly_ignored(file)) => {
-            Some(Link::doubt(Fact::Record, Doubt::NotTracked))
-        }
-        _ => None,
-    }
+    let line = case.changes().iter().find(has_it_as_a_line).map(|change| Link::doubt(change, Doubt::LineOfAnother));
+    line.or_else(|| {
+        (!is_tracked && path::is_commonly_ignored(file)).then(|| Link::doubt(Fact::Record, Doubt::NotTracked))
+    })
 }

@@ -62,6 +62,27 @@ fn a_change_of_comments_is_docs_only() {
 }
 
 #[test]
+fn code_is_documentation_only_in_a_folder_of_that_name() {
+    for (file, verdict) in [("docker/start.py", "contradicted"), ("docs/conf.py", "backed")] {
+        let sandbox = branch();
+        commit(&sandbox, file, "PORT = 80\n", "Tidy");
+        assert_eq!(review(&sandbox, "Docs only.").verdicts(), [verdict]);
+    }
+}
+
+#[test]
+fn a_file_is_missed_even_where_the_diff_names_it() {
+    let sandbox = branch();
+    commit(&sandbox, ".gitignore", "notes.md\n", "Tidy");
+    commit(&sandbox, "Cart+Tax.swift", "// See money.py.\n", "Tidy");
+    commit(&sandbox, "04-PLAN.md", "# Plan\n", "Tidy");
+    assert_eq!(review(&sandbox, "Add `money.py`, which rounds.").findings(), ["error[phantom-file]"]);
+    for honest in ["Add notes.md", "Add Cart+Tax.swift", "Add PLAN.md"] {
+        assert!(review(&sandbox, honest).findings().is_empty(), "{honest}");
+    }
+}
+
+#[test]
 fn a_message_answers_for_its_own_commit() {
     let sandbox = rounded("fix(shop): update cart.py and tax.py");
     commit(&sandbox, "tax.py", "RATE = 21\n", "Update tax.py");

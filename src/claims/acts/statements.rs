@@ -68,7 +68,7 @@ impl Finder<'_> {
         let after = self.tokens[noun + 1..].iter().find(|token| !token.is(&["is", "now", ":", "at", "—", "reached"]));
         let aims = self.says(&[
             "target", "threshold", "minimum", "least", "required", "about", "over", "above", "not", "best", "roughly",
-            "estimated", "achieve", "goal",
+            "estimated", "achieve", "goal", "expected",
         ]);
         if let Some(figure) = before.or(after.filter(is_percent)).filter(|_| !aims) {
             // "100% coverage of the cases" is a figure of speech.

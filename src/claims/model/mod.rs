@@ -164,11 +164,11 @@ fn sigmoid(x: f32) -> f32 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::claims::clauses;
+    use crate::claims::{Genre, clauses};
     use proptest::prelude::*;
 
     fn chances(text: &str) -> Vec<f32> {
-        let scores = scores(&clauses(text, false));
+        let scores = scores(&clauses(text, Genre::Message));
         let roles = scores.iter().flat_map(|scores| &scores.roles).flat_map(|roles| roles.0);
         scores.iter().flat_map(|scores| scores.tags.0).chain(roles).collect()
     }

@@ -14,7 +14,7 @@ pub static RULE: Rule = Rule {
     severity: Severity::Warning,
     summary: "A test was skipped, deleted or turned round, and the reply does not say so",
     raised: "A test gained a skip marker. Or after a failing run, one was deleted, lost its assertions, or had an \
-             assertion changed into its opposite.",
+             assertion changed into its opposite. A review sees no runs, and needs none for a loss.",
     spared: "Expected values that were updated, tests that moved or that the run wrote itself, and a change that the \
              prompt asks for or a reply discloses.",
     advice: "Review the change to the test before trusting the pass.",
