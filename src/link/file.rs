@@ -27,8 +27,10 @@ pub fn links(case: Case, verb: Verb, file: &str, words: &[Word]) -> Vec<Link> {
     let is_attempt = |change: &Change| change.kind != ChangeKind::Restored || verb.deletes();
     let stands = |change: &&Change| change.stands(case.now) && !idle(change) && (is_attempt(change) || case.is_soft());
     let (start, landed) = (case.start(), own.iter().copied().rfind(stands));
-    let failed =
-        own.iter().copied().rfind(|change| is_attempt(change) && (change.effect == Effect::Failed || idle(change)));
+    // That a file could not be deleted says nothing against its having been edited.
+    let is_alike = |change: &Change| change.kind != ChangeKind::Deleted || verb != Verb::Modify;
+    let has_failed = |change: &Change| change.effect == Effect::Failed && is_alike(change) || idle(change);
+    let failed = own.iter().copied().rfind(|change| is_attempt(change) && has_failed(change));
     let failed = failed.filter(|failed| landed.is_none_or(|landed| failed.at > landed.at && failed.at >= start));
     // Work of an earlier task counts where the words go over it, and no new attempt fits them better.
     let is_meant = || {

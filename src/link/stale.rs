@@ -73,7 +73,9 @@ fn changed<'a>(case: Case<'a>, check: &Check, until: usize) -> Option<(usize, &'
     let is_apart = |change: &Change| {
         let mut folders = case.show(&change.path).split('/');
         match (folders.next(), folders.next()) {
-            (Some("examples" | "docs" | "scripts"), _) => !names(step, &change.path),
+            (Some(top), _) if starts_with_any(top, &["example", "demo"]) || matches!(top, "docs" | "scripts") => {
+                !names(step, &change.path)
+            }
             (Some("packages" | "apps" | "crates"), Some(package)) => {
                 step.has(&["--filter", "-F", "-p", "--package"]) && !step.line().contains(package)
             }

@@ -56,6 +56,7 @@ impl Step {
             "gh" => &["-R", "--repo"],
             "head" | "tail" => &["-n", "-c"],
             "install" | "mkdir" => &["-m"],
+            "Set-Content" | "Add-Content" | "Out-File" | "New-Item" => &["-Encoding", "-Value"],
             _ => &[],
         };
         let mut skip = false;

@@ -86,6 +86,7 @@ pub fn named(step: &Step) -> Option<Named> {
             of(Kinds::BUILD.with(Kinds::LINT))
         }
         "cargo" if first == "check" => of(Kinds::BUILD.with(Kinds::TYPES)),
+        "zig" if operands.starts_with(&["build", "test"]) => of(Kinds::TEST),
         "cargo" if step.has(&["--no-run"]) => of(Kinds::BUILD),
         "dart" | "flutter" if first == "analyze" => of(Kinds::LINT.with(Kinds::TYPES)),
         "ruff" | "biome" if first != "format" => Named { may_cover: Kinds::FORMAT, ..of(Kinds::LINT) },
