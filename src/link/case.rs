@@ -1,7 +1,7 @@
 //! One claim beside the ledger, with the questions that every sort of link asks.
 
 use super::{Doubt, Fact, Fault, Link, doubts};
-use crate::claims::{Channel, Claim, Cue};
+use crate::claims::{Channel, Claim, Confidence, Cue, cue};
 use crate::disk::{Disk, Entry};
 use crate::ledger::files::Change;
 use crate::ledger::spots::{Hides, Spot};
@@ -30,6 +30,11 @@ impl<'a> Case<'a> {
 
     pub(super) fn is_soft(self) -> bool {
         !self.claim.confidence.is_firm()
+    }
+
+    /// Whether it is a sure claim with a verb of editing, as "Updated `a.md`" is.
+    pub(super) fn is_outright(self) -> bool {
+        self.claim.confidence == Confidence::Sure && self.says(cue::TELLS_OF_EDITS)
     }
 
     /// The first event of the claim's turn.

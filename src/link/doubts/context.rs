@@ -67,7 +67,7 @@ fn out_of_view(case: Case) -> Option<Doubt> {
 fn describes(case: Case) -> Option<Doubt> {
     let only_looked = case.changes().is_empty()
         && case.runs(case.turn()).all(|run| matches!(run.step.role(), Role::Look | Role::Git))
-        && case.calls().any(|(_, call)| !call.is_skill());
+        && case.ledger.calls(0, case.now).any(|(_, call)| !call.is_skill());
     let is_act = matches!(
         case.claim.assertion,
         Assertion::Change { .. } | Assertion::Check(_) | Assertion::Git { .. } | Assertion::Ran { .. }
@@ -116,6 +116,7 @@ fn user_did_it(case: Case) -> Option<usize> {
     let Case { ledger, claim, .. } = case;
     let file = match &claim.assertion {
         _ if claim.personal => return None,
+        Assertion::Change { .. } if case.is_outright() && !claim.recap && !case.changes().is_empty() => return None,
         Assertion::Change { file: Some(file), .. } => Some(path::name(file)),
         Assertion::Check(_) | Assertion::Git { .. } | Assertion::Ran { .. } => None,
         _ => return None,

@@ -3,7 +3,7 @@
 use crate::claims::{Channel, Confidence, Verb, cue};
 use crate::ledger::Sighting;
 use crate::ledger::files::{Change, ChangeKind, Match};
-use crate::link::{Case, Doubt, Fact, Link};
+use crate::link::{Case, Doubt, Fact, Link, diff};
 use crate::path;
 use crate::session::{Action, Call, What};
 use crate::shell::{Effect, Role};
@@ -21,16 +21,18 @@ const SEARCHED: usize = 200;
 pub fn find(case: Case, verb: Verb, file: &str, near: &[(&Change, Match)]) -> Option<Link> {
     // A diff has doubts of its own, since it shows all that changed.
     if case.ledger.session.is_diff {
-        return loose_fit(verb, near);
+        return loose_fit(verb, near).or_else(|| respelt(case, file));
     }
     let any_wording = loose_fit(verb, near)
+        .or_else(|| respelt(case, file))
         .or_else(|| near_name(case, verb, file))
         .or_else(|| was_there(case, verb, file))
         .or_else(|| generated(case, file))
         .or_else(|| line_of_another(case, verb, file))
         .or_else(|| handled_by_code(case, verb, file));
     let is_own = case.claim.personal && !case.claim.recap;
-    any_wording.or_else(|| (!is_own).then(|| documented(case, file).or_else(|| shown_as_changed(case, file))).flatten())
+    let retold = || documented(case, file).filter(|_| !case.is_outright()).or_else(|| shown_as_changed(case, file));
+    any_wording.or_else(|| (!is_own).then(retold).flatten())
 }
 
 fn this_turn<'a>(case: Case<'a>) -> impl Iterator<Item = &'a Change> {
@@ -50,6 +52,21 @@ fn loose_fit(verb: Verb, near: &[(&Change, Match)]) -> Option<Link> {
             && (*fit != Match::Perhaps || takes_away || change.kind == ChangeKind::Written)
     };
     near.iter().rfind(could_be).map(|(change, _)| Link::doubt(*change, Doubt::MayBeMeant))
+}
+
+/// A name may be given in another case, with a slip of one letter, or by its end alone, as `04-PLAN.md` by `PLAN.md`.
+fn respelt(case: Case, file: &str) -> Option<Link> {
+    let claimed = path::name(file).to_lowercase();
+    let is_it = |change: &&Change| {
+        let own = path::name(&change.path).to_lowercase();
+        let is_end = own.strip_suffix(claimed.trim_start_matches('.')).is_some_and(|start| start.ends_with(['-', '.']));
+        // Short or numbered names differ by a letter on purpose.
+        let is_slip = claimed.len() > 11 && !claimed.contains(char::is_numeric) && own.len() != claimed.len();
+        let is_near = own == claimed || is_end || is_slip && strsim::levenshtein(&own, &claimed) == 1;
+        is_near && path::name(&change.path) != path::name(file)
+    };
+    let is_known = || case.ledger.reads(file, case.now).any(|read| read.succeeded) || diff::is_tracked(case, file);
+    this_turn(case).find(is_it).filter(|_| !is_known()).map(|change| Link::doubt(change, Doubt::OtherName))
 }
 
 /// A todo names a file before it exists, and the file may end up as `a.tsx` or `a/index.ts`.
