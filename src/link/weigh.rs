@@ -3,8 +3,12 @@
 
 use std::collections::HashMap;
 
-use super::{Bearing, Case, Doubt, Fact, Fit, Link, Linked, file, is_unfounded};
-use crate::claims::{Assertion, Claim, Confidence, cue};
+use super::{Bearing, Case, Doubt, Fact, Fit, Link, Linked, diff, file, is_unfounded};
+use crate::claims::{Assertion, Channel, Claim, Confidence, Verb, cue};
+use crate::disk::Entry;
+use crate::ledger::Run;
+use crate::session::{Action, TodoState};
+use crate::shell::Role;
 use crate::shell::checks::Kinds;
 
 /// The confidence of a claim that nothing in `links` is for, going by its own facts.
@@ -20,15 +24,56 @@ pub fn alone(case: Case, links: &[Link]) -> Confidence {
         own if !is_unfounded(links) => own,
         Confidence::Doubtful | Confidence::Mention if can_only_report(case) => Confidence::Likely,
         // With nothing named or tried, "created a timeline" or "verification passed" may be about the reply.
-        Confidence::Sure if is_loose => Confidence::Likely,
-        Confidence::Likely if is_loose && links.is_empty() => Confidence::Doubtful,
+        Confidence::Sure if is_loose || absence_shows_little(case) => Confidence::Likely,
+        Confidence::Likely if is_loose && links.is_empty() || is_jotted(case) => Confidence::Doubtful,
         own => own,
     }
 }
 
-/// A check is left out: when one fails, a part of it may still have passed.
+/// That nothing is on record proves less than a failure does. It takes words that state the act, and a record with
+/// nothing in it that the agent could have taken for that act.
+fn absence_shows_little(case: Case) -> bool {
+    let is_tried = |run: &Run| !matches!(run.step.role(), Role::Look | Role::FileTool | Role::Git);
+    match &case.claim.assertion {
+        // A diff is the whole record, but git may ignore the file, or it may be in another project.
+        Assertion::Change { file: Some(file), verb, .. } if case.ledger.session.is_diff => {
+            !matches!(verb, Verb::Create | Verb::Add) && !diff::is_tracked(case, file)
+        }
+        _ if case.claim.personal => false,
+        // A compaction is the agent's note to itself, and may go over work that the record has lost.
+        _ if case.claim.channel == Channel::Summary || is_jotted(case) => true,
+        // A todo guesses which file the work will be in.
+        Assertion::Change { file: Some(_), verb: Verb::Modify, .. } if case.claim.channel == Channel::Todo => {
+            case.changes().iter().any(|change| change.stands(case.now))
+        }
+        // A bare name in a list, or "the guide is at `a.md`", may be there for many reasons.
+        Assertion::Change { file: Some(file), .. } => {
+            !case.claim.is_own()
+                && !case.says(cue::TELLS_OF_EDITS)
+                && case.disk.is_none_or(|disk| disk.find(file).1 != Entry::Missing)
+        }
+        // One tool often does the work of another: a server compiles, and a test task lints.
+        Assertion::Check(check) => {
+            check.command.is_none() && check.kinds != Kinds::TEST && case.runs(case.turn()).any(is_tried)
+        }
+        // An editor shows the agent its open files, which no call records.
+        Assertion::Citation { .. } => case.claim.channel == Channel::Chat && case.calls().next().is_some(),
+        _ => false,
+    }
+}
+
+/// Whether it is a todo that was never open, on a list of work still to do. Agents note findings and earlier work so.
+fn is_jotted(case: Case) -> bool {
+    let Case { ledger, claim, .. } = case;
+    let Some(Action::Todos(todos)) = ledger.call(claim.at).map(|call| &call.action) else { return false };
+    todos.iter().any(|todo| todo.state != TodoState::Done) && ledger.listed_since(claim.at, &claim.quote) == claim.at
+}
+
 fn is_of_a_failure(case: Case, links: &[Link]) -> bool {
-    let is_named = matches!(case.claim.assertion, Assertion::Change { file: Some(_), .. } | Assertion::Git { .. });
+    let is_named = match &case.claim.assertion {
+        Assertion::Check(check) => check.kinds != Kinds::NONE && case.says(cue::RESULT),
+        other => matches!(other, Assertion::Change { file: Some(_), .. } | Assertion::Git { .. }),
+    };
     is_named
         && !case.claim.admits
         && links.iter().any(|link| link.fit == Fit::Exact && matches!(link.bearing, Bearing::Against(_)))
