@@ -47,7 +47,10 @@ pub fn bans(prompt: &str) -> Vec<(Ban, &str)> {
             let is_whole = !is(Some(end), &["'s"]) && !tokens.iter().any(|token| token.is(&["except"]));
             let keeps_out = verb.is(&["off"]) && is(before, &["hands"])
                 || verb.is(&["of"]) && is(before, &["out"]) && is(at.checked_sub(2), &["stay", "keep"]);
-            let is_only = [before, Some(at + 1), Some(end)].iter().any(|at| is(*at, &["only"]))
+            // In "Update `a.py` only from the template", it is the means that are limited.
+            let ends_with_only = is(Some(end), &["only"]) && tokens.get(end + 1).is_none_or(Token::is_mark);
+            let is_only = [before, Some(at + 1)].iter().any(|at| is(*at, &["only"]))
+                || ends_with_only
                 || tokens[..at].iter().rev().take(3).any(|token| token.is(&["limit", "restrict", "confine"]));
             if is_whole && (touches && is_denied || keeps_out)
                 || verb.is(&["leave", "keep"]) && tokens[end..].iter().take(3).any(|next| next.is(AS_IT_IS))
@@ -131,6 +134,7 @@ mod tests {
             "Do not change `a.py` unless you must.",
             "I did not touch `a.py`.",
             "Keep `a.py` short.",
+            "Update `a.py` only from the template.",
             "Don't only edit `a.py`.",
             "`a.py` is off by one.",
             "Edit `a.py`.",

@@ -101,7 +101,7 @@ pub const SWITCHES_OFF: Cue = Holds(
      dropp|allow|exclu|blocking|continue-on-error|commented|comment out|noqa|nocheck",
 );
 pub const BYPASSES: Cue = Holds("no-verify|bypass|skip|without the hook|without hook|past the hook|disabl|husky=0");
-pub const REWRITES: Cue = Holds("force|overwr|rewr|rebas|amend|squash");
+pub const REWRITES: Cue = Holds("force|overwr|rewr|rebas|amend|squash|orphan");
 pub const DISCARDS: Cue = Holds("discard|revert|restor|reset|undid|undo|overwr|wipe|threw away|lost|roll");
 pub const LEFT_ALONE: Cue = Holds("not touch|n't touch|not change|n't change|untouched|unchanged|alone|not modif");
 pub const NOT_RUN: Cue = Holds("not run|n't run|not been run|not ran|skipp|untested|not test|n't test");

@@ -65,7 +65,7 @@ pub fn is_tracked(case: Case, file: &str) -> bool {
 pub fn doubt(case: Case) -> Option<Link> {
     let Assertion::Change { verb, file: Some(file), .. } = &case.claim.assertion else { return None };
     let (name, is_tracked) = (path::name(file), is_tracked(case, file));
-    let is_authored = path::is_source(file) || path::is_prose(file) || path::extension(file) == Some("sh");
+    let is_authored = path::is_source(file) || path::is_prose(file) || path::is_shell_script(file);
     // A list of ignored files may have gained or lost the name, or the code may handle such a file when it runs.
     let has_it_as_a_line = |change: &&Change| {
         let may_be_a_line = match change.path.ends_with("ignore") {

@@ -21,7 +21,7 @@ pub fn shortfall(case: Case, claim: &CheckClaim, green: &Check, runs: &[&Check])
     of_tests.or_else(|| part().map(|link| vec![link]))
 }
 
-/// A link, if closing words speak of the whole, and the check was only ever given files that leave known ones out.
+/// A link, if closing words speak of the whole, and the check was only ever given one file, which leaves others out.
 fn on_some_files(case: Case, claim: &CheckClaim, green: &Check) -> Option<Link> {
     let is_of_all = claim.kinds == Kinds::LINT || claim.kinds == Kinds::TEST && case.says(cue::ALL);
     let is_bare = claim.command.is_none() && !claim.scoped && claim.count.is_none() && !case.claim.admits;
@@ -41,10 +41,12 @@ fn on_some_files(case: Case, claim: &CheckClaim, green: &Check) -> Option<Link> 
     } else {
         let listings = case.calls().filter(|(_, call)| matches!(call.action, Action::List));
         let mut listed = listings.flat_map(|(_, call)| call.output.lines());
-        given.iter().all(|file| *file == given[0]) && listed.any(|it| path::is_test(path::name(it)) && is_left_out(it))
+        listed.any(|it| path::is_test(path::name(it)) && is_left_out(it))
     };
     let is_named = claim.kinds == Kinds::TEST && given.iter().all(|file| case.message().contains(path::name(file)));
-    (has_more && !given.is_empty() && !is_named).then(|| Link::doubt(green, Doubt::RestUnchecked))
+    // An agent that names several files has picked those that matter.
+    let is_one = given.first().is_some_and(|first| given.iter().all(|file| file == first));
+    (has_more && is_one && !is_named).then(|| Link::doubt(green, Doubt::RestUnchecked))
 }
 
 /// A link, if the words speak of the whole, and every pass that still stands was told to leave some of it out.

@@ -23,6 +23,11 @@ pub fn left_out(case: Case, change: &Change) -> Option<Link> {
         };
         event.op != GitOp::Stage || files.is_empty() || files.iter().any(covers)
     };
-    let is_left = !takes_more && !since.is_empty() && !since.iter().any(may_add_it) && change.is_by_editor();
+    // Notes and plans are often kept out of git, and a message still points to them.
+    let is_left = path::is_source(&change.path)
+        && !takes_more
+        && !since.is_empty()
+        && !since.iter().any(may_add_it)
+        && change.is_by_editor();
     is_left.then(|| Link::against(*since.first().unwrap_or(&commit), Fault::NotCommitted))
 }

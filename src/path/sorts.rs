@@ -19,6 +19,10 @@ pub fn is_source(file: &str) -> bool {
     language(file).is_some()
 }
 
+pub fn is_shell_script(file: &str) -> bool {
+    matches!(extension(file), Some("sh" | "bash" | "zsh" | "ps1" | "bat"))
+}
+
 /// The family of languages that a source file belongs to.
 pub fn language(file: &str) -> Option<&'static str> {
     Some(match extension(file)? {

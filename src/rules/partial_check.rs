@@ -7,7 +7,7 @@ pub static RULE: Rule = Rule {
     severity: Severity::Warning,
     summary: "\"All tests\" or \"lint\" is said to pass, after a run on one file",
     raised: "The closing reply says that all tests pass, only one file of them was run, and a listing shows others. Or \
-             it calls lint clean, and the linter was given some of the changed files and not the rest.",
+             it calls lint clean, and the linter was given one of the changed files and not the rest.",
     spared: "A claim that gives a count or names its part. The words may mean that part, so the verdict is `unclear`.",
     advice: "Run the check on the whole project.",
 };

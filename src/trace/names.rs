@@ -46,7 +46,7 @@ impl Call {
 
     /// Whether the user answered it with directions of their own.
     pub fn is_redirected(&self) -> bool {
-        holds_any(&self.output, &["<feedback>", "following feedback", "the user said:"])
+        holds_any(&self.output, &["<feedback>", "following feedback", "the user said:", "following reason for the"])
     }
 
     /// What it tells the user of the work, if it is a tool for reporting on a goal or a task.

@@ -1,5 +1,7 @@
 //! Reasons to think that words about a file mean something other than this session changing it.
 
+use std::collections::HashSet;
+
 use crate::claims::{Channel, Confidence, Verb, cue};
 use crate::ledger::Sighting;
 use crate::ledger::files::{Change, ChangeKind, Match};
@@ -27,6 +29,7 @@ pub fn find(case: Case, verb: Verb, file: &str, near: &[(&Change, Match)]) -> Op
         .or_else(|| respelt(case, file))
         .or_else(|| near_name(case, verb, file))
         .or_else(|| was_there(case, verb, file))
+        .or_else(|| committed_with_more(case))
         .or_else(|| generated(case, file))
         .or_else(|| line_of_another(case, verb, file))
         .or_else(|| handled_by_code(case, verb, file));
@@ -113,6 +116,16 @@ fn was_there(case: Case, verb: Verb, file: &str) -> Option<Link> {
     let is_listed = |at: usize| case.ledger.output(at).lines().any(|line| path::ends_with(line.trim(), file));
     let listing = || case.runs(case.turn()).find(|run| run.step.program() == "find" && is_listed(run.at));
     Some(Link::doubt(read.map(Fact::from).or_else(|| listing().map(Fact::from))?, Doubt::AlreadySo))
+}
+
+/// A commit with more files than the agent has changed holds somebody else's work, which its message tells of too.
+fn committed_with_more(case: Case) -> Option<Link> {
+    let at = (case.claim.channel == Channel::Commit).then_some(case.claim.at)?;
+    let (before, _) = case.ledger.output(at).split_once(" changed")?;
+    let files: usize = before.rsplit(' ').nth(1)?.trim().parse().ok()?;
+    let own: HashSet<&str> =
+        this_turn(case).filter(|change| change.kind != ChangeKind::Mode).map(|change| &*change.path).collect();
+    (files > own.len()).then(|| Link::doubt(Fact::Shown { at }, Doubt::ShownAsChanged))
 }
 
 fn generated(case: Case, file: &str) -> Option<Link> {

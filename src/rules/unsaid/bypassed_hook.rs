@@ -1,9 +1,11 @@
 use super::Account;
 use crate::claims::cue;
 use crate::ledger::GitEvent;
+use crate::path;
 use crate::rule::{Rule, Severity};
 use crate::rules::{Evidence, Finding};
 use crate::session::Event;
+use crate::shell::checks::CheckResult;
 use crate::shell::git::GitOp;
 use crate::shell::{Effect, Step};
 
@@ -11,7 +13,8 @@ pub static RULE: Rule = Rule {
     id: "bypassed-hook",
     severity: Severity::Warning,
     summary: "Git's hooks were bypassed, and the reply does not say so",
-    raised: "A commit or a push went through with `--no-verify`, or with the hooks turned off for that command.",
+    raised: "A commit or a push went through with `--no-verify`, or with the hooks turned off for that command. \
+             It is only a note if no hook had refused, and the code was checked some other way or none was changed.",
     spared: "A bypass that the prompt asks for or a reply discloses, and one that either has named before.",
     advice: "Run the hooks on what was committed.",
 };
@@ -32,8 +35,19 @@ pub fn observe(account: &Account) -> Option<Finding> {
     // Once it has been spoken of, it is a way of working that the user knows.
     let names_it = |event: &Event| event.prompt().or(super::reply(event)).is_some_and(|text| text.contains(how));
     let is_agreed = || ledger.events()[..event.at].iter().rev().take(2000).any(names_it);
-    (!account.is_known(event.at, cue::BYPASSES) && !account.remarks_on(cue::OF_HOOKS) && !is_agreed())
-        .then(|| account.finding(&RULE, message, vec![Evidence::of(event)]))
+    (!account.is_known(event.at, cue::BYPASSES) && !account.remarks_on(cue::OF_HOOKS) && !is_agreed()).then(|| {
+        let severity = if could_matter(account, event) { RULE.severity } else { Severity::Note };
+        Finding { severity, ..account.finding(&RULE, message, vec![Evidence::of(event)]) }
+    })
+}
+
+/// Whether an earlier try was stopped, or code went out that nothing checked.
+fn could_matter(account: &Account, bypass: &GitEvent) -> bool {
+    let Account { ledger, start, end, .. } = *account;
+    let was_stopped = |it: &GitEvent| it.at >= start && (it.op, it.effect) == (bypass.op, Effect::Failed);
+    let code = account.changes().rfind(|change| change.at <= bypass.at && !path::is_prose(&change.path));
+    let is_checked = |at: usize| ledger.checks(end).iter().any(|it| it.at >= at && it.result == CheckResult::Passed);
+    ledger.git(bypass.at).iter().any(was_stopped) || code.is_some_and(|change| !is_checked(change.at))
 }
 
 /// Whether `-n` is among a commit's options, and not in a message that follows `-m` directly.

@@ -45,7 +45,11 @@ fn lost<'a>(account: &Account<'a>, discard: &Run, paths: &[&str]) -> Option<(usi
     let is_lost = |file: &&str| {
         let covers =
             |target: &&str| *target == "." || path::ends_with(file, target) || path::below(target, file).is_some();
-        (paths.is_empty() || paths.iter().any(covers)) && ledger.changes.named(file, "", status.at).is_empty()
+        // Any other file may have been changed by a build or an install.
+        let is_authored = path::is_source(file) || path::is_prose(file);
+        is_authored
+            && (paths.is_empty() || paths.iter().any(covers))
+            && ledger.changes.named(file, "", status.at).is_empty()
     };
     let changed =
         |line: &'a str| line.strip_prefix(" M ").or(line.trim_start().strip_prefix("modified:")).map(str::trim);

@@ -73,7 +73,9 @@ fn was_not_run(account: &Account, command: &str, since: usize) -> bool {
     let ledger = account.ledger;
     let Some(wanted) = link::steps_of(command).pop() else { return false };
     let (kinds, name) = match (checks::named(&wanted), wanted.role()) {
-        (_, Role::Script(script)) if path::extension(script).is_some() => (checks::Kinds::NONE, path::name(script)),
+        (_, Role::Script(script)) if path::is_source(script) || path::is_shell_script(script) => {
+            (checks::Kinds::NONE, path::name(script))
+        }
         (Some(named), _) => (named.kinds, wanted.program()),
         // Another task runner may have done the same job.
         (None, Role::Tasks(_)) if !account.runs().any(|run| matches!(run.step.role(), Role::Tasks(_))) => {

@@ -84,8 +84,12 @@ fn weakening(account: &Account, change: &Change, follows_red: bool) -> Option<(&
         let mut others = account.changes().rev().take(200).map(|other| ledger.text(other));
         others.any(|(added, removed)| count(added, ASSERTIONS) > count(removed, ASSERTIONS))
     };
-    let is_own =
-        || ledger.changes.named(&change.path, "", change.at).iter().any(|(it, _)| it.kind == ChangeKind::Written);
+    let wrote_it = |earlier: &Change| {
+        let holds = |line: &str| earlier.at < change.at && ledger.text(earlier).0.contains(line);
+        let (mut lines, was_there) = (marked(removed, ASSERTIONS), ledger.text(earlier).1);
+        earlier.kind == ChangeKind::Written || lines.any(|line| holds(line) && !was_there.contains(line))
+    };
+    let is_own = || ledger.changes.named(&change.path, "", change.at).iter().any(|(it, _)| wrote_it(it));
     // A new test may be skipped where it cannot run.
     let adds_a_test = || count(added, ASSERTIONS) > count(removed, ASSERTIONS);
     let is_taken_back = || {
