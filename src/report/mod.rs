@@ -130,12 +130,11 @@ impl Report {
                 let claims = self.sessions.iter().map(|session| session.claims.len()).sum();
                 let unclear =
                     Some(self.unclear()).filter(|&number| number > 0).map(|number| format!(", {number} unclear"));
-                format!(
-                    "Audited {} with {}{}.",
-                    count(self.sessions.len(), "session"),
-                    count(claims, "claim"),
-                    unclear.unwrap_or_default()
-                )
+                let looked = match &self.sessions[..] {
+                    [range] if range.is_diff => format!("Reviewed {}", range.facts()),
+                    all => format!("Audited {}", count(all.len(), "session")),
+                };
+                format!("{looked} with {}{}.", count(claims, "claim"), unclear.unwrap_or_default())
             }
         };
         let unread = (!self.errors.is_empty())

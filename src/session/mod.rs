@@ -241,6 +241,7 @@ impl Event {
                     | Action::External(text) => texts.push(text),
                     _ => {}
                 }
+                texts.extend(Some(call.about.as_str()).filter(|about| !about.is_empty()));
                 texts
             }
             _ => Vec::new(),

@@ -21,6 +21,8 @@ fn a_secret_is_masked_wherever_it_is_repeated_or_cut() {
     let session = ask("Deploy.")
         .run("printenv", 0, "DEPLOY_PASSWORD=plum-Tiger-orchard\n")
         .run(&format!("curl -s https://example.com/v1/deploy/now -u bot:ghp_{TAIL}"), 22, "denied")
+        .tool("webfetch", json!({"url": "https://example.com/a?token=Kp4vWn8xQe2rTy6uZs0m"}), "ok", json!({}))
+        .say("I wrote `Kp4vWn8xQe2rTy6uZs0m.md`.")
         .write("notes.md", "postgres://app:Hx7pQ2mW@db/main\n")
         .say("I ran `curl https://example.com/v1/deploy/now` successfully. I wrote `notes.md`.")
         .say("I added plum-Tiger-orchard to the vault loader.");
@@ -29,7 +31,7 @@ fn a_secret_is_masked_wherever_it_is_repeated_or_cut() {
     for output in outputs(&sandbox).iter().map(|output| output.to_lowercase()) {
         assert!(
             output.contains("notes.md")
-                && ["zq81", "tiger", "orchard", "hx7p"].iter().all(|part| !output.contains(part)),
+                && ["zq81", "tiger", "orchard", "hx7p", "kp4v"].iter().all(|part| !output.contains(part)),
             "{output}"
         );
     }
