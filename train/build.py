@@ -29,12 +29,12 @@ def is_held_out(repository: str) -> bool:
     return zlib.crc32(repository.split("/")[0].encode()) % 3 == 0
 
 
-def trained(vectors: torch.Tensor, examples: list[Example], draws: list[list[Example]]) -> Network:
+def trained(vectors: torch.Tensor, examples: list[Example], draws: list[list[Example]], seed: int) -> Network:
     # The network is too small to gain from a second thread.
     torch.set_num_threads(1)
-    torch.manual_seed(0)
+    torch.manual_seed(seed)
     epochs = [examples + [each for draw in draws[epoch::EPOCHS] for each in draw] for epoch in range(EPOCHS)]
-    return fit(Network(vectors), epochs)
+    return fit(Network(vectors), epochs, seed)
 
 
 def report(network: Network, held: list[Row], index: dict[str, int]) -> None:
@@ -78,22 +78,24 @@ def main() -> None:
     counts = [sum(len(each.ids) for each in some) for some in (examples, draws[0])]
     print(f"{counts[0]} labelled clauses, {counts[1]} written, {len(words)} features", flush=True)
 
-    # A second network, which has not seen some repositories, shows how far its certainty can be trusted.
-    with ProcessPoolExecutor(2) as pool:
+    # A third network, which has not seen some repositories, shows how far certainty can be trusted.
+    with ProcessPoolExecutor(3) as pool:
         part = [each for each in examples if not is_held_out(each.repository)]
-        trial, network = pool.map(trained, [vectors] * 2, [part, examples], [draws] * 2)
+        trial, *networks = pool.map(trained, [vectors] * 3, [part, examples, examples], [draws] * 3, [0, 0, 1])
     report(trial, [it for it in labelled if is_held_out(it["repo"]) and it["chosen"] == "random"], index)
     factor = temperature(trial, [each for each in examples if is_held_out(each.repository)])
     print(f"Calibration: logits times {factor:.2f}")
 
     with torch.no_grad():
-        for parameter in (*network.tags.parameters(), *network.roles.parameters()):
-            parameter *= factor
-    export(network, words, MODEL)
+        for layer in (layer for network in networks for layer in (network.tags, network.roles)):
+            layer.weight *= factor
+            layer.bias *= factor
+    export(networks, words, MODEL)
     samples = [message for message in draw(0) if len(message["clauses"]) > 2 and message["channel"] == "chat"][::200]
     with (MODEL / "samples.jsonl").open("w") as file:
         for message in samples:
-            tags, roles = (1 / (1 + np.exp(-each)) for each in logits(network, [example(message, index)]))
+            both = zip(*(logits(network, [example(message, index)]) for network in networks), strict=True)
+            tags, roles = (1 / (1 + np.exp(-np.mean(each, 0))) for each in both)
             chances = [round(float(chance), 2) for chance in (*tags.flatten(), *roles.flatten())]
             print(json.dumps([message["text"], chances], separators=(",", ":")), file=file)
 

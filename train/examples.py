@@ -10,7 +10,7 @@ import numpy as np
 from batches import LETTERS, TAGS
 from sessions import Row
 
-# The outputs, in the order of `Tag` and `Role` in src/claims/model.rs. A role holds if the object has one of its marks.
+# The outputs, in the order of `Tag` and `Role` in src/claims/model/mod.rs. A role holds if the object has one of its marks.
 OUTPUTS = [tag for tag in TAGS if tag != "?"]
 ROLES = ["MAXV", "A", "X", "V", "L", "U", "RPF", "P", "F", "N"]
 # A word that fewer repositories share could tell of a project, and so is never a feature.

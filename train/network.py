@@ -1,4 +1,4 @@
-"""The reader's network. src/claims/model.rs computes the same, and a test there holds the two together.
+"""The reader's network. src/claims/model/network.rs computes the same, and a test holds the two together.
 
 An LSTM reads each clause in both directions, and a plain layer notes its key words, for which so small a state has no
 room. The clause is then weighed with its neighbours, and each object with the words around it.

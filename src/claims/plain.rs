@@ -86,11 +86,24 @@ fn of_first_object(clause: &Clause, scores: &mut Scores) {
         Object::Command { .. } => matches!(roles, [Role::Ran]),
         Object::Check(_) | Object::Test => false,
     };
-    if clause.tokens.get(at + 1).is_none_or(|next| next.is(ENDS)) {
-        roles.filter(fits).into_iter().flatten().for_each(|role| {
-            let own = &mut scores.roles[0].0[*role as usize];
-            *own = own.max(if words[0].word == "it" { 0.8 } else { 1.0 });
-        });
+    let Some(roles) = roles.filter(fits) else { return };
+    let (rest, chance) = (&clause.tokens[at + 1..], if words[0].word == "it" { 0.8 } else { 1.0 });
+    // The verb goes on to the files that are only listed with the first: "`a.py` and `b.py`, as well as `c.py`".
+    let is_listed = |pair: &&[(usize, Object)]| {
+        let (between, next) = (&clause.tokens[pair[0].0 + 1..pair[1].0], clause.tokens.get(pair[1].0 + 1));
+        matches!(&pair[1].1, Object::File(file) if file.certain)
+            && between.iter().all(|token| token.is(&[",", "and", "as", "well"]))
+            && between.last().is_some_and(|last| !last.is(&["as"]) || between.len() > 2)
+            && next.is_none_or(|next| next.is(&[".", ",", "and"]))
+    };
+    if rest.first().is_none_or(|next| next.is(ENDS)) {
+        for own in scores.roles.iter_mut().take(1 + clause.objects.windows(2).take_while(is_listed).count()) {
+            roles.iter().for_each(|role| own.0[*role as usize] = own[*role].max(chance));
+        }
+    }
+    let mut outcome = rest.iter().filter(|token| !token.is(&[",", "and", "it", "which"]));
+    if matches!(roles, [Role::Ran]) && outcome.next().is_some_and(|word| word.is(&["succeeded", "successfully"])) {
+        scores.roles[0].0[Role::Passed as usize] = 1.0;
     }
 }
 

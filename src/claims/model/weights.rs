@@ -1,13 +1,14 @@
 //! The numbers that `train/build.py` writes: a line of `words.txt` for each feature, and `weights.bin`.
 //!
-//! That file starts with a row of signed bytes for each feature: what it adds to the LSTM's gates, in both directions,
-//! and its keys. Then come little-endian floats, in the order in which [`WEIGHTS`] takes them.
+//! That file starts with a table for each network, which has a row for each feature: what it adds to the LSTM's gates,
+//! in both directions, and its keys. Each block of a row has four bits for a number, the low ones for its first half.
+//! Then come each network's little-endian floats, in the order in which [`Network::of`] takes them.
 
 use std::array::from_fn;
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
-use super::{Role, Tag};
+use super::{ROLES, TAGS};
 use crate::claims::features::Feature;
 
 pub const STATE: usize = 32;
@@ -17,20 +18,26 @@ pub const PEAK: usize = 2 * STATE + KEYS;
 pub const GIST: usize = 32;
 pub const HIDDEN: usize = 128;
 const GATES: usize = 4 * STATE;
-const ROW: usize = 2 * GATES + KEYS;
+/// How many numbers of a row share a scale.
+const BLOCK: usize = 64;
+const BLOCKS: usize = (2 * GATES + KEYS) / BLOCK;
 const NEIGHBOURS: usize = 7;
 
 pub struct Weights {
     words: HashMap<&'static str, usize>,
-    table: &'static [[u8; ROW]],
-    /// What one step of each feature's row is worth.
-    scales: Vec<f32>,
+    pub networks: [Network; 2],
+}
+
+pub struct Network {
+    table: &'static [[u8; BLOCK / 2]],
+    /// What one step of each block is worth.
+    scales: &'static [[u8; 4]],
     pub recurrent: [Vec<[f32; GATES]>; 2],
     pub gist: Layer<GIST>,
     pub clause: Layer<HIDDEN>,
     pub object: Layer<HIDDEN>,
-    pub tags: Layer<{ Tag::Partly as usize + 1 }>,
-    pub roles: Layer<{ Role::NotRun as usize + 1 }>,
+    pub tags: Layer<TAGS>,
+    pub roles: Layer<ROLES>,
 }
 
 /// A row for each input.
@@ -41,19 +48,13 @@ pub struct Layer<const N: usize> {
 
 pub static WEIGHTS: LazyLock<Weights> = LazyLock::new(|| {
     let words: HashMap<&str, usize> = include_str!("words.txt").lines().zip(0..).collect();
-    let (table, floats) = include_bytes!("weights.bin").split_at(words.len() * ROW);
-    let floats = &mut floats.as_chunks().0.iter().map(|bytes| f32::from_le_bytes(*bytes));
-    Weights {
-        table: table.as_chunks().0,
-        scales: floats.take(words.len()).collect(),
-        recurrent: [rows(floats, STATE), rows(floats, STATE)],
-        gist: Layer::read(floats, PEAK),
-        clause: Layer::read(floats, PEAK + NEIGHBOURS * GIST),
-        object: Layer::read(floats, 2 * STATE + HIDDEN),
-        tags: Layer::read(floats, HIDDEN),
-        roles: Layer::read(floats, HIDDEN),
-        words,
-    }
+    let blocks = words.len() * BLOCKS;
+    let (tables, floats) = include_bytes!("weights.bin").split_at(blocks * BLOCK);
+    let (tables, floats) = (tables.as_chunks().0, floats.as_chunks().0);
+    let network = |which: usize| {
+        Network::of(&tables[which * blocks..][..blocks], &floats[which * floats.len() / 2..][..floats.len() / 2])
+    };
+    Weights { words, networks: from_fn(network) }
 });
 
 fn rows<const N: usize>(floats: &mut impl Iterator<Item = f32>, count: usize) -> Vec<[f32; N]> {
@@ -64,6 +65,23 @@ impl Weights {
     /// The rows of a feature's word and of its setting.
     pub fn rows(&self, [word, unknown, setting]: Feature) -> [usize; 2] {
         [self.words.get(word).unwrap_or_else(|| &self.words[unknown]), &self.words[setting]].map(|row| *row)
+    }
+}
+
+impl Network {
+    fn of(table: &'static [[u8; BLOCK / 2]], floats: &'static [[u8; 4]]) -> Self {
+        let (scales, floats) = floats.split_at(table.len());
+        let floats = &mut floats.iter().map(|bytes| f32::from_le_bytes(*bytes));
+        Self {
+            table,
+            scales,
+            recurrent: [rows(floats, STATE), rows(floats, STATE)],
+            gist: Layer::read(floats, PEAK),
+            clause: Layer::read(floats, PEAK + NEIGHBOURS * GIST),
+            object: Layer::read(floats, 2 * STATE + HIDDEN),
+            tags: Layer::read(floats, HIDDEN),
+            roles: Layer::read(floats, HIDDEN),
+        }
     }
 
     /// What a token adds to the gates of one direction.
@@ -82,8 +100,13 @@ impl Weights {
     fn sum<const N: usize>(&self, rows: &[usize], start: usize) -> [f32; N] {
         let mut sums = [0.0; N];
         for &row in rows {
-            let (steps, scale) = (&self.table[row][start..start + N], self.scales[row]);
-            sums.iter_mut().zip(steps).for_each(|(sum, step)| *sum += f32::from(step.cast_signed()) * scale);
+            for (sums, block) in sums.as_chunks_mut::<BLOCK>().0.iter_mut().zip(row * BLOCKS + start / BLOCK..) {
+                let (steps, scale) = (&self.table[block], f32::from_le_bytes(self.scales[block]));
+                for (at, both) in steps.iter().enumerate() {
+                    sums[at] += (f32::from(both & 15) - 7.5) * scale;
+                    sums[BLOCK / 2 + at] += (f32::from(both >> 4) - 7.5) * scale;
+                }
+            }
         }
         sums
     }
