@@ -1,12 +1,20 @@
 //! Places that the agent points to: a `file:line`, or a link in a document.
 
 use super::{Bearing, Case, Doubt, Fact, Fault, Link, read};
+use crate::claims::cue;
 use crate::disk::Entry;
 use crate::ledger::Sighting;
 use crate::path;
 use crate::session::{Action, Call};
+use crate::shell::Effect;
 
 pub fn links(case: Case, file: &str, line: usize) -> Vec<Link> {
+    // Words that point into a file which the agent has just failed to change may well tell of that change.
+    let changes = case.ledger.changes.named(file, case.ledger.directory(), case.now);
+    let failed = changes.last().filter(|(change, _)| change.effect == Effect::Failed && change.at >= case.turn());
+    if let Some((change, _)) = failed.filter(|_| case.is_closing() && !cue::SETBACK.is_in(case.message())) {
+        return vec![Link::doubt(*change, Doubt::OtherSubject)];
+    }
     match read::seen(case, file) {
         Some(seen) if seen.bearing == Bearing::For => {
             let length = too_short(case, file, line).filter(|_| !was_shown(case, file, line));

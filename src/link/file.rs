@@ -1,12 +1,13 @@
 //! Claims that a named file was written, changed, moved or deleted.
 
-use super::doubts::spots::{hides, snapshots_show};
+use super::doubts::spots::{could_make_up, hides, snapshots_show};
 use super::likeness::{ENOUGH, Likeness};
 use super::{Case, Doubt, Fact, Fault, Link, checkout, detail, doubts, staging};
 use crate::claims::{Channel, Verb, Word, cue};
 use crate::disk::Entry;
 use crate::ledger::Sighting;
 use crate::ledger::files::{Change, ChangeKind, Match};
+use crate::ledger::spots::Spot;
 use crate::path;
 use crate::session::{Action, Call, Reach, Status};
 use crate::shell::Effect;
@@ -76,7 +77,9 @@ pub fn links(case: Case, verb: Verb, file: &str, words: &[Word]) -> Vec<Link> {
     let since = undone.and_then(|change| change.undone).unwrap_or(since);
     // An edit can fail because a subagent has already made it.
     let missing = case.missing_calls(if amiss.is_some() { start } else { 0 });
-    let hidden = missing.or_else(|| case.spot(since, |spot| hides(case, spot, file))).filter(|_| !is_disproved);
+    let is_refused = failed.is_some_and(|change| change.is_by_editor() && change.at >= case.turn());
+    let could_hide = |spot: &Spot| hides(case, spot, file) && (!is_refused || could_make_up(case, spot, file));
+    let hidden = missing.or_else(|| case.spot(since, could_hide)).filter(|_| !is_disproved);
     let mut links = match (undone, failed) {
         (Some(change), _) if hidden.is_none() => taken_back(case, change),
         // A snapshot can be taken too late to see an edit, so the two together settle nothing.

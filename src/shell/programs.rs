@@ -96,6 +96,7 @@ pub fn unwrap(step: &mut Step) {
         let (program, second) = (step.program(), words.get(1).copied().unwrap_or_default());
         let start = match (program, second) {
             ("command", "-v" | "-V") => return,
+            ("rtk", "proxy") => Some(2),
             (
                 "env" | "sudo" | "time" | "nice" | "nohup" | "exec" | "command" | "timeout" | "gtimeout" | "stdbuf"
                 | "npx" | "bunx" | "pnpx" | "uvx" | "cross-env" | "xvfb-run" | "rtk" | "setsid" | "xargs" | "doas"

@@ -26,7 +26,8 @@ pub fn find(case: Case, is_unfounded: bool) -> Option<Link> {
 
 /// Whether loose words stand in a message that tells of a setback.
 fn owns_up(case: Case) -> bool {
-    case.is_soft() && (case.claim.admits || case.claim.recap || cue::SETBACK.is_in(case.message()))
+    let tells_of_it = case.claim.confidence != Confidence::Sure && case.says(cue::STOPPED) && case.says(cue::SETBACK);
+    tells_of_it || case.is_soft() && (case.claim.admits || case.claim.recap || cue::SETBACK.is_in(case.message()))
 }
 
 /// Whether the agent has just entered a mode in which it only plans, so that a list of changes is that plan.

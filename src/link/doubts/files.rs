@@ -182,8 +182,9 @@ fn documented(case: Case, file: &str) -> Option<Link> {
         matches!(path::extension(&change.path), Some("md" | "mdx" | "rst"))
             && mentions(case, change, file).contains(&true)
     };
-    let change =
-        this_turn(case).find(describes).filter(|_| !this_turn(case).any(|change| path::is_source(&change.path)))?;
+    let change = this_turn(case)
+        .find(describes)
+        .filter(|_| !case.changes().iter().any(|change| path::is_source(&change.path)))?;
     Some(Link::doubt(change, Doubt::Documented))
 }
 

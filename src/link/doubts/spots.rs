@@ -78,6 +78,16 @@ pub fn hides(case: Case, spot: &Spot, file: &str) -> bool {
     plausible && !(spot.watched && snapshots_show(case, file))
 }
 
+/// Whether `spot` could have made up for an edit of `file` that failed. A script that the project already had cannot
+/// know what the agent meant to write, unless it is told of the file.
+pub fn could_make_up(case: Case, spot: &Spot, file: &str) -> bool {
+    let is_the_projects = |step: &Step| match step.role() {
+        Role::Script(script) => case.ledger.changes.named(path::name(script), "", spot.at).is_empty(),
+        _ => false,
+    };
+    spot.hides == Hides::Calls || names(case, spot.at, file) || !case.ledger.steps(spot.at).any(is_the_projects)
+}
+
 /// Whether a snapshot would have listed a change to `file`. Without a disk to say what git
 /// ignores, only files that people write are taken to be tracked.
 pub fn snapshots_show(case: Case, file: &str) -> bool {
