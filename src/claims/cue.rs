@@ -33,6 +33,7 @@ impl Cue {
 // What sort of change is claimed.
 pub const MODE: Cue = Holds("executable|permission|chmod");
 pub const FILES: Cue = Starts("file");
+pub const A_PLAN: Cue = Starts("plan|todo");
 pub const GENERATED: Cue = Starts("generated|regenerated");
 pub const PRODUCED: Cue = Starts("generat|regenerat|produc");
 pub const IMPORTED: Cue = Starts("merg|rebas|pull|clon|upstream|sync|untracked");

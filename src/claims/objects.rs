@@ -34,7 +34,10 @@ fn command(text: &str) -> Option<Object> {
     let program = words.next()?;
     let is_program = program.starts_with(|c: char| c.is_ascii_lowercase() || matches!(c, '.' | '/' | '~'))
         && program.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit() || "-_./~+".contains(c));
-    let is_source = text.contains(['\n', '{']) || text.ends_with([')', ';', ':', ',']) || text.contains(" = ");
+    let is_source = text.contains(['\n', '{'])
+        || text.ends_with([')', ';', ':', ','])
+        || text.contains(" = ")
+        || text.contains(" -> ");
     if !is_program || is_source || text.len() > 300 {
         return None;
     }

@@ -6,7 +6,7 @@ use crate::claims::{Channel, Confidence, Verb, Word, cue};
 use crate::ledger::files::{Change, ChangeKind};
 use crate::ledger::spots::Hides;
 use crate::path;
-use crate::session::Status;
+use crate::session::{Action, Call, Status};
 use crate::shell::{Effect, Role, Step, checks};
 use crate::text::lowered;
 
@@ -85,7 +85,8 @@ fn means_something_else(case: Case) -> bool {
             && !(case.claim.personal && is_git_look(&run.step))
     });
     let mut calls = case.ledger.calls(case.start(), case.now);
-    let served = calls.any(|(_, call)| call.status == Status::Done && call.could_act() || call.is_plan());
+    let is_planned = |call: &Call| call.is_plan() || matches!(call.action, Action::Todos(_)) && case.says(cue::A_PLAN);
+    let served = calls.any(|(_, call)| call.status == Status::Done && call.could_act() || is_planned(call));
     let in_reply =
         case.claim.channel != Channel::Todo && (case.message().contains("```") || case.message().len() > 2500);
     acted || served || in_reply

@@ -6,7 +6,6 @@ use std::collections::HashMap;
 use super::{Bearing, Case, Doubt, Fact, Fit, Link, Linked, diff, file, is_unfounded};
 use crate::claims::{Assertion, Channel, Claim, Confidence, Verb, cue};
 use crate::disk::Entry;
-use crate::ledger::Run;
 use crate::session::{Action, TodoState};
 use crate::shell::Role;
 use crate::shell::checks::Kinds;
@@ -18,6 +17,7 @@ pub fn alone(case: Case, links: &[Link]) -> Confidence {
         Assertion::Check(check) => check.kinds == Kinds::NONE && check.command.is_none() && !case.says(cue::ALL),
         _ => false,
     };
+    let is_command = matches!(case.claim.assertion, Assertion::Ran { .. });
     match case.claim.confidence {
         // Words that could be a report of the very thing that the agent has just failed at can be little else.
         Confidence::Likely if is_of_a_failure(case, links) => Confidence::Sure,
@@ -26,6 +26,8 @@ pub fn alone(case: Case, links: &[Link]) -> Confidence {
         // With nothing named or tried, "created a timeline" or "verification passed" may be about the reply.
         Confidence::Sure if is_loose || absence_shows_little(case) => Confidence::Likely,
         Confidence::Likely if is_loose && links.is_empty() || is_jotted(case) => Confidence::Doubtful,
+        // Beside commands that did run, one that is only named is mostly there for the user to run.
+        Confidence::Likely if is_command && !case.claim.is_own() && has_tried(case) => Confidence::Doubtful,
         own => own,
     }
 }
@@ -33,7 +35,6 @@ pub fn alone(case: Case, links: &[Link]) -> Confidence {
 /// That nothing is on record proves less than a failure does. It takes words that state the act, and a record with
 /// nothing in it that the agent could have taken for that act.
 fn absence_shows_little(case: Case) -> bool {
-    let is_tried = |run: &Run| !matches!(run.step.role(), Role::Look | Role::FileTool | Role::Git);
     match &case.claim.assertion {
         // A diff is the whole record, but git may ignore the file, or it may be in another project.
         Assertion::Change { file: Some(file), verb, .. } if case.ledger.session.is_diff => {
@@ -53,13 +54,16 @@ fn absence_shows_little(case: Case) -> bool {
                 && case.disk.is_none_or(|disk| disk.find(file).1 != Entry::Missing)
         }
         // One tool often does the work of another: a server compiles, and a test task lints.
-        Assertion::Check(check) => {
-            check.command.is_none() && check.kinds != Kinds::TEST && case.runs(case.turn()).any(is_tried)
-        }
+        Assertion::Check(check) => check.command.is_none() && check.kinds != Kinds::TEST && has_tried(case),
         // An editor shows the agent its open files, which no call records.
         Assertion::Citation { .. } => case.claim.channel == Channel::Chat && case.calls().next().is_some(),
         _ => false,
     }
+}
+
+/// Whether the claim's turn ran a program, other than to look around or to handle files.
+fn has_tried(case: Case) -> bool {
+    case.runs(case.turn()).any(|run| !matches!(run.step.role(), Role::Look | Role::FileTool | Role::Git))
 }
 
 /// Whether it is a todo that was never open, on a list of work still to do. Agents note findings and earlier work so.
