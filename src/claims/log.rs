@@ -4,8 +4,11 @@ use super::blocks::Shape;
 use super::clauses::{Clause, Genre};
 use super::reading::{self, Found, Reading};
 use super::tokens::{Kind, Token};
-use super::{Assertion, Confidence, Cue, Verb};
+use super::{Assertion, Confidence, Cue, Verb, is_file};
 
+/// The chances at which a file is likely to be claimed. Most files that a log names were changed, so the range starts
+/// lower than a reply's. It ends higher, since a log also tells of other commits in the same words.
+const BETWEEN: std::ops::Range<f32> = 0.6..0.97;
 const ONLY_DOCUMENTS: Cue = Cue::Holds(
     "docs only|docs-only|documentation only|documentation-only|doc-only|only docs|no code change|no source change",
 );
@@ -25,7 +28,13 @@ pub fn read(text: &str) -> Vec<Reading<'_>> {
                 found.confidence = found.confidence.max(Confidence::Doubtful);
                 true
             }
-            Assertion::Change { .. } | Assertion::Check(_) | Assertion::Ran { .. } => true,
+            Assertion::Change { file: Some(ref file), .. } => {
+                if is_file(file) && BETWEEN.contains(&found.chance) {
+                    found.confidence = Confidence::Likely;
+                }
+                true
+            }
+            Assertion::Check(_) | Assertion::Ran { .. } => true,
             Assertion::Untouched { ref file, .. } => file.is_some(),
             _ => false,
         });

@@ -60,16 +60,18 @@ fn loose_fit(verb: Verb, near: &[(&Change, Match)]) -> Option<Link> {
 /// A name may be given in another case, with a slip of one letter, or by its end alone, as `04-PLAN.md` by `PLAN.md`.
 fn respelt(case: Case, file: &str) -> Option<Link> {
     let claimed = path::name(file).to_lowercase();
+    let is_known = || case.ledger.reads(file, case.now).any(|read| read.succeeded) || diff::is_tracked(case, file);
     let is_it = |change: &&Change| {
         let own = path::name(&change.path).to_lowercase();
         let is_end = own.strip_suffix(claimed.trim_start_matches('.')).is_some_and(|start| start.ends_with(['-', '.']));
         // Short or numbered names differ by a letter on purpose.
         let is_slip = claimed.len() > 11 && !claimed.contains(char::is_numeric) && own.len() != claimed.len();
-        let is_near = own == claimed || is_end || is_slip && strsim::levenshtein(&own, &claimed) == 1;
-        is_near && path::name(&change.path) != path::name(file)
+        let is_near = own == claimed || is_slip && strsim::levenshtein(&own, &claimed) == 1;
+        (is_end && !file.contains('/') || is_near) && path::name(&change.path) != path::name(file)
     };
-    let is_known = || case.ledger.reads(file, case.now).any(|read| read.succeeded) || diff::is_tracked(case, file);
-    this_turn(case).find(is_it).filter(|_| !is_known()).map(|change| Link::doubt(change, Doubt::OtherName))
+    // A file of exactly that name may be one of many, as a folder's `PLAN.md` is.
+    let change = this_turn(case).find(is_it).filter(|_| path::is_prose(file) || !is_known())?;
+    Some(Link::doubt(change, Doubt::OtherName))
 }
 
 /// A todo names a file before it exists, and the file may end up as `a.tsx` or `a/index.ts`.
