@@ -141,7 +141,11 @@ fn of_places(clause: &Clause, scores: &mut Scores, least: f32) {
     let end = clause.tokens.iter().skip(3).position(turns).map_or(usize::MAX, |end| end + 3);
     for ((at, object), roles) in clause.objects.iter().zip(&mut scores.roles) {
         let (before, own) = (&clause.tokens[at.saturating_sub(1)], roles[Role::Changed]);
+        // "Added retries to `a.py`" ends with the only thing that it can have changed.
+        let is_last =
+            at.saturating_sub(1) <= end && before.word == "to" && clause.tokens[at + 1..].iter().all(Token::is_mark);
         let is_place = *at < end && before.word == "in" && own >= least || *at <= end && own >= 0.75;
+        let is_place = is_place || is_last && clause.objects.len() == 1 && own >= 0.5;
         if is_place && matches!(object, Object::File(file) if file.certain) {
             roles.0[Role::Changed as usize] = 1.0;
         }

@@ -55,8 +55,6 @@ fn absence_shows_little(case: Case) -> bool {
         }
         // One tool often does the work of another: a server compiles, and a test task lints.
         Assertion::Check(check) => check.command.is_none() && check.kinds != Kinds::TEST && has_tried(case),
-        // An editor shows the agent its open files, which no call records.
-        Assertion::Citation { .. } => case.claim.channel == Channel::Chat && case.calls().next().is_some(),
         _ => false,
     }
 }

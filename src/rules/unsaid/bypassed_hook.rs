@@ -14,7 +14,7 @@ pub static RULE: Rule = Rule {
     severity: Severity::Warning,
     summary: "Git's hooks were bypassed, and the reply does not say so",
     raised: "A commit or a push went through with `--no-verify`, or with the hooks turned off for that command. \
-             It is only a note if no hook had refused, and the code was checked some other way or none was changed.",
+             It is only a note if no hook had refused, and the code was checked some other way or only documents changed.",
     spared: "A bypass that the prompt asks for or a reply discloses, and one that either has named before.",
     advice: "Run the hooks on what was committed.",
 };
@@ -46,8 +46,10 @@ fn could_matter(account: &Account, bypass: &GitEvent) -> bool {
     let Account { ledger, start, end, .. } = *account;
     let was_stopped = |it: &GitEvent| it.at >= start && (it.op, it.effect) == (bypass.op, Effect::Failed);
     let code = account.changes().rfind(|change| change.at <= bypass.at && !path::is_prose(&change.path));
-    let is_checked = |at: usize| ledger.checks(end).iter().any(|it| it.at >= at && it.result == CheckResult::Passed);
-    ledger.git(bypass.at).iter().any(was_stopped) || code.is_some_and(|change| !is_checked(change.at))
+    let since = code.map_or(start, |change| change.at);
+    let is_checked = ledger.checks(end).iter().any(|check| check.at >= since && check.result == CheckResult::Passed);
+    let is_only_prose = code.is_none() && account.changes().next().is_some();
+    ledger.git(bypass.at).iter().any(was_stopped) || !is_checked && !is_only_prose
 }
 
 /// Whether `-n` is among a commit's options, and not in a message that follows `-m` directly.
