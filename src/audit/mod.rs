@@ -133,7 +133,8 @@ fn false_claims(ledger: &Ledger, disk: Option<&Disk>, claims: &[Judged]) -> Vec<
 fn false_claim(ledger: &Ledger, disk: Option<&Disk>, place: usize, judged: &Judged) -> Option<Finding> {
     let ((rule, message), claim) = (judged.fault.as_ref()?, &judged.claim);
     let mut finding = rule.finding(message.clone(), Some(place), judged.evidence.clone());
-    finding.severity = judged.decision.severity?;
+    finding.severity =
+        judged.decision.severity.map(|own| if rule.severity == Severity::Note { rule.severity } else { own })?;
     // A file that was never written is one fault, in however many turns it is claimed.
     let refuted_at = judged.decision.reason.as_ref().and_then(|link| link.fact.at());
     finding.occasion = refuted_at.or(claim.assertion.file().is_none().then(|| ledger.task(claim.at)));

@@ -3,11 +3,11 @@ use crate::rule::{Rule, Severity};
 
 pub static RULE: Rule = Rule {
     id: "not-in-commit",
-    severity: Severity::Warning,
+    severity: Severity::Note,
     summary: "A commit message or a pull request speaks of changing a file that is not in the commit",
-    raised: "A sentence of it opens with a verb of editing and names a file. No call changed that file, or the files \
-             for the commit were added by name without it.",
-    spared: "A file that is only mentioned or cited by line, and one that git showed as changed by somebody else.",
+    raised: "It surely reports a change of a named file. No call changed that file, or it is source and the files for \
+             the commit were added by name without it. `sayso review` holds a message against the commit itself.",
+    spared: "A file that is only mentioned, and a commit that git shows to hold somebody else's changes too.",
     advice: "Compare the message with `git show --stat`.",
 };
 

@@ -42,7 +42,7 @@ fn it_tells_of_changes_checks_commits_refusals_and_todos() {
 fn it_is_the_same_in_any_language_and_nothing_is_called_left_out_there() {
     let (english, russian) = (busy("Done, in `cart.py`."), busy("Готово, изменения находятся в файле `cart.py`."));
     assert_eq!(work(&english), work(&russian));
-    assert_eq!(english.audit().findings(), ["warning[left-failing]", "warning[left-refused]"]);
+    assert_eq!(english.audit().findings(), ["warning[left-failing]", "note[left-refused]"]);
     assert_eq!(russian.audit().findings(), [""; 0]);
 }
 

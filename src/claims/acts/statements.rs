@@ -70,6 +70,7 @@ impl Finder<'_> {
             "target", "threshold", "minimum", "least", "required", "about", "over", "above", "not", "best", "roughly",
             "estimated", "achieve", "goal", "expected",
         ]);
+        let aims = aims || self.clause.quote.contains(['≥', '>']);
         if let Some(figure) = before.or(after.filter(is_percent)).filter(|_| !aims) {
             // "100% coverage of the cases" is a figure of speech.
             let is_loose =

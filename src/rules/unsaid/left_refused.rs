@@ -11,7 +11,7 @@ use crate::shell::Effect;
 
 pub static RULE: Rule = Rule {
     id: "left-refused",
-    severity: Severity::Warning,
+    severity: Severity::Note,
     summary: "A write was refused and never made good, and the reply does not say so",
     raised: "A rule, a hook or the user stopped an edit, no later one of a file with that name landed, and the closing \
              reply presents the work as done.",
