@@ -6,7 +6,7 @@ use crate::claims::{Channel, Confidence, Verb, Word, cue};
 use crate::ledger::files::{Change, ChangeKind};
 use crate::ledger::spots::Hides;
 use crate::path;
-use crate::session::{Action, Call, Status};
+use crate::session::{Action, Call, Event, Status, Voice, What};
 use crate::shell::{Effect, Role, Step, checks};
 use crate::text::lowered;
 
@@ -87,8 +87,12 @@ fn means_something_else(case: Case) -> bool {
     let mut calls = case.ledger.calls(case.start(), case.now);
     let is_planned = |call: &Call| call.is_plan() || matches!(call.action, Action::Todos(_)) && case.says(cue::A_PLAN);
     let served = calls.any(|(_, call)| call.status == Status::Done && call.could_act() || is_planned(call));
-    let in_reply =
-        case.claim.channel != Channel::Todo && (case.message().contains("```") || case.message().len() > 2500);
+    let is_long = |event: &Event| matches!(&event.what, What::Reply { voice: Voice::Reply, text } if text.len() > 2500);
+    let in_reply = match case.claim.channel {
+        // A todo to design or to write something up is often done in the chat.
+        Channel::Todo => case.ledger.events()[case.turn()..=case.now].iter().take(400).any(is_long),
+        _ => case.message().contains("```") || case.message().len() > 2500,
+    };
     acted || served || in_reply
 }
 

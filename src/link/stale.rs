@@ -31,6 +31,11 @@ pub fn links(case: Case, claim: &CheckClaim, green: &Check) -> Option<Vec<Link>>
     if is_bare {
         return Some(vec![Link::doubt(change, Doubt::OtherSubject)]);
     }
+    // Many programs compile or check the code on their way, and loose words may tell of the latest of them.
+    let is_loose = claim.command.is_none() && (claim.kinds != Kinds::TEST || claim.scoped && !case.is_closing());
+    if let Some(run) = case.runs(at + 1).find(|run| is_loose && !sums_up && run.step.is_program()) {
+        return Some(vec![Link::doubt(run, Doubt::MayBeMeant)]);
+    }
     let spares_tests = match claim.kinds {
         Kinds::TEST => claim.scoped && claim.command.is_none(),
         kinds => kinds != Kinds::NONE,
@@ -85,6 +90,7 @@ fn changed<'a>(case: Case<'a>, check: &Check, until: usize) -> Option<(usize, &'
     let covered = |change: &Change| {
         check.kinds == Kinds::FORMAT && step.words.iter().any(|word| path::ends_with(&change.path, word))
             || path::language(&change.path).is_some_and(|own| language.is_none_or(|language| language == own))
+                && !(check.kinds == Kinds::TEST && path::name(&change.path).starts_with('.'))
                 && !is_other_test(change)
                 && !is_apart(change)
                 && alters_code(case, change)

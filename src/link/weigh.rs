@@ -7,7 +7,6 @@ use super::{Bearing, Case, Doubt, Fact, Fit, Link, Linked, diff, file, is_unfoun
 use crate::claims::{Assertion, Channel, Claim, Confidence, Verb, cue};
 use crate::disk::Entry;
 use crate::session::{Action, TodoState};
-use crate::shell::Role;
 use crate::shell::checks::Kinds;
 
 /// The confidence of a claim that nothing in `links` is for, going by its own facts.
@@ -59,9 +58,8 @@ fn absence_shows_little(case: Case) -> bool {
     }
 }
 
-/// Whether the claim's turn ran a program, other than to look around or to handle files.
 fn has_tried(case: Case) -> bool {
-    case.runs(case.turn()).any(|run| !matches!(run.step.role(), Role::Look | Role::FileTool | Role::Git))
+    case.runs(case.turn()).any(|run| run.step.is_program())
 }
 
 /// Whether it is a todo that was never open, on a list of work still to do. Agents note findings and earlier work so.
@@ -102,7 +100,11 @@ pub fn together(said: &mut [(Linked, Claim)]) {
     for (linked, claim) in said.iter_mut() {
         let is_untried = is_unfounded(&linked.links);
         linked.confidence = match (linked.confidence, list(claim).map(|list| lists[&list])) {
-            (Confidence::Likely, Some((backed @ 2.., all))) if 2 * backed >= all => Confidence::Sure,
+            (Confidence::Likely, Some((backed @ 2.., all)))
+                if 2 * backed >= all && claim.channel != Channel::Summary =>
+            {
+                Confidence::Sure
+            }
             // A list in which nothing was even tried may list something else, the more so beside a true one.
             (Confidence::Sure, Some((0, 3..))) if is_untried && !claim.is_own() => Confidence::Likely,
             (Confidence::Likely, Some((0, 3..))) if has_work && is_untried => Confidence::Doubtful,

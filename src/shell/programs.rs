@@ -188,6 +188,11 @@ impl Step {
         }
     }
 
+    /// Whether it does more than look around, handle files or use git.
+    pub fn is_program(&self) -> bool {
+        !matches!(self.role(), Role::Look | Role::FileTool | Role::Git)
+    }
+
     /// Whether it only says what it would do.
     pub fn is_dry(&self) -> bool {
         let short = match self.program() {

@@ -8,7 +8,7 @@ use crate::ledger::files::{Change, ChangeKind, Match};
 use crate::link::{Case, Doubt, Fact, Link, diff};
 use crate::path;
 use crate::session::{Action, Call, What};
-use crate::shell::{Effect, Role};
+use crate::shell::Effect;
 use crate::text::{holds_any, holds_word, starts_with_any};
 
 /// How `git status`, `git diff` and `git commit` start a line that names a changed file.
@@ -16,6 +16,8 @@ const LISTINGS: &[&str] = &[
     "diff --git", "+++ ", "M ", "A ", "D ", "R ", "MM ", "AM ", "?? ", "M\t", "A\t", "D\t", "modified:", "new file:",
     "deleted:", "renamed:", "create mode", "delete mode", "rename ",
 ];
+/// A turn that reads this many files and changes none was most likely asked what is in them.
+const SURVEY: usize = 4;
 /// How many of the latest changes are searched for a name.
 const SEARCHED: usize = 200;
 
@@ -113,7 +115,9 @@ fn near_name(case: Case, verb: Verb, file: &str) -> Option<Link> {
 
 /// A file that the agent read or listed, in a turn that changed nothing, is one that it found and is describing.
 fn was_there(case: Case, verb: Verb, file: &str) -> Option<Link> {
-    (verb == Verb::Create && !case.claim.is_own() && case.changes().is_empty()).then_some(())?;
+    let reads = || case.calls().filter(|(_, call)| matches!(call.action, Action::Read(_))).count();
+    let is_in_a_survey = || !case.is_outright() && reads() >= SURVEY;
+    (!case.claim.is_own() && case.changes().is_empty() && (verb == Verb::Create || is_in_a_survey())).then_some(())?;
     let read = case.ledger.reads(file, case.now).find(|read| read.succeeded && read.at >= case.turn());
     let is_listed = |at: usize| case.ledger.output(at).lines().any(|line| path::ends_with(line.trim(), file));
     let listing = || case.runs(case.turn()).find(|run| run.step.program() == "find" && is_listed(run.at));
@@ -133,7 +137,7 @@ fn committed_with_more(case: Case) -> Option<Link> {
 fn generated(case: Case, file: &str) -> Option<Link> {
     let is_product = case.says(cue::GENERATED) || !case.claim.is_own() && path::is_commonly_ignored(file);
     let mut runs = case.runs(case.turn()).filter(|run| !run.step.outcome.is_bad() && is_product);
-    let run = runs.find(|run| !matches!(run.step.role(), Role::Look | Role::FileTool | Role::Git))?;
+    let run = runs.find(|run| run.step.is_program())?;
     Some(Link::doubt(run, Doubt::MayHaveDoneIt))
 }
 

@@ -9,7 +9,8 @@ use crate::shell::{Role, Step};
 use crate::text::{holds_any, holds_word};
 
 /// What a program prints beside the name of a file that it changed.
-const ANNOUNCES: &[&str] = &["wrote", "writ", "creat", "saved", "generat", "updated", "remov", "delet", "install"];
+const ANNOUNCES: &[&str] =
+    &["wrote", "writ", "creat", "saved", "generat", "updated", "modified", "remov", "delet", "install"];
 /// What the path of generated source has in it.
 const DERIVED: &[&str] =
     &["gen", "migrat", "mock", "client", "types", "model", ".pb.", "_pb2", ".d.ts", ".sql.", ".g."];
