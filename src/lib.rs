@@ -8,6 +8,7 @@ mod audit;
 mod claims;
 mod cli;
 mod decide;
+mod diff;
 mod disk;
 mod file;
 #[cfg(any(test, fuzzing))]

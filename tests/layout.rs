@@ -6,7 +6,7 @@ use unicode_width::UnicodeWidthStr;
 
 /// The modules in the order in which data flows. Each may import only those before it.
 const FLOW: &[&str] = &[
-    "text", "path", "wildcard", "lexicon", "file", "rule", "session", "trace", "shell", "ledger", "claims",
+    "text", "path", "wildcard", "lexicon", "diff", "file", "rule", "session", "trace", "shell", "ledger", "claims",
     "permission", "disk", "secrets", "recording", "link", "decide", "rules", "audit", "gate", "report", "pipeline",
     "review", "watch", "hooks", "cli", "fuzz",
 ];

@@ -1,5 +1,6 @@
 //! The texts of a step: what was said, or what a call was given and what it gave back.
 
+use crate::diff::Diff;
 use crate::path;
 use crate::report::excerpt;
 use crate::session::{Action, Call, FileEdit, Op, TodoState};
@@ -110,10 +111,9 @@ fn diff(edit: &FileEdit, mask: impl Fn(&str) -> String) -> Vec<Piece> {
     // Without its line break, a last line would differ from itself once another follows it.
     let ended = |text: &str| mask(text) + if text.is_empty() || text.ends_with('\n') { "" } else { "\n" };
     let (removed, added) = (ended(&edit.removed), ended(&edit.added));
-    let diff =
-        similar::TextDiff::configure().timeout(std::time::Duration::from_millis(200)).diff_lines(&removed, &added);
+    let diff = Diff::of(&removed, &added);
     let mut pieces = Vec::new();
-    for change in diff.iter_all_changes() {
+    for change in diff.lines(&diff.ops) {
         let kind = match change.tag() {
             similar::ChangeTag::Equal => Kind::Context,
             similar::ChangeTag::Delete => Kind::Removed,
