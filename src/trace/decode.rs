@@ -41,7 +41,7 @@ impl<R: BufRead> Text<R> {
         let before = text.len();
         while text.len() - before < wanted {
             let bytes = self.bytes.fill_buf()?;
-            let length = bytes.len().min(1 << 16);
+            let length = bytes.len().min(1 << 14);
             if length == 0 {
                 break;
             }

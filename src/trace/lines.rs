@@ -1,6 +1,9 @@
 //! JSON Lines, read as a stream and as far as damage allows.
 
+use std::any::Any;
 use std::io::BufRead;
+use std::sync::mpsc::{Receiver, channel};
+use std::sync::{Mutex, PoisonError};
 
 use rayon::prelude::*;
 use serde::de::DeserializeOwned;
@@ -11,16 +14,24 @@ use super::sniff::is_remnant;
 use super::{Cause, drift, json, limits};
 use crate::session::{Event, Gap, Session, What};
 
-/// How many bytes of lines are parsed together.
-const BATCH: usize = 1 << 20;
+/// How many bytes of lines one core reads, parses and gives to the reader, while they stay in its cache.
+const BATCH: usize = 192 << 10;
+/// A quarter of the work cannot be shared, so more cores would only wait.
+const MOST_CORES: usize = 4;
+
+/// A record, of a type that only its reader knows.
+pub type Parsed = Box<dyn Any>;
+pub type Parser = fn(&str) -> Option<Parsed>;
 
 /// A reader of one line-based format.
 pub trait LineReader: Send {
     fn line(&mut self, line: &str) -> serde_json::Result<()>;
-    /// Takes as many of `lines` as it can do faster together, and says how many.
-    fn lines(&mut self, _lines: &[&str]) -> usize {
-        0
+    /// The part of `line` that depends on no other line, and so can be done on any core.
+    fn parser(&self) -> Parser {
+        |_| None
     }
+    /// The rest of it, for a record that its parser made.
+    fn parsed(&mut self, _record: Parsed) {}
     /// Marks the present position as a place where something is missing.
     fn gap(&mut self, gap: Gap);
     /// The sessions as far as they have got.
@@ -28,46 +39,80 @@ pub trait LineReader: Send {
     fn finish(self: Box<Self>) -> Result<Vec<Session>, Cause>;
 }
 
-/// The sessions in `text` and the rest of `input`, and the damage if any line could not be read.
-pub fn read(
-    mut text: String,
-    mut input: Text<impl BufRead + Send>,
-    reader: Box<dyn LineReader>,
-) -> Result<(Vec<Session>, Option<Cause>), Cause> {
-    let (mut lines, mut size, mut searched, mut has_more) = (Lines::new(reader), 0, 0, true);
-    let mut whole = String::new();
-    while has_more {
-        // What is whole is parsed while the next part is read.
-        let end = memchr::memrchr(b'\n', &text.as_bytes()[searched..]).map_or(0, |at| searched + at + 1);
-        whole.clear();
-        if end > 0 {
-            whole += &text[end..];
-            text.truncate(end);
-            std::mem::swap(&mut whole, &mut text);
-        }
-        (size, searched) = (size + end as u64, text.len());
-        limits::line(text.len())?;
-        limits::size(size, true)?;
-        has_more = rayon::join(|| input.read(BATCH, &mut text), || lines.push_all(&whole)).0?;
-    }
-    lines.push_all(&text);
-    lines.finish()
+/// A parser of the lines that are plain records.
+pub fn parser<T: DeserializeOwned + 'static>(line: &str) -> Option<Parsed> {
+    Some(json::parse::<Box<T>>(line).ok().filter(|_| line.starts_with('{'))?)
 }
 
-/// Gives `take` the leading `lines` that are plain records, and counts them. They are parsed on every core, a
-/// part ahead of the one that is being taken.
-pub fn take_parsed<T: DeserializeOwned + Send>(lines: &[&str], mut take: impl FnMut(T) + Send) -> usize {
-    let parse = |line: &&str| json::parse(line).ok().filter(|_| line.starts_with('{'));
-    let (mut ready, mut taken): (Vec<Option<T>>, usize) = (Vec::new(), 0);
-    for part in lines.chunks(lines.len() / 4 + 1).chain([&[][..]]) {
-        let expected = taken + ready.len();
-        let take_ready = || taken += ready.into_iter().map_while(|record| record).map(&mut take).count();
-        ready = rayon::join(take_ready, || part.par_iter().map(parse).collect()).1;
-        if taken < expected {
-            break;
+/// What [`parser`] made.
+pub fn record<T: 'static>(parsed: Parsed) -> Box<T> {
+    parsed.downcast().expect("a reader is given only what its own parser made")
+}
+
+/// The sessions in `text` and the rest of `input`, and the damage if any line could not be read.
+///
+/// Each core reads a batch, parses it, and waits for the reader to come from the batch before. To pass records
+/// between cores instead takes half as long again.
+pub fn read(
+    text: String,
+    input: Text<impl BufRead + Send>,
+    reader: Box<dyn LineReader>,
+) -> Result<(Vec<Session>, Option<Cause>), Cause> {
+    const PASSED_ON: &str = "each batch passes the reader on";
+    let (parser, (first, lines)) = (reader.parser(), channel());
+    first.send(Lines::new(reader)).expect(PASSED_ON);
+    let batches = Mutex::new(Batches { input, rest: Some(text), size: 0, lines });
+    let work = |_| -> Result<(), Cause> {
+        loop {
+            let mut batches = batches.lock().unwrap_or_else(PoisonError::into_inner);
+            let Some(text) = batches.next()? else { return Ok(()) };
+            let (after, lines) = channel();
+            let before = std::mem::replace(&mut batches.lines, lines);
+            drop(batches);
+            let parsed = split(&text).map(|line| (line, parser(line))).collect();
+            let mut lines = before.recv().expect(PASSED_ON);
+            lines.push_all(&text, parsed);
+            after.send(lines).expect(PASSED_ON);
+        }
+    };
+    (0..rayon::current_num_threads().min(MOST_CORES)).into_par_iter().try_for_each(work)?;
+    batches.into_inner().unwrap_or_else(PoisonError::into_inner).lines.recv().expect(PASSED_ON).finish()
+}
+
+struct Batches<R> {
+    input: Text<R>,
+    /// What has been read and is in no batch yet. There is none after the end, or after an error.
+    rest: Option<String>,
+    size: u64,
+    /// Where the reader arrives once it has taken every batch so far.
+    lines: Receiver<Lines>,
+}
+
+impl<R: BufRead> Batches<R> {
+    /// Some whole lines, or the end of the input.
+    fn next(&mut self) -> Result<Option<String>, Cause> {
+        let (Some(mut text), mut searched) = (self.rest.take(), 0) else { return Ok(None) };
+        loop {
+            if let Some(last) = memchr::memrchr(b'\n', &text.as_bytes()[searched..]) {
+                self.size += (searched + last + 1) as u64;
+                limits::size(self.size, true)?;
+                self.rest = Some(text.split_off(searched + last + 1));
+                return Ok(Some(text));
+            }
+            searched = text.len();
+            limits::line(searched)?;
+            text.reserve(BATCH + BATCH / 4);
+            if !self.input.read(BATCH, &mut text)? {
+                return Ok(Some(text));
+            }
         }
     }
-    taken
+}
+
+/// `text.split_inclusive('\n')`, with a faster search.
+fn split(text: &str) -> impl Iterator<Item = &str> {
+    let (ends, mut start) = (memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at + 1).chain([text.len()]), 0);
+    ends.map(move |end| &text[std::mem::replace(&mut start, end)..end]).filter(|line| !line.is_empty())
 }
 
 /// Gives lines to a reader, and keeps track of those that it cannot take.
@@ -87,17 +132,18 @@ impl Lines {
         Self { reader, number: 0, started: false, damage: None, damaged_start: None, shows_calls: false }
     }
 
-    /// Takes many lines. They go one by one from the first that needs care.
-    fn push_all(&mut self, text: &str) {
+    /// Takes the lines of `text`, each with its record unless it needs care.
+    fn push_all(&mut self, text: &str, lines: Vec<(&str, Option<Parsed>)>) {
         self.shows_calls = self.shows_calls || drift::shows_calls(text);
-        let mut start = 0;
-        let ends = memchr::memchr_iter(b'\n', text.as_bytes())
-            .map(|at| at + 1)
-            .chain((!text.is_empty() && !text.ends_with('\n')).then_some(text.len()));
-        let lines: Vec<&str> = ends.map(|end| &text[std::mem::replace(&mut start, end)..end]).collect();
-        let taken = self.reader.lines(&lines);
-        (self.number, self.started) = (self.number + taken, self.started || taken > 0);
-        lines[taken..].iter().for_each(|line| self.push(line));
+        for (line, record) in lines {
+            match record {
+                Some(record) => {
+                    (self.number, self.started) = (self.number + 1, true);
+                    self.reader.parsed(record);
+                }
+                None => self.push(line),
+            }
+        }
     }
 
     pub fn push(&mut self, line: &str) {

@@ -69,8 +69,12 @@ impl LineReader for Log {
         json::parse(line).map(|record| (self.take)(self, record))
     }
 
-    fn lines(&mut self, lines: &[&str]) -> usize {
-        lines::take_parsed(lines, |record| (self.take)(self, record))
+    fn parser(&self) -> lines::Parser {
+        lines::parser::<Value>
+    }
+
+    fn parsed(&mut self, record: lines::Parsed) {
+        (self.take)(self, *lines::record(record))
     }
 
     fn gap(&mut self, gap: Gap) {

@@ -16,7 +16,7 @@ const INJECTED: &[&str] = &[
 ];
 
 impl Thread<Tools> {
-    pub(super) fn message(&mut self, mut record: Record) {
+    pub(super) fn message(&mut self, record: &mut Record) {
         self.time = record.timestamp.as_ref().and_then(Value::as_str).and_then(json::millis).or(self.time);
         self.enter(record.cwd.as_deref().unwrap_or_default());
         if record.kind == "attachment" {
@@ -30,7 +30,7 @@ impl Thread<Tools> {
             message.stop_reason.as_deref() == Some("end_turn") && message.content[0]["type"] != "thinking";
         for mut block in json::blocks(message.content) {
             match block.text("type") {
-                "text" => self.text(&record, block.take_text(&["text"]).unwrap_or_default()),
+                "text" => self.text(record, block.take_text(&["text"]).unwrap_or_default()),
                 "thinking" => self.say(Voice::Reasoning, block.take_text(&["thinking"]).unwrap_or_default()),
                 "tool_use" | "server_tool_use" => self.waiting.push(Request {
                     id: block.take_text(&["id"]).unwrap_or_default(),

@@ -4,14 +4,14 @@ mod messages;
 mod record;
 mod tools;
 
-use std::collections::{HashMap, HashSet};
-use std::hash::BuildHasher;
+use std::collections::HashMap;
+use std::hash::{BuildHasher, RandomState};
 use std::path::{Path, PathBuf};
 
 use record::Record;
 pub use tools::Tools;
 
-use super::lines::LineReader;
+use super::lines::{self, LineReader};
 use super::readers::{Reader, Reading};
 use super::sniff::Keys;
 use super::{Cause, files, follow, jobs, json};
@@ -47,7 +47,8 @@ struct Transcript {
     /// The subagent that each record of the oldest sort of sidechain belongs to, by uuid.
     sidechains: HashMap<String, String>,
     /// A resumed session can repeat earlier records. These are hashes of their ids, which take far less room.
-    seen: HashSet<u64>,
+    seen: foldhash::HashSet<u64>,
+    ids: RandomState,
     /// The main thread's first record has come.
     begun: bool,
     /// This is `stream-json` output and not a saved transcript.
@@ -87,7 +88,7 @@ impl Transcript {
         &mut self.main
     }
 
-    fn record(&mut self, mut record: Record) {
+    fn record(&mut self, mut record: Box<Record>) {
         let session = &mut self.main.session;
         if session.id.is_empty() {
             session.id = record.session_id.take().or(record.stream_id.take()).unwrap_or_default();
@@ -100,8 +101,8 @@ impl Transcript {
             record.kind == "result" || matches!(record.subtype.as_deref(), Some("turn_duration" | "stop_hook_summary"));
         match (record.kind.as_str(), record.subtype.as_deref().unwrap_or_default()) {
             ("user" | "assistant" | "attachment", _) => {
-                if record.uuid.as_ref().is_none_or(|uuid| self.seen.insert(self.seen.hasher().hash_one(uuid))) {
-                    self.thread(&record).message(record);
+                if record.uuid.as_ref().is_none_or(|uuid| self.seen.insert(self.ids.hash_one(uuid))) {
+                    self.thread(&record).message(&mut record);
                 }
             }
             ("progress", _) => {
@@ -109,7 +110,7 @@ impl Transcript {
                     record.data.and_then(|data| Some((data.agent_id?, data.message)))
                 {
                     (inner.is_sidechain, inner.agent_id) = (true, Some(agent));
-                    self.record(*inner);
+                    self.record(inner);
                 }
             }
             // A stream does not echo the prompt that starts each run.
@@ -147,8 +148,12 @@ impl LineReader for Transcript {
         Ok(())
     }
 
-    fn lines(&mut self, lines: &[&str]) -> usize {
-        super::lines::take_parsed(lines, |record| self.record(record))
+    fn parser(&self) -> lines::Parser {
+        lines::parser::<Record>
+    }
+
+    fn parsed(&mut self, record: lines::Parsed) {
+        self.record(lines::record(record))
     }
 
     fn gap(&mut self, gap: Gap) {

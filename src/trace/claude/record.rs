@@ -37,10 +37,10 @@ pub struct Record {
     #[serde(default, deserialize_with = "object")]
     pub message: Option<Message>,
     #[serde(default, deserialize_with = "object")]
-    pub tool_use_result: Option<Detail>,
+    pub tool_use_result: Option<Box<Detail>>,
     /// A stream's name for the same. It is no alias, which would refuse a record that has both.
     #[serde(default, rename = "tool_use_result", deserialize_with = "object")]
-    pub stream_result: Option<Detail>,
+    pub stream_result: Option<Box<Detail>>,
     #[serde(default)]
     pub permission_decision: Value,
     /// Where a stream has the decision.
@@ -93,7 +93,7 @@ impl Record {
             Value::String(ref decision) if decision == "accept" || decision == "reject" => Some(decision == "accept"),
             _ => None,
         };
-        Detail { is_allowed, ..self.tool_use_result.take().or(self.stream_result.take()).unwrap_or_default() }
+        Detail { is_allowed, ..*self.tool_use_result.take().or(self.stream_result.take()).unwrap_or_default() }
     }
 }
 

@@ -13,7 +13,7 @@ use crate::path;
 use crate::session::{Action, Agent, Event, Gap, Session, Status, Voice, What};
 use crate::text::{between, starts_with_any};
 use crate::trace::json::{self, Fields};
-use crate::trace::lines::LineReader;
+use crate::trace::lines::{self, LineReader};
 use crate::trace::thread::{Request, Thread};
 use crate::trace::{Cause, files, follow, limits};
 
@@ -236,8 +236,12 @@ impl LineReader for Rollout {
         json::parse(line).map(|record| self.take(record))
     }
 
-    fn lines(&mut self, lines: &[&str]) -> usize {
-        crate::trace::lines::take_parsed(lines, |record| self.take(record))
+    fn parser(&self) -> lines::Parser {
+        lines::parser::<Value>
+    }
+
+    fn parsed(&mut self, record: lines::Parsed) {
+        self.take(*lines::record(record))
     }
 
     fn gap(&mut self, gap: Gap) {

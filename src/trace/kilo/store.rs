@@ -9,6 +9,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
+use rayon::prelude::*;
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, Row};
 use serde_json::{Value, json};
@@ -22,6 +23,8 @@ use crate::trace::wanted::Wanted;
 use crate::trace::{Cause, json};
 
 pub const HEADER: &[u8] = b"SQLite format 3\0";
+/// How many messages have their parts read together.
+const BATCH: usize = 256;
 const BUSY_TIMEOUT: Duration = Duration::from_secs(3);
 const FLAGS: OpenFlags = OpenFlags::SQLITE_OPEN_READ_ONLY.union(OpenFlags::SQLITE_OPEN_NO_MUTEX);
 
@@ -49,6 +52,16 @@ pub struct Message {
     time: i64,
     /// Its parts, if it is of the second layout.
     content: Option<Vec<Value>>,
+}
+
+impl Message {
+    /// Its own parts, or else those that are `stored` for it.
+    fn parts(&mut self, stored: &[Stored]) -> Result<Vec<Value>, Cause> {
+        match &mut self.content {
+            Some(parts) => Ok(std::mem::take(parts)),
+            None => stored.iter().map(|part| part.object(fields::PART)).collect(),
+        }
+    }
 }
 
 impl Cursor {
@@ -192,15 +205,32 @@ impl Store {
 
     /// Session `id`, then all of its descendants.
     pub fn family(&self, id: &str) -> Result<Vec<Session>, Cause> {
-        let session = |id: &String| {
-            let mut messages = self.start(&self.info(id)?.ok_or_else(|| Cause::NoSuchSession(id.clone()))?);
-            for mut message in self.messages(id, &Cursor::default())? {
-                let parts = self.parts(&mut message)?;
-                messages.add(&message.info, parts);
-            }
-            messages.finish()
+        self.descendants(id)?.iter().map(|id| self.session(id)).collect()
+    }
+
+    /// The store is read on this thread alone, while the others parse the batch before.
+    fn session(&self, id: &str) -> Result<Session, Cause> {
+        let mut messages = self.start(&self.info(id)?.ok_or_else(|| Cause::NoSuchSession(id.to_owned()))?);
+        let mut unread = self.messages(id, &Cursor::default())?.into_iter();
+        let mut read = || -> Result<Vec<(Vec<Stored>, Message)>, Cause> {
+            unread.by_ref().take(BATCH).map(|message| Ok((self.stored_parts(&message)?, message))).collect()
         };
-        self.descendants(id)?.iter().map(session).collect()
+        let mut add = |batch: Vec<(Vec<Stored>, Message)>| {
+            let parsed = batch.into_par_iter().with_min_len(BATCH / 4);
+            let parsed: Vec<_> = parsed.map(|(stored, mut message)| (message.parts(&stored), message)).collect();
+            parsed.into_iter().try_for_each(|(parts, message)| parts.map(|parts| messages.add(&message.info, parts)))
+        };
+        let mut batch = read()?;
+        while batch.len() == BATCH {
+            let mut added = Ok(());
+            let next = rayon::in_place_scope(|scope| {
+                scope.spawn(|_| added = add(batch));
+                read()
+            });
+            batch = added.and(next)?;
+        }
+        add(batch)?;
+        messages.finish()
     }
 
     /// The session's row, as an export's `info`.
@@ -256,7 +286,12 @@ impl Store {
         let (time, last) = cursor.first.as_ref().map_or((i64::MIN, ""), |(time, last)| (*time, last));
         let message = |row: &Row| {
             let time = row.get(2)?;
-            Ok(Message { info: object(row, fields::INFO)?, place: (time, row.get(0)?), time, content: None })
+            Ok(Message {
+                info: Stored::of(row)?.object(fields::INFO)?,
+                place: (time, row.get(0)?),
+                time,
+                content: None,
+            })
         };
         query.query_and_then((id, time, last), message)?.collect()
     }
@@ -267,7 +302,7 @@ impl Store {
              ORDER BY seq",
         )?;
         let message = |row: &Row| {
-            let mut whole = object(row, Wanted::All)?;
+            let mut whole = Stored::of(row)?.object(Wanted::All)?;
             whole["type"] = row.get::<_, String>(4)?.into();
             let (info, parts) = second::message(whole);
             Ok(Message { info, place: (row.get(3)?, row.get(0)?), time: row.get(2)?, content: Some(parts) })
@@ -276,11 +311,15 @@ impl Store {
     }
 
     pub fn parts(&self, message: &mut Message) -> Result<Vec<Value>, Cause> {
-        if let Some(parts) = &mut message.content {
-            return Ok(std::mem::take(parts));
+        message.parts(&self.stored_parts(message)?)
+    }
+
+    fn stored_parts(&self, message: &Message) -> Result<Vec<Stored>, Cause> {
+        if message.content.is_some() {
+            return Ok(Vec::new());
         }
         let mut query = self.db.prepare_cached("SELECT id, data FROM part WHERE message_id = ?1 ORDER BY id")?;
-        query.query_and_then([&message.place.1], |row| object(row, fields::PART))?.collect()
+        query.query_and_then([&message.place.1], Stored::of)?.collect()
     }
 
     /// Whether the messages at `cursor` are still there.
@@ -309,12 +348,24 @@ fn without_side_files(file: &Path) -> Result<Connection, Cause> {
     Ok(db)
 }
 
-/// The object in a row's `data`, with the row's id put back.
-fn object(row: &Row, wanted: Wanted) -> Result<Value, Cause> {
-    let id: String = row.get(0)?;
-    let (data, _) = encoding_rs::UTF_8.decode_without_bom_handling(row.get_ref(1)?.as_bytes().unwrap_or_default());
-    let corrupt = |why: String| Cause::Corrupt(format!("row {id}: {why}"));
-    let mut value = json::parse_with(&data, wanted).map_err(|error| corrupt(error.to_string()))?;
-    value.as_object_mut().ok_or_else(|| corrupt("it is not an object".to_owned()))?.insert("id".to_owned(), id.into());
-    Ok(value)
+/// A row's `id` and `data`.
+struct Stored {
+    id: String,
+    data: Vec<u8>,
+}
+
+impl Stored {
+    fn of(row: &Row) -> Result<Self, Cause> {
+        Ok(Self { id: row.get(0)?, data: row.get_ref(1)?.as_bytes().unwrap_or_default().to_vec() })
+    }
+
+    /// The object in its data, with its id put back.
+    fn object(&self, wanted: Wanted) -> Result<Value, Cause> {
+        let (data, _) = encoding_rs::UTF_8.decode_without_bom_handling(&self.data);
+        let corrupt = |why: String| Cause::Corrupt(format!("row {}: {why}", self.id));
+        let mut value = json::parse_with(&data, wanted).map_err(|error| corrupt(error.to_string()))?;
+        let fields = value.as_object_mut().ok_or_else(|| corrupt("it is not an object".to_owned()))?;
+        fields.insert("id".to_owned(), self.id.as_str().into());
+        Ok(value)
+    }
 }

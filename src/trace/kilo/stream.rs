@@ -8,7 +8,7 @@ use crate::session::{Gap, Session, What};
 use crate::trace::Cause;
 use crate::trace::follow::{Pace, Thread};
 use crate::trace::json::{self, Fields};
-use crate::trace::lines::LineReader;
+use crate::trace::lines::{self, LineReader};
 
 #[derive(Default)]
 pub struct Stream {
@@ -101,8 +101,12 @@ impl LineReader for Stream {
         json::parse(line).map(|record| self.take(record))
     }
 
-    fn lines(&mut self, lines: &[&str]) -> usize {
-        crate::trace::lines::take_parsed(lines, |record| self.take(record))
+    fn parser(&self) -> lines::Parser {
+        lines::parser::<Value>
+    }
+
+    fn parsed(&mut self, record: lines::Parsed) {
+        self.take(*lines::record(record))
     }
 
     fn gap(&mut self, gap: Gap) {
