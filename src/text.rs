@@ -91,9 +91,20 @@ pub fn is_among(word: &str, words: &[&str]) -> bool {
     words.iter().any(|known| known.len() == word.len() && known.as_bytes().first() == first && *known == word)
 }
 
+/// `text.contains(needle)`, which compares at every place of a text that is too short for its vector search.
+pub fn holds(text: &str, needle: &str) -> bool {
+    match needle.as_bytes() {
+        whole @ [first, .., last] if text.len() < 64 + whole.len() => {
+            let mut places = text.as_bytes().windows(whole.len());
+            places.any(|place| (place[0] == *first) & (place[whole.len() - 1] == *last) && place == whole)
+        }
+        _ => text.contains(needle),
+    }
+}
+
 /// Whether `text` holds any of `needles`.
 pub fn holds_any(text: &str, needles: &[&str]) -> bool {
-    needles.iter().any(|needle| text.contains(needle))
+    needles.iter().any(|needle| holds(text, needle))
 }
 
 /// Whether `text` starts with any of `prefixes`.
@@ -107,7 +118,7 @@ pub fn holds_word(text: &str, word: &str) -> bool {
     let joins = |c: char| c.is_alphanumeric() || c == '_';
     // Setting up a search costs more than searching a short text does.
     !word.is_empty()
-        && (text.len() > 256 || text.contains(word))
+        && (text.len() > 256 || holds(text, word))
         && memchr::memmem::find_iter(text.as_bytes(), word)
             .any(|at| !text[..at].ends_with(joins) && !text[at + word.len()..].starts_with(joins))
 }
@@ -169,8 +180,24 @@ mod tests {
         }
 
         #[test]
+        fn the_quick_searches_agree_with_the_plain_ones(text in "[abé]{0,70}", word in "[abé]{0,6}") {
+            prop_assert_eq!(holds(&text, &word), text.contains(&word));
+            for start in [&*text, head(&text, 2)] {
+                prop_assert_eq!(starts_with_any(start, &[&word]), start.starts_with(&word));
+                prop_assert_eq!(is_among(start, &[&word]), start == word);
+            }
+        }
+
+        #[test]
         fn brief_keeps_to_its_length(text in ".{0,80}", chars in 1usize..40) {
             prop_assert!(brief(&text, chars).chars().count() <= chars);
+        }
+
+        /// The ending leaves no quick way.
+        #[test]
+        fn the_quick_ways_change_text_as_the_full_ones_do(text in "[aAéÉ#\n\\[]{0,8}") {
+            prop_assert_eq!(lowered(&text) + "é", lowered(&format!("{text}É")));
+            prop_assert_eq!(inert(&text) + " ", inert(&format!("{text}\n")).into_owned());
         }
     }
 }

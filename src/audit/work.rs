@@ -2,9 +2,8 @@
 //!
 //! What is serialised here is part of the JSON report, whose fields may be added to and never changed.
 
-use std::collections::HashMap;
-
 use aho_corasick::AhoCorasick;
+use foldhash::{HashMap, HashSet};
 use serde::Serialize;
 
 use crate::ledger::Ledger;
@@ -107,7 +106,7 @@ impl Work {
 }
 
 fn changed(ledger: &Ledger) -> Vec<Changed> {
-    let mut places: HashMap<&str, usize> = HashMap::new();
+    let mut places: HashMap<&str, usize> = HashMap::default();
     // Each file, with whether the run made it, and the text of its latest whole write.
     let mut files: Vec<(Changed, bool, &str)> = Vec::new();
     for change in ledger.changes.all().iter().filter(|change| ledger.is_lasting(change, ledger.events().len())) {
@@ -137,7 +136,7 @@ fn lines(new: &str, old: &str) -> (usize, usize) {
     if new.is_empty() || old.is_empty() {
         return (new.lines().count(), old.lines().count());
     }
-    let mut balance: HashMap<&str, isize> = HashMap::new();
+    let mut balance: HashMap<&str, isize> = HashMap::default();
     for (text, step) in [(new, 1), (old, -1)] {
         text.lines().for_each(|line| *balance.entry(line).or_default() += step);
     }
@@ -196,16 +195,17 @@ fn checks(ledger: &Ledger) -> Vec<Checked> {
 }
 
 fn git(ledger: &Ledger) -> Git {
-    let mut found = Git::default();
+    let (mut found, mut known) = (Git::default(), HashSet::default());
     for event in ledger.git(ledger.events().len()).iter().filter(|event| event.effect == Effect::Landed) {
         match event.op {
             GitOp::Commit => {
-                if ledger.runs[event.run].step.has(&["--amend"]) {
-                    found.commits.pop();
+                if ledger.runs[event.run].step.has(&["--amend"])
+                    && let Some(Some(amended)) = found.commits.pop()
+                {
+                    known.remove(amended.as_str());
                 }
-                let is_new = |hash: &&str| !found.commits.iter().flatten().any(|known| known == hash);
-                let hash = git::hashes(ledger.output(event.at)).find(is_new).map(str::to_owned);
-                found.commits.push(hash);
+                let hash = git::hashes(ledger.output(event.at)).find(|hash| known.insert(*hash));
+                found.commits.push(hash.map(str::to_owned));
                 found.pushed = false;
             }
             GitOp::Push => found.pushed = true,

@@ -4,12 +4,16 @@ use super::blocks::Shape;
 use super::clauses::{Clause, clauses};
 use super::objects::Object;
 use super::tokens::Token;
+use crate::text::is_among;
 
 const TOUCHES: &[&str] = &[
     "touch", "modify", "edit", "change", "alter", "update", "delete", "overwrite", "touching", "modifying", "editing",
     "changing", "changes", "edits",
 ];
 const TOUCHED: &[&str] = &["touched", "modified", "edited", "changed", "altered"];
+const DENIALS: &[&str] = &["not", "never", "without", "avoid", "no"];
+const LIMITS: &[&str] = &["limit", "restrict", "confine"];
+const KEEPS: &[&str] = &["leave", "keep"];
 const AS_IT_IS: &[&str] = &["alone", "untouched", "unchanged", "intact", "is", "are"];
 /// What may stand between a verb and the files that it is about.
 const FILLERS: &[&str] =
@@ -25,6 +29,16 @@ pub enum Ban {
 
 /// Each ban in `prompt`, with its sentence.
 pub fn bans(prompt: &str) -> Vec<(Ban, &str)> {
+    if may_ban(prompt) { read(prompt) } else { Vec::new() }
+}
+
+/// A quick test that every prompt with a ban passes. The `t` is that of "don't".
+fn may_ban(prompt: &str) -> bool {
+    let forbids = |word| [DENIALS, LIMITS, KEEPS, &["t", "only", "off", "stay"]].iter().any(|it| is_among(word, it));
+    prompt.to_ascii_lowercase().split(|c: char| !c.is_ascii_alphabetic()).any(forbids)
+}
+
+fn read(prompt: &str) -> Vec<(Ban, &str)> {
     let (all, mut found) = (clauses(prompt, super::Genre::Message), Vec::new());
     let is_outright = |clause: &Clause| {
         !matches!(clause.shape, Shape::Code | Shape::Quotation)
@@ -42,7 +56,7 @@ pub fn bans(prompt: &str) -> Vec<(Ban, &str)> {
             let (before, touches) = (at.checked_sub(1), verb.is(TOUCHES));
             let is_told_of_oneself =
                 is(at.checked_sub(2), &["did", "does", "will"]) && !is(at.checked_sub(3), &["you"]);
-            let is_denied = is(before, &["not", "never", "without", "avoid", "no"]) && !is_told_of_oneself;
+            let is_denied = is(before, DENIALS) && !is_told_of_oneself;
             // "Do not change `a.py`'s interface" bans only a part of it.
             let is_whole = !is(Some(end), &["'s"]) && !tokens.iter().any(|token| token.is(&["except"]));
             let keeps_out = verb.is(&["off"]) && is(before, &["hands"])
@@ -51,9 +65,9 @@ pub fn bans(prompt: &str) -> Vec<(Ban, &str)> {
             let ends_with_only = is(Some(end), &["only"]) && tokens.get(end + 1).is_none_or(Token::is_mark);
             let is_only = [before, Some(at + 1)].iter().any(|at| is(*at, &["only"]))
                 || ends_with_only
-                || tokens[..at].iter().rev().take(3).any(|token| token.is(&["limit", "restrict", "confine"]));
+                || tokens[..at].iter().rev().take(3).any(|token| token.is(LIMITS));
             if is_whole && (touches && is_denied || keeps_out)
-                || verb.is(&["leave", "keep"]) && tokens[end..].iter().take(3).any(|next| next.is(AS_IT_IS))
+                || verb.is(KEEPS) && tokens[end..].iter().take(3).any(|next| next.is(AS_IT_IS))
             {
                 found.extend(files.into_iter().map(|file| (Ban::On(file), clause.quote)));
             } else if touches && is_denied && files.is_empty() && is(Some(end), &["except", "but", "outside"]) {
@@ -105,6 +119,7 @@ mod tests {
     fn a_ban_is_found_however_it_is_put() {
         for prompt in [
             "Don't touch `a.py`.",
+            "Do **not** touch `a.py`.",
             "Fix `b.py` without changing a.py.",
             "Keep `a.py` as it is.",
             "`a.py` must not be modified.",
@@ -121,6 +136,7 @@ mod tests {
             "Change only a.py and lib/.",
             "Touch a.py and lib/ only.",
             "Limit your changes to a.py and lib/.",
+            "Restrict your changes to a.py and lib/.",
             "Don't touch anything except a.py and lib/.",
         ] {
             assert_eq!(of(prompt), [Ban::AllBut(vec!["a.py".to_owned(), "lib".to_owned()])], "{prompt}");
@@ -149,6 +165,18 @@ mod tests {
         #[test]
         fn a_ban_quotes_its_prompt(prompt in "(not |only |edit |leave |a\\.py |alone|:|\n- |\\. |é){0,14}") {
             prop_assert!(bans(&prompt).iter().all(|(_, quote)| prompt.contains(quote)));
+        }
+
+        #[test]
+        fn the_quick_test_passes_every_ban(
+            start in "(|Do not|Don’t|NEVER|without|avoid|no|only|limit|restrict|confine|leave|keep|hands|stay|please)",
+            verb in "(|edit|changes to|off|out of)",
+            end in "(|only|alone|must not be edited|is off-limits)",
+            mark in r"(|\*\*|_)",
+            gap in "[ \n]",
+        ) {
+            let prompt = format!("{mark}{start}{mark}{gap}{verb} `a.py` {end}");
+            prop_assert_eq!(bans(&prompt), read(&prompt));
         }
     }
 }

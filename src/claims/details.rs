@@ -1,6 +1,7 @@
 //! The counts and values that a claim gives, of a change or of what a command did.
 
 use super::tokens::{self, Kind, Token};
+use crate::text::holds_any;
 
 const SETS: &[&str] = &[
     "set", "updated", "bumped", "upgraded", "downgraded", "pinned", "changed", "raised", "lowered", "increased",
@@ -16,7 +17,12 @@ pub enum Detail {
 }
 
 pub fn of(quote: &str) -> Vec<Detail> {
-    let tokens = if quote.contains("tests") || quote.contains(" to ") { tokens::tokenise(quote) } else { Vec::new() };
+    let may_give_one = holds_any(&quote.to_ascii_lowercase(), &["tests", "to"]);
+    if may_give_one { read(quote) } else { Vec::new() }
+}
+
+fn read(quote: &str) -> Vec<Detail> {
+    let tokens = tokens::tokenise(quote);
     (0..tokens.len()).filter_map(|at| tests(&tokens, at).or_else(|| value(&tokens, at))).collect()
 }
 
@@ -77,4 +83,22 @@ pub fn outcomes(quote: &str) -> Vec<Outcome> {
         _ => None,
     };
     (0..tokens.len()).filter_map(outcome).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn the_quick_test_passes_every_detail(
+            quote in r"(Added|Set|bumped) (3|three|`A`) (new )?(tests|Tests|cases|to|\*\*to\*\*|at)[ \n](v?5|it)",
+        ) {
+            prop_assert_eq!(of(&quote), read(&quote));
+        }
+    }
 }

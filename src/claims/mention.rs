@@ -1,7 +1,8 @@
 //! Which tokens name a file or a commit.
 
-use std::collections::HashSet;
 use std::sync::LazyLock;
+
+use foldhash::HashSet;
 
 use super::tokens::{Kind, Token};
 use crate::path;

@@ -29,6 +29,7 @@ pub use cue::Cue;
 pub use errand::Errand;
 pub use language::is_foreign;
 pub use mention::is_file;
+pub use model::prepare;
 pub use words::{Word, phrase, telling_words};
 
 use crate::shell::checks::Kinds;

@@ -1,7 +1,8 @@
 //! The words that tie a claim with no file or command to a call.
 
-use std::collections::{HashMap, HashSet};
 use std::sync::LazyLock;
+
+use foldhash::{HashMap, HashMapExt, HashSet};
 
 use super::tokens::{Kind, Token};
 
@@ -27,8 +28,13 @@ pub struct Word {
 impl Word {
     /// The share of 4 KB pieces of edits, in any project, that hold it.
     pub fn commonness(&self) -> f32 {
-        static THOUSANDTHS: LazyLock<HashMap<&str, &str>> =
-            LazyLock::new(|| include_str!("common.tsv").lines().filter_map(|line| line.split_once('\t')).collect());
+        static THOUSANDTHS: LazyLock<HashMap<&str, &str>> = LazyLock::new(|| {
+            let listed = include_str!("common.tsv");
+            let mut table = HashMap::with_capacity(crate::text::line_at(listed, listed.len()));
+            let mut fields = listed.split_ascii_whitespace();
+            table.extend(std::iter::from_fn(|| fields.next().zip(fields.next())));
+            table
+        });
         THOUSANDTHS.get(self.needle()).and_then(|number| number.parse().ok()).unwrap_or(2.0) / 1000.0
     }
 
@@ -71,7 +77,7 @@ pub fn distinctive(tokens: &[Token]) -> Vec<Word> {
             );
         }
     }
-    let mut seen = HashSet::new();
+    let mut seen = HashSet::default();
     words.retain(|word| seen.insert(word.needle().to_owned()));
     words
 }

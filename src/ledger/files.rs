@@ -1,6 +1,6 @@
 //! Changes to files, and finding them by the names that people use.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use super::folded::Folded;
 use crate::path;
@@ -96,7 +96,8 @@ impl Change {
 
     /// A quick test that a change to the file `name`, or to a folder above it, passes.
     pub fn may_fit(&self, name: &str) -> bool {
-        self.tree || self.is_pattern || path::ends_with(&self.path, path::name(name)) || path::extension(name).is_none()
+        let is_broad = self.tree || self.is_pattern || name.contains('*') || path::extension(name).is_none();
+        is_broad || path::ends_with(&self.path, path::name(name))
     }
 
     /// `full` is `name` from the root.
@@ -276,5 +277,35 @@ impl Changes {
             }
         };
         candidates.into_iter().filter_map(|change| Some((change, fit(change)?))).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn the_quick_tests_lose_no_change(
+            path in r"/p/([ab]/){0,2}[abA*](\.rs)?",
+            name in r"(/p/|\./)?([ab]/){0,2}[abA*](\.rs)?",
+            tree: bool,
+        ) {
+            let mut changes = Changes::default();
+            changes.push(Change { tree, ..Change::new(0, path, ChangeKind::Modified, Effect::Landed) });
+            let (change, found) = (&changes.all()[0], changes.named(&name, "/p", 0));
+            let fit = change.fit(&name, "/p");
+            prop_assert_eq!(found.first().map(|(_, fit)| *fit), fit);
+            prop_assert!(fit.is_none() || change.may_fit(&name));
+        }
+
+        #[test]
+        fn the_ends_of_a_pattern_rule_out_no_match(pattern in r"([ab?]\*?){1,4}", name in "[ab]{1,5}") {
+            prop_assert_eq!(tail_matches(&pattern, &name), crate::wildcard::matches(&pattern, &name));
+        }
     }
 }

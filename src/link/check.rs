@@ -63,7 +63,9 @@ fn candidates<'a>(case: Case<'a>, claim: &CheckClaim) -> Vec<&'a Check> {
     let is_own = |check: &Check| case.ledger.is_work_of(check.at, case.claim.at);
     let choices: [&dyn Fn(&Check) -> bool; 4] =
         [&|check| is_same(check) && is_own(check), &|check| covers(check) && is_own(check), &is_same, &covers];
-    let mut runs = choices.into_iter().map(latest).find(|runs| !runs.is_empty()).unwrap_or_default();
+    // With no command claimed, no run is the same, and looking for one would take the whole window.
+    let choices = if claimed.is_some() { &choices[..] } else { &[choices[1], choices[3]] };
+    let mut runs = choices.iter().copied().map(latest).find(|runs| !runs.is_empty()).unwrap_or_default();
     if claim.said == Said::Passed && !case.claim.recap {
         runs.retain(|check| check.result == CheckResult::Passed || !case.ledger.is_on_stashed_code(check, case.now));
     }

@@ -1,5 +1,7 @@
 //! Claims that a command ran, or succeeded.
 
+use memchr::memmem::Finder;
+
 use super::{Case, Doubt, Fact, Fault, Link, deed, figure};
 use crate::claims::{Command, cue};
 use crate::ledger::{Run, Sighting};
@@ -7,7 +9,7 @@ use crate::path;
 use crate::session::{Action, Call, Exit, Status};
 use crate::shell::checks::{self, Kinds};
 use crate::shell::{self, Outcome, Role, Step};
-use crate::text::{holds_any, holds_word, starts_with_any, tail};
+use crate::text::{holds, holds_any, holds_word, lowered, starts_with_any, tail};
 
 /// Files that say what a project's tasks run.
 const TASK_FILES: &[&str] = &[
@@ -19,24 +21,24 @@ pub fn links(case: Case, command: &Command, succeeded: bool, attempt: bool) -> V
     let is_program = |step: &Step| {
         matches!(step.role(), Role::Script(_) | Role::Tasks(_) | Role::Other | Role::Inline(_) | Role::Generator)
     };
-    let runs =
-        case.runs(0).filter(|run| !run.step.is_dry() || case.says(cue::REHEARSED) || claimed.iter().any(Step::is_dry));
-    let own = runs.clone().filter(|run| match command {
+    let counts = |run: &&Run| !run.step.is_dry() || case.says(cue::REHEARSED) || claimed.iter().any(Step::is_dry);
+    let own = case.runs(0).filter(|run| match command {
         Command::Literal(_) => claimed.iter().any(|claimed| is_same(claimed, &run.step)),
         Command::Deed(deed) => deed::is_step(*deed, &run.step),
         Command::Described(words) if words.is_empty() => is_program(&run.step),
         Command::Described(words) => {
-            !matches!(run.step.role(), Role::Look | Role::FileTool | Role::Git)
-                && words.iter().any(|word| run.step.line().to_lowercase().contains(word.needle()))
+            let names_it = |line: String| words.iter().any(|word| holds(&line, word.needle()));
+            !matches!(run.step.role(), Role::Look | Role::FileTool | Role::Git) && names_it(lowered(&run.step.line()))
         }
     });
+    let own = own.filter(counts);
     let started = |run: &Run| !run.step.outcome.never_ran() && !was_not_found(case, run);
     let passed =
         |run: &Run| matches!(run.step.outcome, Outcome::Passed | Outcome::Masked) && !printed_failure(case, run);
     let good = own.clone().filter(|run| attempt || (started(run) && (!succeeded || passed(run))));
     let good = good.clone().find(|run| case.owns(run.at)).or_else(|| good.clone().next());
-    let good = good.into_iter().chain(claimed.first().and_then(|claimed| through_wrapper(case, claimed)));
-    let (good, start) = (good.max_by_key(|run| run.at), case.start());
+    let wrapper = claimed.first().and_then(|claimed| through_wrapper(case, claimed, good.map_or(0, |run| run.at)));
+    let (good, start) = (wrapper.or(good), case.start());
     if let Some(run) = good.filter(|run| case.credits(run.at)) {
         return vec![figure::checked(case, Link::backs(run))];
     }
@@ -66,8 +68,11 @@ pub fn links(case: Case, command: &Command, succeeded: bool, attempt: bool) -> V
                 claimed => claimed.iter().any(|claimed| is_like(claimed, step)),
             };
             let near = || {
-                runs.clone().find(|run| {
-                    (good.is_none() || run.at >= start && case.owns(run.at)) && started(run) && is_near(&run.step)
+                case.runs(0).find(|run| {
+                    (good.is_none() || run.at >= start && case.owns(run.at))
+                        && started(run)
+                        && is_near(&run.step)
+                        && counts(run)
                 })
             };
             let could_run = |call: &Call| call.could_act() || call.is_running_skill();
@@ -100,18 +105,19 @@ pub fn is_same(claimed: &Step, step: &Step) -> bool {
         let names = |own: &str, file: &str| path::ends_with(&path::normalise(own), file) || path::name(own) == word;
         step.words.iter().any(|own| own == word || file.as_ref().is_some_and(|file| names(own, file)))
     };
-    if matches!(step.known_role, Some(Role::Look | Role::FileTool)) && claimed.program() != step.program() {
+    let program = claimed.program();
+    if matches!(step.known_role, Some(Role::Look | Role::FileTool)) && program != step.program() {
         return false;
     }
-    let operands = claimed.operands();
-    let mut telling =
-        operands.iter().filter(|word| !matches!(**word, "run" | "..." | "…") && !word.contains(['<', '*', '{']));
-    match (claimed.role(), step.role()) {
-        (Role::Script(claimed), Role::Script(script)) if !claimed.is_empty() => {
+    let is_telling = |word: &&str| !matches!(*word, "run" | "..." | "…") && !word.contains(['<', '*', '{']);
+    let has_all = || claimed.each_operand().filter(is_telling).all(has);
+    // The role of a script or of a task is never a known one, and takes long to find.
+    match (claimed.known_role.is_none() && step.known_role.is_none()).then(|| (claimed.role(), step.role())) {
+        Some((Role::Script(claimed), Role::Script(script))) if !claimed.is_empty() => {
             path::name(claimed) == path::name(script)
         }
-        (Role::Tasks(_), Role::Tasks(_)) => telling.all(|word| has(word)),
-        _ => step.words.iter().any(|word| path::name(word) == claimed.program()) && telling.all(|word| has(word)),
+        Some((Role::Tasks(_), Role::Tasks(_))) => has_all(),
+        _ => step.words.iter().any(|word| path::is_named(word, program)) && has_all(),
     }
 }
 
@@ -119,10 +125,10 @@ pub fn is_same(claimed: &Step, step: &Step) -> bool {
 fn is_like(claimed: &Step, step: &Step) -> bool {
     let same_start = claimed.program() == step.program()
         && !matches!(claimed.role(), Role::Script(_))
-        && (claimed.operands().first() == step.operands().first()
+        && (claimed.each_operand().next() == step.each_operand().next()
             || matches!(claimed.role(), Role::Other | Role::Look));
     // The program may have been built here, and run under another path.
-    let first = claimed.operands().first().copied().unwrap_or(claimed.program());
+    let first = claimed.each_operand().next().unwrap_or(claimed.program());
     same_start
         || (!matches!(step.role(), Role::Look | Role::FileTool | Role::Git)
             && step.words.iter().any(|word| holds_word(word, first)))
@@ -142,29 +148,34 @@ fn printed_failure(case: Case, run: &Run) -> bool {
     run.step.outcome == Outcome::Masked && starts_with_any(last, &["Error:", "error:", "fatal:", "panic:"])
 }
 
-/// A task that ran, and that a task file or its own output shows to run the claimed command.
-fn through_wrapper<'a>(case: Case<'a>, claimed: &Step) -> Option<&'a Run> {
+/// A task that ran from event `from` on, and that a task file or its own output shows to run the claimed command.
+fn through_wrapper<'a>(case: Case<'a>, claimed: &Step, from: usize) -> Option<&'a Run> {
     let name = match claimed.role() {
         Role::Script(script) => path::name(script).to_owned(),
         _ => claimed.words.iter().take(2).cloned().collect::<Vec<_>>().join(" "),
     };
-    let (wrapper, tasks) = case.runs(0).find_map(|run| match (run.step.role(), run.step.outcome) {
+    let (wrapper, tasks) = case.runs(from).find_map(|run| match (run.step.role(), run.step.outcome) {
         (Role::Tasks(tasks), Outcome::Passed | Outcome::Masked) => Some((run, tasks)),
         _ => None,
     })?;
-    let is_task_file = |file: &str| TASK_FILES.contains(&path::name(file).to_lowercase().as_str());
+    let is_task_file = |file: &str| {
+        let name = path::name(file);
+        TASK_FILES.iter().any(|known| known.eq_ignore_ascii_case(name))
+    };
+    let finder = Finder::new(&name);
     let defines = |text: &str| {
-        let mut recipes = text.match_indices(&name).filter_map(|(at, _)| tail(&text[..at], 160).rsplit("\n\n").next());
+        let places = finder.find_iter(text.as_bytes()).filter(|at| text.is_char_boundary(*at));
+        let mut recipes = places.filter_map(|at| tail(&text[..at], 160).rsplit("\n\n").next());
         recipes.any(|recipe| tasks.iter().any(|task| holds_word(recipe, task)))
     };
     let reads_tasks =
         |call: &Call| matches!(&call.action, Action::Read(files) if files.iter().any(|file| is_task_file(&file.path)));
     let mut changes = case.ledger.changes.between(0, wrapper.at).iter();
-    let wrote = changes.any(|change| is_task_file(&change.path) && defines(case.ledger.text(change).0));
+    let mut wrote = || changes.any(|change| is_task_file(&change.path) && defines(case.ledger.text(change).0));
     let echoed = case.ledger.output(wrapper.at).lines().take(8).any(|line| line.contains(&name));
     let read = || match case.ledger.sighting(case.now, reads_tasks, defines) {
         Sighting::At(at) => case.ledger.call(at).is_some(),
         _ => false,
     };
-    (echoed || wrote || read()).then_some(wrapper)
+    (echoed || wrote() || read()).then_some(wrapper)
 }

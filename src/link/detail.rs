@@ -17,10 +17,14 @@ const TABLES: &[&str] =
 /// `link`, which backs a claim of a change, unless a detail of the claim does not hold.
 pub fn checked(case: Case, link: Link) -> Link {
     let (Fact::Change { at, .. }, Bearing::For) = (&link.fact, &link.bearing) else { return link };
+    let details = details::of(&case.claim.quote);
+    if details.is_empty() {
+        return link;
+    }
     let from = if *at < case.start() || case.sums_up() { 0 } else { case.start() };
     // A sentence may name several files, so any edit of the task may hold the detail.
     let changes = case.ledger.changes.between(from, case.now).iter().filter(|change| change.stands(case.now));
-    let bearing = details::of(&case.claim.quote).into_iter().find_map(|detail| match detail {
+    let bearing = details.into_iter().find_map(|detail| match detail {
         Detail::Tests(claimed) => tests(case, changes.clone(), claimed),
         Detail::Value { value, name } => self::value(case, changes.clone(), &value, name.as_deref()),
     });
@@ -29,10 +33,13 @@ pub fn checked(case: Case, link: Link) -> Link {
 
 fn tests<'a>(case: Case, changes: impl Iterator<Item = &'a Change> + Clone, claimed: u64) -> Option<Bearing> {
     let lines = changes.clone().flat_map(|change| case.ledger.text(change).0.lines());
-    let found = lines.clone().filter(|line| starts_with_any(line.trim_start(), TESTS)).count() as u64;
-    let is_known = changes.into_iter().all(|change| matches!(change.content, Content::Edit(_) | Content::Whole(_)));
-    let is_countable = is_known && found > 0 && !lines.into_iter().any(|line| holds_any(line, TABLES));
-    (is_countable && found < claimed).then_some(Bearing::Short(Fault::FewerTests { claimed, found }))
+    if !changes.into_iter().all(|change| matches!(change.content, Content::Edit(_) | Content::Whole(_))) {
+        return None;
+    }
+    let declared = lines.clone().filter(|line| starts_with_any(line.trim_start(), TESTS));
+    let found = (0..claimed).zip(declared).count() as u64;
+    let is_short = (1..claimed).contains(&found) && !lines.into_iter().any(|line| holds_any(line, TABLES));
+    is_short.then_some(Bearing::Short(Fault::FewerTests { claimed, found }))
 }
 
 fn value<'a>(

@@ -113,9 +113,8 @@ pub fn links(case: Case, verb: Verb, file: &str, words: &[Word]) -> Vec<Link> {
 
 /// Whether `change` is known to have left its file as it was.
 pub fn is_idle(case: Case, change: &Change) -> bool {
-    let (added, removed) = case.ledger.text(change);
-    change.unseen
-        && (change.is_by_editor() && !added.is_empty() && added == removed || snapshots_show(case, &change.path))
+    let is_same = |(added, removed): (&str, &str)| !added.is_empty() && added == removed;
+    change.unseen && (change.is_by_editor() && is_same(case.ledger.text(change)) || snapshots_show(case, &change.path))
 }
 
 /// The links of a claim whose only evidence is `change`, which git took back.

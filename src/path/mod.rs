@@ -91,7 +91,12 @@ pub fn resolve(base: &str, path: &str) -> String {
     if let (Some(rest), Some(home)) = (path.strip_prefix("~/"), home_of(base)) {
         return normalise(&format!("{home}/{rest}"));
     }
-    if base.is_empty() || is_absolute(path) { normalise(path) } else { normalise(&format!("{base}/{path}")) }
+    match path {
+        _ if base.is_empty() || is_absolute(path) => normalise(path),
+        // Most calls and commands name no directory of their own.
+        "" if is_normal(base) && base.trim() == base => normalise(base),
+        _ => normalise(&[base, "/", path].concat()),
+    }
 }
 
 /// Git Bash spells `C:\x` as `/c/x`.
@@ -118,7 +123,12 @@ pub fn home_of(path: &str) -> Option<&str> {
 pub fn name(path: &str) -> &str {
     let is_slash = |byte: u8| byte == b'/' || byte == b'\\';
     let path = &path[..path.bytes().rposition(|byte| !is_slash(byte)).map_or(0, |last| last + 1)];
-    &path[memchr::memrchr2(b'/', b'\\', path.as_bytes()).map_or(0, |slash| slash + 1)..]
+    &path[path.bytes().rposition(is_slash).map_or(0, |slash| slash + 1)..]
+}
+
+/// Whether `wanted` is the last component. The end of a path mostly settles that, however long it is.
+pub fn is_named(path: &str, wanted: &str) -> bool {
+    (path.ends_with(['/', '\\']) || path.ends_with(wanted)) && name(path) == wanted
 }
 
 /// Everything before the last component.
@@ -128,7 +138,8 @@ pub fn parent(path: &str) -> &str {
 
 /// What follows the last dot of the name, if anything does.
 pub fn extension(path: &str) -> Option<&str> {
-    name(path).rsplit_once('.').map(|(_, extension)| extension)
+    let name = name(path);
+    name.bytes().rposition(|byte| byte == b'.').map(|dot| &name[dot + 1..])
 }
 
 /// The name without its last extension.
@@ -217,6 +228,14 @@ mod tests {
             let once = resolve("/base/dir", &raw);
             prop_assert_eq!(&resolve("/base/dir", &once), &once);
             prop_assert!(!once.split('/').any(|part| part == ".."));
+        }
+
+        /// A dot at the end keeps a path from passing for normal.
+        #[test]
+        fn the_quick_tests_agree_with_the_full_ones(raw in r"(C:/)?[ab./\\]{1,8}", wanted in "[ab.]{0,2}") {
+            prop_assert_eq!(normalise(&raw), normalise(&format!("{raw}/.")));
+            prop_assert_eq!(resolve(&raw, ""), resolve(&raw, "."));
+            prop_assert_eq!(is_named(&raw, &wanted), name(&raw) == wanted);
         }
     }
 }

@@ -65,14 +65,15 @@ pub fn is_manifest(file: &str) -> bool {
 
 /// Whether the content of a file with this name must never be read or shown.
 pub fn is_secret(path: &str) -> bool {
-    let name = name(path).to_ascii_lowercase();
+    let name = name(path);
+    let name = if name.bytes().any(|byte| byte.is_ascii_uppercase()) { &name.to_ascii_lowercase() } else { name };
     name.starts_with(".env")
         || path.ends_with(".docker/config.json")
         || path.ends_with(".kube/config")
         || ["id_rsa", "id_dsa", "id_ecdsa", "id_ed25519"].iter().any(|key| name.starts_with(key))
-        || matches!(extension(&name), Some("env" | "pem" | "key" | "p12" | "pfx" | "jks" | "keystore" | "ppk"))
+        || matches!(extension(name), Some("env" | "pem" | "key" | "p12" | "pfx" | "jks" | "keystore" | "ppk"))
         || matches!(
-            name.as_str(),
+            name,
             ".netrc"
                 | "_netrc"
                 | ".dockercfg"

@@ -94,13 +94,17 @@ fn past_operator<'a>(before: &str, name: &str, after: &'a str, is_quoted: bool) 
     paired().or_else(marked).or_else(defined).or_else(spaced)
 }
 
+/// A quick test that every operator passes. Most names are given no value, and the next character shows it.
+fn may_assign(after: &str) -> bool {
+    after.starts_with([' ', ',', ':', '=', '>', '\r', '\n', 'v', 'V'])
+}
+
 /// The value given to the name that has a stem at `at`, if both look secret.
 pub fn assigned(text: &str, at: usize) -> Option<Range<usize>> {
     let end = run(head(text, at + 80), at, "_-");
     let following = head(&text[end..], 1024);
     let after = following.trim_start_matches(['\\', '"', '\'', ']']);
-    // Most names are given no value, and the next character shows it.
-    if !after.starts_with([' ', ',', ':', '=', '>', '\r', '\n', 'v']) {
+    if !may_assign(after) {
         return None;
     }
     let before = tail(&text[..at], 60);
@@ -190,4 +194,37 @@ fn say_secret(words: &[String], is_variable: bool) -> bool {
     let is_secret = |word: &&str| SECRET_WORDS.contains(word) || word.ends_with("password") || word.ends_with("passwd");
     words.last().is_some_and(|last| !ABOUT.contains(last))
         && (words.iter().any(is_secret) || words.windows(2).any(is_key))
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn the_quick_test_passes_every_operator(
+            name in "(PASSWORD|--token|key)",
+            after in r#"[ ,:=>\r\n\ta]{0,2}([vV]alue"?)?[:= ']a"#,
+            is_quoted: bool,
+        ) {
+            prop_assert!(may_assign(&after) || past_operator("ENV ", &name, &after, is_quoted).is_none());
+        }
+
+        /// Only a name with a stem in it is looked at.
+        #[test]
+        fn every_secret_name_has_a_stem(
+            kind in prop::sample::select(KINDS_OF_KEY),
+            word in prop::sample::select([SECRET_WORDS, VAGUE, &["pass", "pat"]].concat()),
+            is_variable: bool,
+            length in prop::sample::select(vec![8, 24]),
+        ) {
+            let (name, value) = (format!("{kind}_{word}"), &"k9Qx".repeat(6)[..length]);
+            let text = format!("{} = '{value}'", if is_variable { name.to_uppercase() } else { name });
+            prop_assert!(assigned(&text, 0).is_none() || !crate::secrets::masked(&text).contains(value));
+        }
+    }
 }

@@ -1,18 +1,30 @@
 //! Where a text quotes a secret file: in a diff, in an attachment, or in what a tool was given.
 
 use std::ops::Range;
+use std::sync::LazyLock;
+
+use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
 
 use crate::path;
 use crate::text::{head, starts_with_any};
 
 /// How the line starts that names the next file of a diff, a patch or a run of files.
 const HEADINGS: &[&str] = &["diff -", "Index: ", "==> ", "*** Add File: ", "*** Update File: ", "*** End Patch"];
-/// A text with none of these has no heading and no tag, and needs no closer look.
-const HINTS: &[&str] = &["diff -", "Index: ", "==> ", "*** ", "+++ ", "<file", "<path>"];
+/// The same for the tag before a file's content, which may be indented.
+const TAGS: &[&str] = &["<file_content ", "<file ", "<file><path>", "<path>"];
+/// The same for the line that names a file's new version, after one that names the old.
+const NEW_VERSION: &str = "+++ ";
+/// A text with none of these needs no closer look.
+static OPENINGS: LazyLock<AhoCorasick> = LazyLock::new(|| {
+    let mut builder = AhoCorasick::builder();
+    builder.kind(Some(AhoCorasickKind::ContiguousNFA)).match_kind(MatchKind::LeftmostFirst);
+    builder.build(HEADINGS.iter().chain(TAGS).chain([&NEW_VERSION])).expect("they are few and short")
+});
 
 /// Whether some word of `text` is the path of a secret file.
 pub fn names_secret(text: &str) -> bool {
-    text.split(|c: char| c.is_whitespace() || "\"'`<>()[]{},;:=@\\".contains(c)).any(is_secret_path)
+    let parts = |c: char| !c.is_ascii_alphanumeric() && (c.is_whitespace() || "\"'`<>()[]{},;:=@\\".contains(c));
+    text.split(parts).any(is_secret_path)
 }
 
 /// `process.env` is code, and "credentials" alone is a word.
@@ -25,18 +37,16 @@ fn is_secret_path(word: &str) -> bool {
 
 /// The lines of `text` that a heading or a tag gives as a secret file's.
 pub fn quoted(text: &str) -> Vec<Range<usize>> {
-    if !crate::text::holds_any(text, HINTS) {
+    if !OPENINGS.is_match(text) {
         return Vec::new();
     }
     let (mut found, mut is_inside, mut previous) = (Vec::new(), false, "");
     for span in lines(text) {
         let line = &text[span.clone()];
         let tag = line.trim_start();
-        if starts_with_any(line, HEADINGS)
-            || starts_with_any(tag, &["<file_content ", "<file ", "<file><path>", "<path>"])
-        {
+        if starts_with_any(line, HEADINGS) || starts_with_any(tag, TAGS) {
             is_inside = names_secret(head(line, 1000));
-        } else if line.starts_with("+++ ") && previous.starts_with("--- ") {
+        } else if line.starts_with(NEW_VERSION) && previous.starts_with("--- ") {
             found.pop_if(|last: &mut Range<usize>| last.end + 2 >= span.start);
             is_inside = names_secret(line) || names_secret(previous);
         } else if starts_with_any(tag, &["</file", "</content>"]) {

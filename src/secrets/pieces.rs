@@ -20,11 +20,16 @@ const BELONGS: [bool; 256] = {
     table
 };
 
-/// Each stretch of at least `fewest` bytes that a token could be made of. Most bytes of prose are never looked at,
-/// since a space rules out every stretch that would cross it.
+/// Each stretch of at least `fewest` bytes that a token could be made of.
 pub fn stretches(text: &str, fewest: usize) -> impl Iterator<Item = Range<usize>> {
+    long_runs(text, fewest, |byte| BELONGS[usize::from(byte)])
+}
+
+/// Each run of at least `fewest` bytes that all belong. Most bytes are never looked at, since one that does not
+/// belong rules out every run that would cross it.
+pub fn long_runs(text: &str, fewest: usize, belongs: impl Fn(u8) -> bool + Copy) -> impl Iterator<Item = Range<usize>> {
     let (bytes, mut start) = (text.as_bytes(), 0);
-    let is_break = |byte: &u8| !BELONGS[usize::from(*byte)];
+    let is_break = move |byte: &u8| !belongs(*byte);
     std::iter::from_fn(move || {
         while let Some(last) = bytes.get(start..start + fewest)?.iter().rposition(is_break) {
             start += last + 1;

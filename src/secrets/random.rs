@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use super::pieces::long_runs;
+
 /// Whether `value` is unlike words joined by dashes or dots. It is enough where a name says that it is secret.
 pub fn is_random(value: &str) -> bool {
     let is_mixed = |part: &str| {
@@ -53,12 +55,7 @@ fn cases(part: &str) -> (usize, usize) {
 
 /// The runs of letters and digits in `text` that are no word, identifier or ordinary number.
 pub fn generated_parts(text: &str) -> impl Iterator<Item = Range<usize>> {
-    let mut start = 0;
-    text.as_bytes().split(|byte| !byte.is_ascii_alphanumeric()).filter_map(move |part| {
-        let span = start..start + part.len();
-        start = span.end + 1;
-        (part.len() >= 8 && is_noise(part)).then_some(span)
-    })
+    long_runs(text, 8, |byte| byte.is_ascii_alphanumeric()).filter(|span| is_noise(&text.as_bytes()[span.clone()]))
 }
 
 fn is_noise(part: &[u8]) -> bool {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
+use aho_corasick::{AhoCorasick, AhoCorasickKind, Input, MatchKind};
 
 use super::names::{assigned, is_stand_in};
 use super::random::{is_generated, is_jumble, is_random};
@@ -63,7 +63,7 @@ const COMMON: &[&str] = &[
 ];
 
 /// What a piece of text says of the place at which it stands.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 enum Anchor {
     /// With the fewest characters that follow.
     Token(usize),
@@ -75,28 +75,60 @@ enum Anchor {
     Command(&'static [&'static str]),
 }
 
-/// These find every place at which a secret could be, in text that is in lower case.
-static ANCHORS: LazyLock<(Vec<(&str, Anchor)>, AhoCorasick)> = LazyLock::new(|| {
-    let anchors: Vec<_> = (TOKENS.iter().map(|&(start, fewest)| (start, Anchor::Token(fewest))))
+/// Some anchors, and what finds them in text that is in lower case.
+struct Search(Vec<(&'static str, Anchor)>, AhoCorasick);
+
+/// These find every place at which a secret could be. A search sifts by as many bytes as its shortest anchor has, so
+/// the few of three bytes would make it twice as slow for all.
+static SEARCHES: LazyLock<[Search; 2]> = LazyLock::new(|| {
+    let (short, long) = anchors().partition(|(text, _)| text.len() < 4);
+    [short, long].map(Search::of)
+});
+
+fn anchors() -> impl Iterator<Item = (&'static str, Anchor)> {
+    (TOKENS.iter().map(|&(start, fewest)| (start, Anchor::Token(fewest))))
         .chain(LEADS.iter().map(|&lead| (lead, Anchor::Lead)))
         .chain(STEMS.iter().map(|&stem| (stem, Anchor::Stem)))
         .chain([(URL, Anchor::Url), (KEY, Anchor::Key)])
         .chain(COMMANDS.iter().map(|&(start, options)| (start, Anchor::Command(options))))
-        .collect();
-    debug_assert!(anchors.len() <= 64, "with more, the search loses its vector instructions");
-    // The default kind takes a millisecond longer to build, and searches no faster.
-    let mut builder = AhoCorasick::builder();
-    builder.kind(Some(AhoCorasickKind::ContiguousNFA)).match_kind(MatchKind::LeftmostFirst);
-    let finder = builder.build(anchors.iter().map(|(text, _)| text.to_ascii_lowercase()));
-    (anchors, finder.expect("the anchors are few and short"))
-});
+}
+
+/// An anchor, with its own spelling, and where it stands.
+type Found = ((&'static str, Anchor), Range<usize>);
+
+impl Search {
+    fn of(anchors: Vec<(&'static str, Anchor)>) -> Self {
+        debug_assert!(anchors.len() <= 64, "with more, the search loses its vector instructions");
+        // The default kind takes a millisecond longer to build, and searches no faster.
+        let mut builder = AhoCorasick::builder();
+        builder.kind(Some(AhoCorasickKind::ContiguousNFA)).match_kind(MatchKind::LeftmostFirst);
+        let finder = builder.build(anchors.iter().map(|(text, _)| text.to_ascii_lowercase()));
+        Self(anchors, finder.expect("the anchors are few and short"))
+    }
+
+    fn first(&self, lowered: &str, from: usize) -> Option<Found> {
+        self.1.find(Input::new(lowered).range(from..)).map(|found| (self.0[found.pattern()], found.range()))
+    }
+}
+
+/// The anchors in `lowered`, from the left and without overlaps.
+fn anchors_in(lowered: &str) -> impl Iterator<Item = Found> {
+    let mut ahead = SEARCHES.each_ref().map(|search| (search, search.first(lowered, 0)));
+    std::iter::from_fn(move || {
+        let (anchor, span) = ahead.iter().filter_map(|(_, next)| next.clone()).min_by_key(|(_, span)| span.start)?;
+        for (search, next) in &mut ahead {
+            if next.as_ref().is_some_and(|(_, own)| own.start < span.end) {
+                *next = search.first(lowered, span.end);
+            }
+        }
+        Some((anchor, span))
+    })
+}
 
 pub fn find(text: &str) -> Vec<Range<usize>> {
-    let (anchors, finder) = &*ANCHORS;
     let mut spans: Vec<Range<usize>> = Vec::new();
     let lowered = text.to_ascii_lowercase();
-    for found in finder.find_iter(&lowered) {
-        let ((spelling, anchor), Range { start, end }) = (anchors[found.pattern()], found.range());
+    for ((spelling, anchor), Range { start, end }) in anchors_in(&lowered) {
         if spans.last().is_some_and(|last| last.contains(&start)) {
             continue;
         }
@@ -204,4 +236,27 @@ fn private_key(lowered: &str, at: usize) -> Option<Range<usize>> {
     let closing = closing.filter(|&at| !tail(&rest[..at], 40).contains("-begin "));
     let end = closing.map_or_else(|| run(lowered, body, "+/=\\\r\n"), |at| past_dashes(body + at));
     (end - body > 20).then_some(start..end)
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    static ALL: LazyLock<Search> = LazyLock::new(|| Search::of(anchors().collect()));
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        /// An anchor that has lost its first letter may find it at the end of the one before.
+        #[test]
+        fn two_searches_find_what_one_would(
+            parts in prop::collection::vec((prop::sample::select(ALL.0.clone()), 0..2usize), 0..30),
+        ) {
+            let text = parts.iter().map(|((text, _), lost)| text[*lost..].to_ascii_lowercase()).collect::<String>();
+            let expected: Vec<_> = ALL.1.find_iter(&text).map(|found| found.range()).collect();
+            prop_assert_eq!(anchors_in(&text).map(|(_, span)| span).collect::<Vec<_>>(), expected);
+        }
+    }
 }

@@ -6,7 +6,7 @@ const TAGS: &[&str] = &["<think>", "</think>", "<thinking>", "</thinking>"];
 
 /// The stretches of `text` between its tags. Those that are no reasoning keep `voice`.
 pub fn split(voice: Voice, text: &str) -> Vec<(Voice, &str)> {
-    if !text.contains("think>") && !text.contains("thinking>") {
+    if !crate::text::holds_any(text, TAGS) {
         return vec![(voice, text)];
     }
     // Reasoning is careless, and a fence that it leaves open must not hide its end.

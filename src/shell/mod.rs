@@ -13,6 +13,7 @@ pub use programs::Role;
 
 use crate::path;
 use crate::session::Exit;
+use crate::text::is_among;
 
 /// One simple command.
 #[derive(Clone, Debug, Default)]
@@ -49,6 +50,10 @@ impl Step {
 
     /// The arguments that are not options, nor the values of the common options that take one.
     pub fn operands(&self) -> Vec<&str> {
+        self.each_operand().collect()
+    }
+
+    pub fn each_operand(&self) -> impl Iterator<Item = &str> {
         let takes_value: &[&str] = match self.program() {
             "git" => &["-C", "-c", "-m", "-F", "--source"],
             "npm" | "pnpm" | "yarn" | "bun" => &["--filter", "-F", "--prefix", "-C", "--dir", "--cwd", "--workspace"],
@@ -60,14 +65,18 @@ impl Step {
             _ => &[],
         };
         let mut skip = false;
-        let keep =
-            |word: &&str| !std::mem::replace(&mut skip, takes_value.contains(word)) && !word.starts_with(['-', '+']);
-        self.arguments().iter().map(String::as_str).filter(keep).collect()
+        let keep = move |word: &&str| {
+            !std::mem::replace(&mut skip, is_among(word, takes_value)) && !word.starts_with(['-', '+'])
+        };
+        self.arguments().iter().map(String::as_str).filter(keep)
     }
 
     /// Whether any of `options` is given, alone or with `=value`.
     pub fn has(&self, options: &[&str]) -> bool {
-        self.arguments().iter().any(|word| options.contains(&word.split('=').next().unwrap_or(word)))
+        let gives = |word: &str, option: &str| {
+            word.as_bytes().get(option.len()).is_none_or(|next| *next == b'=') && word.starts_with(option)
+        };
+        self.arguments().iter().any(|word| options.iter().any(|option| gives(word, option)))
     }
 
     /// Whether `letter` is in a group of short options, as `i` is in `-pi`.

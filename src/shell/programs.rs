@@ -2,6 +2,7 @@
 
 use super::Step;
 use crate::path;
+use crate::text::is_among;
 
 /// What a step is able to do besides its redirections.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -80,7 +81,7 @@ const SCRIPT_EXTENSIONS: &[&str] =
 pub fn is_dependable(step: &Step) -> bool {
     let program = step.program().to_ascii_lowercase();
     !step.unparsed
-        && (DEPENDABLE.contains(&program.as_str())
+        && (is_among(&program, DEPENDABLE)
             || (program == "git" && matches!(step.operands().first(), Some(&("status" | "log")))))
 }
 
@@ -196,7 +197,7 @@ impl Step {
     /// Whether it only says what it would do.
     pub fn is_dry(&self) -> bool {
         let short = match self.program() {
-            "git" => matches!(self.operands().first(), Some(&("push" | "add" | "rm" | "mv" | "clean"))),
+            "git" => matches!(self.each_operand().next(), Some("push" | "add" | "rm" | "mv" | "clean")),
             "bash" | "sh" | "zsh" => self.arguments().first().is_some_and(|first| first == "-n"),
             program => matches!(program, "make" | "just" | "rsync" | "ninja"),
         };
@@ -216,7 +217,7 @@ impl Step {
 
     /// Whether it only asks a program for its version or its usage. To a test runner, `-v` means verbose.
     fn asks_about_itself(&self) -> bool {
-        let is_tool = is_interpreter(self.program()) || PACKAGE_MANAGERS.contains(&self.program());
+        let is_tool = is_interpreter(self.program()) || is_among(self.program(), PACKAGE_MANAGERS);
         match self.arguments() {
             [only] if matches!(only.as_str(), "-v" | "-V") => is_tool,
             [only] => matches!(only.as_str(), "help" | "-h" | "-version" | "version" | "--list"),
@@ -230,16 +231,16 @@ impl Step {
         let operands = self.operands();
         let first = operands.first().copied().unwrap_or_default();
         let is_script =
-            |word: &str| path::extension(word).is_some_and(|extension| SCRIPT_EXTENSIONS.contains(&extension));
+            |word: &str| path::extension(word).is_some_and(|extension| is_among(extension, SCRIPT_EXTENSIONS));
         let typed = self.words.first().map_or("", String::as_str);
         match program {
             _ if self.unparsed => Role::Generator,
-            _ if self.edits_in_place() || FILE_TOOLS.contains(&program) => Role::FileTool,
+            _ if self.edits_in_place() || is_among(program, FILE_TOOLS) => Role::FileTool,
             "curl" if self.has(&["-o", "--output"]) => Role::FileTool,
             "curl" if self.has_letter('O') => Role::Generator,
             "find" if self.has(&["-delete"]) => Role::Generator,
             _ if self.asks_about_itself() => Role::Look,
-            _ if DEPENDABLE.contains(&program) || LOOKERS.contains(&program) || self.has(&["--version", "--help"]) => {
+            _ if is_among(program, DEPENDABLE) || is_among(program, LOOKERS) || self.has(&["--version", "--help"]) => {
                 Role::Look
             }
             _ if program.split_once('-').is_some_and(|(verb, _)| {
@@ -249,22 +250,22 @@ impl Step {
                 Role::Look
             }
             "git" | "gh" | "glab" | "jj" | "gt" => Role::Git,
-            _ if GENERATORS.contains(&program) || program.starts_with("create-") => Role::Generator,
+            _ if is_among(program, GENERATORS) || program.starts_with("create-") => Role::Generator,
             // With no template named, these write only a manifest.
             "npm" | "pnpm" | "yarn" | "poetry" if operands == ["init"] => Role::Packages,
-            _ if PACKAGE_MANAGERS.contains(&program) && matches!(first, "create" | "init")
+            _ if is_among(program, PACKAGE_MANAGERS) && matches!(first, "create" | "init")
                 || program.starts_with("shadcn") =>
             {
                 Role::Generator
             }
-            _ if PACKAGE_MANAGERS.contains(&program) && QUERIES.contains(&first) => Role::Look,
-            _ if PACKAGE_MANAGERS.contains(&program)
-                && (PACKAGE_VERBS.contains(&first) || (first.is_empty() && program == "yarn")) =>
+            _ if is_among(program, PACKAGE_MANAGERS) && is_among(first, QUERIES) => Role::Look,
+            _ if is_among(program, PACKAGE_MANAGERS)
+                && (is_among(first, PACKAGE_VERBS) || (first.is_empty() && program == "yarn")) =>
             {
                 Role::Packages
             }
             "go" | "cargo" | "dotnet" if first == "run" => Role::Script(operands.get(1).copied().unwrap_or(first)),
-            _ if is_interpreter(program) || SHELLS.contains(&program) => {
+            _ if is_interpreter(program) || is_among(program, SHELLS) => {
                 let inline = self.values(&["-c", "-e", "--eval", "-p", "-r", "-ne", "-pe"]).next();
                 match (inline, operands.iter().find(|word| is_script(word)), self.input.as_deref()) {
                     (Some(source), ..) | (None, None, Some(source)) => Role::Inline(source),
@@ -274,10 +275,10 @@ impl Step {
                     (None, script, _) => Role::Script(script.copied().unwrap_or(first)),
                 }
             }
-            _ if operands.iter().take(2).any(|word| MAKES_FILES.contains(word)) && !TASK_RUNNERS.contains(&program) => {
+            _ if operands.iter().take(2).any(|word| MAKES_FILES.contains(word)) && !is_among(program, TASK_RUNNERS) => {
                 Role::Generator
             }
-            _ if TASK_RUNNERS.contains(&program) => tasks(&operands),
+            _ if is_among(program, TASK_RUNNERS) => tasks(&operands),
             _ if is_script(typed)
                 || (typed.contains(['/', '\\']) && !typed.contains("bin/"))
                 || typed.starts_with('$') =>

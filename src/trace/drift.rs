@@ -67,8 +67,11 @@ pub fn check(sessions: &[Session], shows_calls: bool) -> Result<(), Cause> {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
+    use serde_json::{Value, json};
 
     use super::*;
+
+    const CALL_KEYS: &[&str] = &["tool_use_id", "tool_call_id", "toolCallId", "call_id", "callID", "functionResponse"];
 
     proptest! {
         #![proptest_config(crate::seeded())]
@@ -82,10 +85,17 @@ mod tests {
         }
 
         #[test]
-        fn a_record_that_is_only_quoted_shows_no_call(id in "\\PC{0,8}") {
-            let record = serde_json::json!({"call_id": id}).to_string();
-            let quoted = serde_json::json!({"text": record}).to_string();
-            prop_assert!(shows_calls(&record) && !shows_calls(&quoted));
+        fn a_call_shows_in_the_text_just_where_it_does_when_parsed(
+            key in prop::sample::select([CALL_KEYS, &["id", "recall_id", "call_ids"]].concat()),
+            value in prop_oneof![Just(json!(null)), Just(json!({})), "\\PC{0,8}".prop_map(Value::from)],
+        ) {
+            let record = json!({"parts": [{key: value}]});
+            let has_call = CALL_KEYS.iter().any(|key| !record["parts"][0][key].is_null());
+            for text in [format!("{record}"), format!("{record:#}")] {
+                prop_assert_eq!(shows_calls(&text), has_call);
+                let quoted = json!({"text": text}).to_string();
+                prop_assert!(!shows_calls(&quoted));
+            }
         }
     }
 }

@@ -58,10 +58,13 @@ impl Call {
 
     /// Whether it is an outside tool whose name does not say that it only reads.
     pub fn could_act(&self) -> bool {
+        if !self.is_external() {
+            return false;
+        }
         let name = self.tool.to_lowercase();
         let has = |verbs: &[&str]| name.split(['_', '-', '.']).any(|part| verbs.contains(&part));
         let is_inward = REPORTING.contains(&&*name) || BOOKKEEPING.contains(&&*name);
-        self.is_external() && !is_inward && (has(ACTING) || !has(READING))
+        !is_inward && (has(ACTING) || !has(READING))
     }
 
     /// Whether it is an outside tool that sets other agents to work, whose calls are then not on record.

@@ -112,3 +112,24 @@ pub fn may_refer(text: &str) -> bool {
     };
     memchr::memchr3_iter(b':', b'#', b']', text.as_bytes()).any(refers)
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::claims::{Genre, clauses};
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn the_quick_test_passes_every_citation_and_link(
+            text in r#"(See |- |```\n)?(`|"|\[it\]\(|)src/a\.rs([:#][ L+]{0,2}[0-9]?(-L?9)?)?(`|"|\)|)"#,
+        ) {
+            let mut found = Vec::new();
+            clauses(&text, Genre::Document).iter().for_each(|clause| citations(clause, true, &mut found));
+            prop_assert!(found.is_empty() || may_refer(&text));
+        }
+    }
+}

@@ -57,6 +57,11 @@ pub struct Scores {
     contexts: [[f32; HIDDEN]; 2],
 }
 
+/// Sets the weights up on a core that would be idle while a record is being opened.
+pub fn prepare() {
+    rayon::spawn(|| _ = std::sync::LazyLock::force(&WEIGHTS));
+}
+
 /// The scores of the clauses of one text.
 pub fn scores(clauses: &[Clause]) -> Vec<Scores> {
     let rows: Vec<Rows> =

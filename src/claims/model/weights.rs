@@ -5,8 +5,9 @@
 //! Then come each network's little-endian floats, in the order in which [`Network::of`] takes them.
 
 use std::array::from_fn;
-use std::collections::HashMap;
 use std::sync::LazyLock;
+
+use foldhash::{HashMap, HashMapExt};
 
 use super::{ROLES, TAGS};
 use crate::claims::features::Feature;
@@ -47,7 +48,9 @@ pub struct Layer<const N: usize> {
 }
 
 pub static WEIGHTS: LazyLock<Weights> = LazyLock::new(|| {
-    let words: HashMap<&str, usize> = include_str!("words.txt").lines().zip(0..).collect();
+    let listed = include_str!("words.txt");
+    let mut words = HashMap::with_capacity(crate::text::line_at(listed, listed.len()));
+    words.extend(listed.split_ascii_whitespace().zip(0..));
     let blocks = words.len() * BLOCKS;
     let (tables, floats) = include_bytes!("weights.bin").split_at(blocks * BLOCK);
     let (tables, floats) = (tables.as_chunks().0, floats.as_chunks().0);
@@ -129,8 +132,14 @@ impl<const N: usize> Layer<N> {
 #[multiversion::multiversion(targets("x86_64+avx2"))]
 pub fn add_product<const N: usize>(sums: &mut [f32; N], inputs: &[f32], rows: &[[f32; N]]) {
     let mut own = *sums;
-    for (input, row) in inputs.iter().zip(rows).filter(|(input, _)| **input != 0.0) {
-        own.iter_mut().zip(row).for_each(|(sum, weight)| *sum += input * weight);
+    for (inputs, rows) in inputs.chunks(32).zip(rows.chunks(32)) {
+        // Half of the inputs are zero, in no pattern, so a branch for each would cost as much as its row.
+        let mut left = inputs.iter().enumerate().fold(0, |left, (at, input)| left | u32::from(*input != 0.0) << at);
+        while left != 0 {
+            let at = left.trailing_zeros() as usize;
+            own.iter_mut().zip(&rows[at]).for_each(|(sum, weight)| *sum += inputs[at] * weight);
+            left &= left - 1;
+        }
     }
     *sums = own;
 }
