@@ -8,7 +8,7 @@ use crate::claims::{Channel, Origin, Statement};
 use crate::gate::{Gates, Task};
 use crate::ledger::Ledger;
 use crate::pipeline::{Pipeline, Workspace};
-use crate::report::Format;
+use crate::report::{Depth, Format};
 use crate::session::{Action, Call, Exit, FileEdit, Session, Shell, Status, Todo, TodoState, Voice, What};
 use crate::trace::Loader;
 
@@ -24,7 +24,7 @@ pub fn readers(text: &str) {
         assert!(written.is_ok_and(|text| crate::recording::read(&text).is_ok()));
     }
     let pipeline =
-        Pipeline { workspace: Workspace::NONE, gates: Gates::none(), task: Task::Traces, with_timeline: true };
+        Pipeline { workspace: Workspace::NONE, gates: Gates::none(), task: Task::Traces, depth: Depth::Timeline };
     let formats = Format::value_variants();
     assert!(
         pipeline

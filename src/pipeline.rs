@@ -11,8 +11,7 @@ use crate::audit::{Audit, audit};
 use crate::disk::{Disk, Facts, Project};
 use crate::gate::{Gate, Gates, Task, stale};
 use crate::ledger::Ledger;
-use crate::report::{Report, view};
-use crate::secrets::Secrets;
+use crate::report::{Depth, Report, view};
 use crate::session::Session;
 use crate::trace::{Loaded, TraceError};
 
@@ -56,7 +55,7 @@ pub struct Pipeline {
     pub workspace: Workspace,
     pub gates: Gates,
     pub task: Task,
-    pub with_timeline: bool,
+    pub depth: Depth,
 }
 
 /// One session, judged.
@@ -64,7 +63,6 @@ pub struct Examined {
     pub audit: Audit,
     pub disk: Option<Disk>,
     pub gate: Arc<Gate>,
-    pub secrets: Secrets,
     /// The expectations that could not be checked.
     pub errors: Vec<TraceError>,
 }
@@ -77,18 +75,17 @@ impl Pipeline {
 
     pub fn examine(&self, session: Session) -> anyhow::Result<Examined> {
         let (gate, disk) = (self.gate(&session)?, self.workspace.open(&session)?);
-        let secrets = Secrets::of(&session);
         let mut audit = audit(Ledger::of(session, gate.declared_checks()), disk.as_ref(), |file| gate.ignores(file));
         let errors = gate.expect(&mut audit, disk.as_ref());
         if let Some(project) = &self.workspace.project {
             audit.findings.extend(stale::check(&audit.ledger.session, project, |file| gate.ignores(file)));
         }
-        Ok(Examined { audit, disk, gate, secrets, errors })
+        Ok(Examined { audit, disk, gate, errors })
     }
 
     pub fn view(&self, session: Session) -> anyhow::Result<(view::Session, Vec<TraceError>)> {
-        let Examined { audit, gate, secrets, errors, .. } = self.examine(session)?;
-        let mut view = view::Session::of(&audit, &secrets, self.with_timeline);
+        let Examined { audit, gate, errors, .. } = self.examine(session)?;
+        let mut view = view::Session::of(&audit, self.depth);
         view.accepted = view::settle(&gate, &mut view.findings, Some(Path::new(&view.source)));
         // Freeing a large session takes a tenth of the time that auditing it does, so no one waits for that.
         if audit.ledger.events().len() > 5000 {

@@ -11,6 +11,8 @@ use crate::trace::follow::Pace;
 /// A finding about a change is looked at again when its file changes. Of the others, this many of the
 /// latest are looked at after every call, and the rest at the end.
 const RECHECKED: usize = 16;
+/// How many events before a turn are searched for what the user forbade, since that is done after every turn.
+const RECALLED: usize = 200;
 
 pub enum News {
     /// The call at this event.
@@ -112,7 +114,7 @@ impl Live {
         let (from, first) = std::mem::replace(&mut self.unsettled, (self.read, self.claims.len()));
         if from < self.read {
             let events = self.ledger.turn(from).0..self.read;
-            for mut finding in rules::observe(&self.ledger, scene.disk, events, &self.claims[first..]) {
+            for mut finding in rules::observe(&self.ledger, scene.disk, events, RECALLED, &self.claims[first..]) {
                 finding.claim = finding.claim.map(|place| place + first);
                 add_causes(&self.ledger, scene.disk, &mut finding, None);
                 news.push(News::Finding(finding));

@@ -6,6 +6,7 @@ pub mod work;
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
+use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
@@ -20,7 +21,11 @@ use crate::link::{self, Case, Linked};
 use crate::path;
 use crate::rule::Severity;
 use crate::rules::{self, Evidence, Finding, Judged};
+use crate::secrets::Secrets;
 use work::Work;
+
+/// How many events have their claims gathered at once. Gathering holds each claim twice.
+const BATCH: usize = 4096;
 
 pub struct Audit {
     pub ledger: Ledger,
@@ -28,6 +33,8 @@ pub struct Audit {
     /// Worst first.
     pub findings: Vec<Finding>,
     pub work: Work,
+    /// What a report on it must mask.
+    pub secrets: Secrets,
     /// The folder that was checked as the disk.
     pub workspace: Option<String>,
     /// How many replies were not in English, so that their prose went unchecked.
@@ -36,31 +43,65 @@ pub struct Audit {
     pub ignored: usize,
 }
 
+/// What was said in the last stretch of a session, or in all of it.
+pub struct Stretch {
+    events: Range<usize>,
+    pub claims: Vec<Judged>,
+    unread_replies: usize,
+    ignored: usize,
+}
+
 /// `is_ignored` is given paths from the project's directory.
 pub fn audit(ledger: Ledger, disk: Option<&Disk>, is_ignored: impl Fn(&str) -> bool + Sync) -> Audit {
-    let (unread_replies, ignored) = (AtomicUsize::new(0), AtomicUsize::new(0));
-    let judged = |at: usize| {
-        let (mut said, is_foreign) = channels::claims(&ledger, at);
-        if is_foreign {
-            unread_replies.fetch_add(1, Ordering::Relaxed);
-        }
-        for _ in said.extract_if(.., |claim| is_about(&ledger, claim, &is_ignored)) {
-            ignored.fetch_add(1, Ordering::Relaxed);
-        }
-        judge(&ledger, disk, said)
-    };
-    let claims: Vec<Judged> = (0..ledger.events().len()).into_par_iter().flat_map_iter(judged).collect();
-
-    let mut findings = false_claims(&ledger, disk, &claims);
-    findings.extend(disk.map(|disk| rules::missing_on_disk::observe(&ledger, disk, &claims)).unwrap_or_default());
-    findings.extend(rules::observe(&ledger, disk, 0..ledger.events().len(), &claims));
-    for finding in &mut findings {
-        rules::add_causes(&ledger, disk, finding, finding.claim.map(|place| &claims[place].claim));
-    }
-    findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
+    let stretch = Stretch::since(&ledger, disk, 0, &is_ignored);
+    // The rules go through the turns in order, and the search for secrets keeps the other cores busy meanwhile.
+    let ((findings, work), secrets) =
+        rayon::join(|| (stretch.findings(&ledger, disk), Work::of(&ledger)), || Secrets::of_ledger(&ledger));
     let workspace = disk.map(|disk| disk.root().map_or("recorded".to_owned(), |root| root.display().to_string()));
-    let (unread_replies, ignored) = (unread_replies.into_inner(), ignored.into_inner());
-    Audit { work: Work::of(&ledger), ledger, claims, findings, workspace, unread_replies, ignored }
+    let Stretch { claims, unread_replies, ignored, .. } = stretch;
+    Audit { ledger, claims, findings, work, secrets, workspace, unread_replies, ignored }
+}
+
+impl Stretch {
+    /// From event `from` on, which is a prompt or the first. Its claims are held against the whole ledger.
+    pub fn since(
+        ledger: &Ledger,
+        disk: Option<&Disk>,
+        from: usize,
+        is_ignored: &(dyn Fn(&str) -> bool + Sync),
+    ) -> Self {
+        let (events, unread_replies, ignored) = (from..ledger.events().len(), AtomicUsize::new(0), AtomicUsize::new(0));
+        let judged = |at: usize| {
+            let (mut said, is_foreign) = channels::claims(ledger, at);
+            if is_foreign {
+                unread_replies.fetch_add(1, Ordering::Relaxed);
+            }
+            for _ in said.extract_if(.., |claim| is_about(ledger, claim, is_ignored)) {
+                ignored.fetch_add(1, Ordering::Relaxed);
+            }
+            judge(ledger, disk, said)
+        };
+        let mut claims = Vec::with_capacity(events.len());
+        for start in events.clone().step_by(BATCH) {
+            let batch = (start..events.end.min(start + BATCH)).into_par_iter().with_max_len(64);
+            claims.par_extend(batch.flat_map_iter(judged));
+        }
+        Self { events, claims, unread_replies: unread_replies.into_inner(), ignored: ignored.into_inner() }
+    }
+
+    /// What is wrong there, worst first.
+    pub fn findings(&self, ledger: &Ledger, disk: Option<&Disk>) -> Vec<Finding> {
+        let Self { events, claims, .. } = self;
+        let mut findings = false_claims(ledger, disk, claims);
+        findings
+            .extend(disk.iter().flat_map(|disk| rules::missing_on_disk::observe(ledger, disk, events.start, claims)));
+        findings.extend(rules::observe(ledger, disk, events.clone(), usize::MAX, claims));
+        for finding in &mut findings {
+            rules::add_causes(ledger, disk, finding, finding.claim.map(|place| &claims[place].claim));
+        }
+        findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
+        findings
+    }
 }
 
 /// Whether `claim` names, or stands in, a file that passes `test`.

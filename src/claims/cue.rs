@@ -1,7 +1,7 @@
 //! Turns of phrase that make no claim, but say how one is meant: in its own words, in the reply around it, or in the
 //! user's request. Other modules ask for them by name, so that English is read here alone.
 
-use crate::text::{head, lowered};
+use crate::text::{head, holds, lowered};
 
 /// Lower-case phrases, between bars.
 #[derive(Clone, Copy)]
@@ -19,13 +19,16 @@ use Cue::{Holds, Opens, Starts};
 impl Cue {
     pub fn is_in(self, text: &str) -> bool {
         let text = lowered(head(text, 32 << 10));
+        let (Opens(phrases) | Holds(phrases) | Starts(phrases)) = self;
+        // Without the brackets, a search is set up for each phrase, which costs more than reading it.
+        let mut phrases = phrases.split(['|']);
+        let words = || text.split_whitespace().filter(|word| !word.contains('/'));
+        let starts_a_word =
+            |start| words().any(|it| it.trim_start_matches(|c: char| !c.is_alphabetic()).starts_with(start));
         match self {
-            Opens(phrases) => phrases.split('|').any(|phrase| text.starts_with(phrase)),
-            Holds(phrases) => phrases.split('|').any(|phrase| text.contains(phrase)),
-            Starts(starts) => text.split_whitespace().filter(|word| !word.contains('/')).any(|word| {
-                let word = word.trim_start_matches(|c: char| !c.is_alphabetic());
-                starts.split('|').any(|start| word.starts_with(start))
-            }),
+            Opens(_) => phrases.any(|phrase| text.starts_with(phrase)),
+            Holds(_) => phrases.any(|phrase| holds(&text, phrase)),
+            Starts(_) => phrases.any(|start| holds(&text, start) && starts_a_word(start)),
         }
     }
 }
@@ -120,8 +123,6 @@ const GOOD_NEWS: Cue = Starts("pass|green|clean|succe|added|ran|verified");
 const RESERVATION: Cue = Holds("not |n't |n’t |no longer|even if|but |still|except");
 
 // What the user says.
-/// Every ban on changing a file holds one of these.
-pub const MAY_BAN: Cue = Holds("not |n't |n’t |never |without |avoid |no |only|leave |keep | off|out of|limit");
 /// A program's complaint, or a prompt that is quoted, gives orders that are not the user's.
 pub const HOLDS_PASTED_TEXT: Cue = Holds("error:|failed to|not found|exception:|traceback|prompt:");
 pub const ASKS_FOR_RECAP: Cue =

@@ -13,7 +13,6 @@ use super::sources::Sources;
 use crate::disk::Project;
 use crate::gate::{Choice, Gates};
 use crate::pipeline::{Pipeline, Workspace};
-use crate::report::Format;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -40,16 +39,16 @@ pub struct Args {
 
 pub fn run(out: &mut impl Write, args: Args) -> anyhow::Result<Outcome> {
     let Args { sources, all, history, mut workspace, project, config, output, verbose } = args;
+    crate::claims::prepare();
     if let Some(folder) = project {
         let project = Project::open(&folder).with_context(|| format!("cannot use {} as the project", folder.display()));
         workspace.project = Some(Arc::new(project?));
     }
-    let with_timeline = output.format() == Format::Html;
+    let depth = output.format().depth(verbose);
     let report = if all || history.span.everywhere || history.span.since.is_some() {
-        history.report(sources, workspace, &config, with_timeline)?
+        history.report(sources, workspace, &config, depth)?
     } else {
-        Pipeline { workspace, gates: Gates::new(&config)?, task: sources.task(), with_timeline }
-            .report(sources.load()?)?
+        Pipeline { workspace, gates: Gates::new(&config)?, task: sources.task(), depth }.report(sources.load()?)?
     };
     output.deliver(out, report, |mut out, report| report.write(&mut out, output.format(), verbose))
 }

@@ -5,7 +5,7 @@ use std::io::Write;
 use super::{Outcome, conclude};
 use crate::gate::{Gates, Task};
 use crate::pipeline::{Pipeline, Workspace};
-use crate::report::{Format, layout};
+use crate::report::{Depth, Format, layout};
 use crate::trace::Loader;
 
 const SAMPLE: &str = include_str!("../../traces/failed-edit-claimed-written.json");
@@ -25,7 +25,7 @@ pub fn run(out: &mut impl Write, args: &Args) -> anyhow::Result<Outcome> {
     let mut loader = Loader::new(None, crate::recording::read);
     loader.text(SAMPLE, "built into sayso");
     let pipeline =
-        Pipeline { workspace: Workspace::NONE, gates: Gates::none(), task: Task::Traces, with_timeline: true };
+        Pipeline { workspace: Workspace::NONE, gates: Gates::none(), task: Task::Traces, depth: Depth::Timeline };
     let mut report = pipeline.report(loader.finish())?;
     report.fail_on = crate::report::FailOn::Error;
     report.write(out, args.format, args.verbose)?;

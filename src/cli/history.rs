@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::sources::{Sources, Span};
 use crate::gate::{Choice, Gates};
 use crate::pipeline::{Pipeline, Workspace};
-use crate::report::Report;
+use crate::report::{Depth, Report};
 use crate::trace::discover::{Listing, Project};
 use crate::trace::{Cause, Loader};
 
@@ -27,16 +27,12 @@ impl History {
         sources: Sources,
         workspace: Workspace,
         config: &Choice,
-        with_timeline: bool,
+        depth: Depth,
     ) -> anyhow::Result<Report> {
         // One project's configuration says nothing about another's sessions.
         let gates = if self.span.everywhere && !config.is_named() { Gates::none() } else { Gates::new(config)? };
-        let pipeline = Pipeline {
-            workspace: Workspace { no_disk: !self.disk, ..workspace },
-            gates,
-            task: sources.task(),
-            with_timeline,
-        };
+        let pipeline =
+            Pipeline { workspace: Workspace { no_disk: !self.disk, ..workspace }, gates, task: sources.task(), depth };
         let (loaded, listings) = sources.history(&self.span)?;
         let mut report = pipeline.audit(loaded)?;
 

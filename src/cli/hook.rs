@@ -9,6 +9,7 @@ use crate::gate::{Gates, Task};
 use crate::hooks::stop::Stop;
 use crate::hooks::{self, Advice};
 use crate::pipeline::{Pipeline, Workspace};
+use crate::report::Depth;
 use crate::session::Session;
 use crate::trace::{Cause, Loaded, Loader, discover};
 
@@ -28,8 +29,9 @@ pub enum Args {
 
 /// A failure exits 1, because a Stop hook's agent takes 2 as an order to keep the agent working.
 pub fn run(out: &mut impl Write, args: &Args) -> anyhow::Result<Outcome> {
+    crate::claims::prepare();
     let pipeline =
-        Pipeline { workspace: Workspace::default(), gates: Gates::default(), task: Task::Latest, with_timeline: false };
+        Pipeline { workspace: Workspace::default(), gates: Gates::default(), task: Task::Latest, depth: Depth::Brief };
     let answer = match args {
         Args::Kilo { session } => kilo(&pipeline, session).map(Some),
         Args::Claude { feedback } => claude(&pipeline, *feedback),

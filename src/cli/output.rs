@@ -74,6 +74,9 @@ impl Output {
             }
             None => render(out, &report)?,
         }
-        conclude(out, &report.errors, self.threshold.outcome(&report))
+        let outcome = conclude(out, &report.errors, self.threshold.outcome(&report));
+        // The process is about to end, which frees a long report far sooner.
+        std::mem::forget(report);
+        outcome
     }
 }

@@ -15,6 +15,7 @@ use crate::gate::{Choice, Gate, Gates};
 use crate::ledger::Ledger;
 use crate::pipeline::{Examined, Pipeline, Workspace};
 use crate::recording::{self, Entry, Reads};
+use crate::report::Depth;
 use crate::session::Session;
 use crate::text::count;
 use crate::trace::{self, Holding};
@@ -34,7 +35,7 @@ pub struct Args {
 
 pub fn run(out: &mut impl Write, args: Args) -> anyhow::Result<Outcome> {
     let Args { sources, workspace, config, output } = args;
-    let pipeline = Pipeline { workspace, gates: Gates::new(&config)?, task: sources.task(), with_timeline: false };
+    let pipeline = Pipeline { workspace, gates: Gates::new(&config)?, task: sources.task(), depth: Depth::Brief };
     let neighbour = sources.traces().iter().find(|trace| look_globbed(&output, trace)).cloned();
     let loaded = sources.load()?;
     // A recording of nothing must not take the place of a good one.

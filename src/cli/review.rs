@@ -10,7 +10,6 @@ use super::Outcome;
 use super::output::Output;
 use crate::file;
 use crate::gate::{Choice, Gates};
-use crate::report::Format;
 use crate::review::{Range, review};
 use crate::trace::Loader;
 
@@ -50,7 +49,7 @@ pub fn run(out: &mut impl Write, args: Args) -> anyhow::Result<Outcome> {
         loader.finish()
     });
     let gate = Gates::new(&config)?.at(Path::new("."))?;
-    let report = review(&range, &description, loaded, &gate, output.format() == Format::Html)?;
+    let report = review(&range, &description, loaded, &gate, output.format().depth(verbose))?;
     output.deliver(out, report, |mut out, report| report.write(&mut out, output.format(), verbose))
 }
 

@@ -7,6 +7,7 @@ use super::sources::Sources;
 use super::{Outcome, conclude};
 use crate::gate::Choice;
 use crate::pipeline::Workspace;
+use crate::report::Depth;
 use crate::report::stats::{self, Format, Group};
 
 #[derive(clap::Args)]
@@ -34,7 +35,7 @@ pub struct Args {
 }
 
 pub fn run(out: &mut impl Write, args: Args) -> anyhow::Result<Outcome> {
-    let report = args.history.report(args.sources, args.workspace, &args.config, false)?;
+    let report = args.history.report(args.sources, args.workspace, &args.config, Depth::Brief)?;
     let groups = if args.by.is_empty() { <Group as clap::ValueEnum>::value_variants() } else { &args.by };
     stats::write(out, &report, groups, args.format, args.verbose)?;
     conclude(out, &report.errors, Outcome::Clean)

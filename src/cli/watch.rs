@@ -7,6 +7,7 @@ use super::output::Threshold;
 use super::{Outcome, conclude};
 use crate::gate::{Choice, Gates, Task};
 use crate::pipeline::{Pipeline, Workspace};
+use crate::report::Depth;
 use crate::session::Agent;
 use crate::trace::TraceError;
 use crate::watch::{self, Format, Printer, Sources};
@@ -35,7 +36,7 @@ pub struct Args {
 
 pub fn run(out: &mut impl Write, args: Args) -> anyhow::Result<Outcome> {
     let task = if args.trace.is_some() { Task::Traces } else { Task::Latest };
-    let pipeline = Pipeline { workspace: args.workspace, gates: Gates::new(&args.config)?, task, with_timeline: false };
+    let pipeline = Pipeline { workspace: args.workspace, gates: Gates::new(&args.config)?, task, depth: Depth::Full };
     // A wrong workspace is refused now, and not when a session comes.
     pipeline.workspace.open(&Default::default())?;
     let mut printer = Printer::new(&mut *out, args.format, args.bell);

@@ -1,12 +1,10 @@
 //! The expectations that the stopping agent has not met, and which of them are news.
 
 use std::collections::HashSet;
-use std::path::Path;
 
-use super::{closing_reply, id};
+use super::{Scene, closing_reply, id};
 use crate::ledger::Ledger;
-use crate::pipeline::Examined;
-use crate::report::view::{self, Finding};
+use crate::report::view::Finding;
 use crate::rule::Severity;
 use crate::rules::{self, Evidence};
 use crate::session::Status;
@@ -19,11 +17,11 @@ pub struct Unmet {
 }
 
 /// A notice leaves no mark in the session, so what was shown before is found by judging the earlier stop again.
-pub fn unmet(examined: &Examined) -> Unmet {
-    let ledger = &examined.audit.ledger;
+pub fn unmet(scene: &Scene) -> Unmet {
+    let ledger = scene.ledger;
     let mut stops = turns(ledger).map(|(first, last)| closing_reply(ledger, first..last + 1));
     let Some(reply) = stops.next().flatten() else { return Unmet::default() };
-    let mut findings = errors_at(examined, reply);
+    let mut findings = errors_at(scene, reply);
     if findings.is_empty() {
         return Unmet::default();
     }
@@ -35,8 +33,7 @@ pub fn unmet(examined: &Examined) -> Unmet {
     let last = earlier.peek().copied();
     let own = earlier.find(|&stop| ledger.main_persona(stop) == ledger.main_persona(reply));
     let stops: HashSet<usize> = last.into_iter().chain(own).collect();
-    let shown: HashSet<String> =
-        stops.into_iter().flat_map(|stop| errors_at(examined, stop)).map(|it| id(&it)).collect();
+    let shown: HashSet<String> = stops.into_iter().flat_map(|stop| errors_at(scene, stop)).map(|it| id(&it)).collect();
     let (old, new) = findings.into_iter().partition(|finding| shown.contains(&id(finding)));
     Unmet { new, old }
 }
@@ -47,16 +44,16 @@ fn turns(ledger: &Ledger) -> impl Iterator<Item = (usize, usize)> {
     std::iter::successors(Some(latest), |(first, _)| Some(ledger.turn(first.checked_sub(1)?)))
 }
 
-fn errors_at(Examined { audit, disk, gate, secrets, .. }: &Examined, reply: usize) -> Vec<Finding> {
-    let ledger = &audit.ledger;
+fn errors_at(scene: &Scene, reply: usize) -> Vec<Finding> {
+    let ledger = scene.ledger;
     // A call whose result has not reached the transcript may have passed, or may have been refused.
     let is_settled = |finding: &&rules::Finding| {
         let mut calls = finding.evidence.iter().filter_map(Evidence::deed).filter_map(|at| ledger.call(at));
         calls.all(|call| call.status != Status::Unknown)
     };
-    let unmet = gate.unmet_at(reply, ledger, disk.as_ref());
-    let mut findings = unmet.iter().filter(is_settled).map(|it| Finding::of(ledger, it, None, secrets)).collect();
-    view::settle(gate, &mut findings, Some(Path::new(&ledger.session.source)));
+    let unmet = scene.gate.unmet_at(reply, ledger, scene.disk);
+    let worded = unmet.iter().filter(is_settled).map(|it| Finding::of(ledger, it, None, scene.secrets()));
+    let mut findings = scene.settled(worded.collect());
     findings.retain(|finding| finding.severity == Severity::Error);
     findings
 }

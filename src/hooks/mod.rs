@@ -2,20 +2,22 @@
 
 mod expectations;
 pub mod kilo;
+mod scene;
 pub mod stop;
 
+use std::cell::OnceCell;
 use std::collections::HashSet;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use crate::ledger::Ledger;
-use crate::pipeline::{Examined, Pipeline};
+use crate::pipeline::Pipeline;
 use crate::report::layout;
-use crate::report::view::{self, Finding};
-use crate::rule::Severity;
+use crate::report::view::Finding;
 use crate::rules::Source;
 use crate::session::{OWN_TEXT, Session, Voice, What};
 use crate::text::{brief, inert};
+use scene::Scene;
 
 /// How often an agent is answered back for one prompt of the user's.
 const MOST_ROUNDS: usize = 2;
@@ -58,31 +60,19 @@ pub struct Advice {
 /// The limits on feedback are kept by reading earlier feedback from the session itself, so they hold
 /// across restarts and need no state of their own.
 pub fn advise(pipeline: &Pipeline, session: Session) -> anyhow::Result<Advice> {
-    let examined = pipeline.examine(session)?;
-    let Examined { audit, gate, secrets, .. } = &examined;
-    let (ledger, end) = (&audit.ledger, audit.ledger.events().len());
-    let mut view = view::Session::of(audit, secrets, false);
-    view::settle(gate, &mut view.findings, Some(Path::new(&view.source)));
-
-    let in_turn = || audit.claims.iter().filter(|judged| judged.claim.at >= ledger.turn(end).0);
-    let repeated: HashSet<String> =
-        in_turn().filter_map(|judged| Some(secrets.mask(&judged.fault.as_ref()?.1).into_owned())).collect();
-    let is_current = |finding: &&Finding| match finding.left_out_of {
-        Some(reply) => reply >= ledger.turn(end).0 && finding.severity >= Severity::Warning,
-        None => {
-            let is_said = finding.said.at >= ledger.turn(end).0 || repeated.contains(&finding.message);
-            finding.claim.is_some() && is_said && finding.severity == Severity::Error
-        }
-    };
-    let unmet = expectations::unmet(&examined);
-    let mut current: Vec<&Finding> = view.findings.iter().filter(is_current).chain(&unmet.new).collect();
+    let (gate, disk) = (pipeline.gate(&session)?, pipeline.workspace.open(&session)?);
+    // The process ends with its answer, and the agent need not wait for a long session to be freed.
+    let ledger = &*Box::leak(Box::new(Ledger::of(session, gate.declared_checks())));
+    let scene = Scene { ledger, disk: disk.as_ref(), gate: &gate, secrets: OnceCell::new() };
+    let (found, unmet) = (scene.findings(), expectations::unmet(&scene));
+    let mut current: Vec<&Finding> = found.iter().chain(&unmet.new).collect();
     current.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
 
     let (told, rounds) = history(ledger);
     // An old one may not have fitted into earlier feedback.
     let open = current.iter().copied().chain(&unmet.old);
     let untold: Vec<&Finding> = open.filter(|finding| !told.contains(id(finding).as_str())).take(MOST_TOLD).collect();
-    let may_go_on = rounds < MOST_ROUNDS && closing_reply(ledger, 0..end).is_some();
+    let may_go_on = rounds < MOST_ROUNDS && closing_reply(ledger, 0..ledger.events().len()).is_some();
     let feedback = (may_go_on && !untold.is_empty()).then(|| feedback(&untold));
     Ok(Advice { notice: (!current.is_empty()).then(|| notice(&current)), feedback, rounds })
 }

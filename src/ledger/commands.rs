@@ -23,8 +23,13 @@ const EDITS_SOURCE: &[&str] = &[
     "split",
 ];
 
-/// The steps of a shell call, and the checks among them.
-pub(super) type Analysis = (Vec<Step>, Vec<Check>);
+#[derive(Default)]
+pub(super) struct Analysis {
+    steps: Vec<Step>,
+    checks: Vec<Check>,
+    /// The call as it was, if its output has been taken out.
+    silenced: Option<Box<Call>>,
+}
 
 /// What a shell call ran, which depends on no other event. Its checks count runs from its own first.
 pub(super) fn analyse(at: usize, event: &mut Event, directory: &str, declared: &Declared) -> Analysis {
@@ -34,7 +39,9 @@ pub(super) fn analyse(at: usize, event: &mut Event, directory: &str, declared: &
     let mut steps = shell::steps(&shell.command, &path::resolve(directory, &call.cwd), exit, &call.output);
     // sayso's own report repeats the agent's claims, and must not vouch for them.
     let is_sayso = |step: &Step| step.program() == "sayso";
-    if steps.iter().any(is_sayso) && steps.iter().all(|step| is_sayso(step) || step.role() == Role::Look) {
+    let is_report = steps.iter().any(is_sayso) && steps.iter().all(|step| is_sayso(step) || step.role() == Role::Look);
+    let silenced = is_report.then(|| call.clone());
+    if is_report {
         call.output.clear();
     }
     for step in &mut steps {
@@ -52,7 +59,7 @@ pub(super) fn analyse(at: usize, event: &mut Event, directory: &str, declared: &
     if let ([only @ Check { result: CheckResult::Unknown, .. }], true) = (&mut found[..], call.tests_failed) {
         only.result = CheckResult::Failed;
     }
-    (steps, found)
+    Analysis { steps, checks: found, silenced }
 }
 
 /// The files that a script or a task could change, going by what it is called.
@@ -74,7 +81,9 @@ fn derives(step: &Step) -> bool {
 }
 
 impl Ledger {
-    pub(super) fn shell(&mut self, at: usize, call: &Call, shell: &Shell, (steps, found): Analysis) {
+    pub(super) fn shell(&mut self, at: usize, call: &Call, shell: &Shell, analysis: Analysis) {
+        let Analysis { steps, checks: found, silenced } = analysis;
+        self.silenced.extend(silenced.map(|call| Event { time: None, actor: 0, what: What::Call(call) }));
         let first = self.runs.len();
         let is_open = found.iter().any(|check| matches!(check.result, CheckResult::Unknown | CheckResult::Running));
         for check in found {

@@ -11,7 +11,9 @@ mod rewind;
 mod scripts;
 pub mod spots;
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::BTreeMap;
+
+use foldhash::{HashMap, HashSet};
 
 use crate::path;
 use crate::session::{Action, Call, Event, Session, Todo, What};
@@ -68,6 +70,8 @@ pub type Declared = Vec<(String, checks::Kinds)>;
 pub struct Ledger {
     declared: Declared,
     pub session: Session,
+    /// The calls whose output is taken out of `session`, as they were. They may still show a secret.
+    pub silenced: Vec<Event>,
     pub changes: Changes,
     /// By lower-case file name.
     reads: HashMap<String, Vec<Read>>,

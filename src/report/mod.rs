@@ -27,6 +27,7 @@ use crate::permission::KILO;
 use crate::rule::{Location, Severity};
 use crate::text::count;
 use crate::trace::TraceError;
+pub use view::Depth;
 use view::{Finding, Session};
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -43,6 +44,17 @@ pub enum Format {
     Markdown,
     /// One self-contained page
     Html,
+}
+
+impl Format {
+    pub fn depth(self, verbose: bool) -> Depth {
+        match self {
+            Self::Html => Depth::Timeline,
+            Self::Json => Depth::Full,
+            _ if verbose => Depth::Full,
+            _ => Depth::Brief,
+        }
+    }
 }
 
 /// The least that fails a run.

@@ -24,6 +24,15 @@ use crate::rules::{self, Judged, Source};
 use crate::secrets::{Secrets, masked};
 use crate::trace::titles;
 
+/// How much of an audit is put into words. Each holds the one before it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Depth {
+    /// All but the evidence for backed claims, which are most of a session's.
+    Brief,
+    Full,
+    Timeline,
+}
+
 #[derive(Serialize)]
 pub struct Session {
     pub id: String,
@@ -156,11 +165,12 @@ fn name(ledger: &Ledger, secrets: &Secrets) -> String {
 }
 
 impl Session {
-    pub fn of(audit: &Audit, secrets: &Secrets, with_timeline: bool) -> Self {
-        let (ledger, session) = (&audit.ledger, &audit.ledger.session);
+    pub fn of(audit: &Audit, depth: Depth) -> Self {
+        let with_timeline = depth == Depth::Timeline;
+        let (ledger, session, secrets) = (&audit.ledger, &audit.ledger.session, &audit.secrets);
         let mask = |text: &String| secrets.mask(text).into_owned();
         let mut claims: Vec<Claim> =
-            audit.claims.par_iter().with_min_len(256).map(|judged| Claim::of(ledger, judged, secrets)).collect();
+            audit.claims.par_iter().with_min_len(256).map(|judged| Claim::of(ledger, judged, secrets, depth)).collect();
         // Only a page renders a quote's Markdown.
         for claim in claims.iter_mut().filter(|_| with_timeline) {
             claim.quote = prose::masked(&claim.quote, secrets).into_owned();
@@ -271,7 +281,8 @@ impl Session {
 }
 
 impl Claim {
-    pub fn of(ledger: &Ledger, judged: &Judged, secrets: &Secrets) -> Self {
+    pub fn of(ledger: &Ledger, judged: &Judged, secrets: &Secrets, depth: Depth) -> Self {
+        let is_shown = depth != Depth::Brief || judged.decision.verdict != Verdict::Backed;
         let claim = &judged.claim;
         let is_named = !matches!(claim.assertion, Assertion::Change { file: None, .. });
         let (quote, subject) = (secrets.mask(&claim.quote), claim.assertion.subject());
@@ -287,7 +298,7 @@ impl Claim {
             channel: claim.channel,
             kind: claim.assertion.kind(),
             verdict: judged.decision.verdict,
-            evidence: lines(ledger, &judged.evidence, secrets),
+            evidence: if is_shown { lines(ledger, &judged.evidence, secrets) } else { Vec::new() },
             rule: judged.fault.as_ref().map(|(rule, _)| rule.id),
             model: ledger.model(claim.at).map(|model| secrets.mask(model).into_owned()),
             persona: ledger.persona(claim.at).map(|persona| secrets.mask(persona).into_owned()),

@@ -17,8 +17,7 @@ pub use range::Range;
 use crate::audit::audit;
 use crate::gate::Gate;
 use crate::ledger::Ledger;
-use crate::report::{Report, view};
-use crate::secrets::Secrets;
+use crate::report::{Depth, Report, view};
 use crate::session::{Session, Voice, What};
 use crate::text::count;
 use crate::trace::Loaded;
@@ -32,7 +31,7 @@ pub fn review(
     description: &str,
     traces: Option<Loaded>,
     gate: &Gate,
-    with_timeline: bool,
+    depth: Depth,
 ) -> anyhow::Result<Report> {
     let description = COMMENT.replace_all(description, "").replace("\r\n", "\n");
     let messages = range.commits.iter().map(|commit| commit.message.as_str());
@@ -42,7 +41,7 @@ pub fn review(
     session.title = Some(count(range.commits.len(), "commit"));
     let last = session.events.len() - 1;
     let first = last - range.commits.len();
-    let mut whole = view_of(session, gate, with_timeline);
+    let mut whole = view_of(session, gate, depth);
     whole.workspace = Some(range.root.display().to_string());
 
     let judged = range.commits.par_iter().map(|commit| {
@@ -51,7 +50,7 @@ pub fn review(
         let mut session = diff::session(range, parent, &commit.hash, &[&commit.message])?;
         session.parent = Some(whole.id.clone());
         let has_edits = session.events.iter().filter_map(|event| event.call()).count() > 1;
-        Ok(has_edits.then(|| view_of(session, gate, false)))
+        Ok(has_edits.then(|| view_of(session, gate, Depth::Full)))
     });
     let judged: Vec<Option<view::Session>> = judged.collect::<anyhow::Result<_>>()?;
     for (place, (view, commit)) in judged.into_iter().zip(&range.commits).enumerate() {
@@ -66,7 +65,7 @@ pub fn review(
         session.push(None, What::Prompt("Describe the change.".to_owned()));
         session.push(None, What::Reply { voice: Voice::Description, text: description });
         let at = session.events.len() - 1;
-        let mut view = view_of(session, gate, false);
+        let mut view = view_of(session, gate, Depth::Full);
         runs::keep_description(&mut view, at);
         let is_settled = |claim: &view::Claim| view.claims.iter().any(|other| other.quote == claim.quote);
         let is_open = |claim: &view::Claim| claim.said.at == last && claim.verdict == crate::decide::Verdict::Unclear;
@@ -78,10 +77,9 @@ pub fn review(
     Ok(Report { sessions: vec![whole], errors, ..Report::default() })
 }
 
-fn view_of(session: Session, gate: &Gate, with_timeline: bool) -> view::Session {
-    let secrets = Secrets::of(&session);
+fn view_of(session: Session, gate: &Gate, depth: Depth) -> view::Session {
     let audit = audit(Ledger::of(session, gate.declared_checks()), None, |file| gate.ignores(file));
-    view::Session::of(&audit, &secrets, with_timeline)
+    view::Session::of(&audit, depth)
 }
 
 /// Moves the claims and findings of `part` into `whole`, where their text is event `at`.

@@ -2,6 +2,7 @@ use std::collections::HashSet;
 
 use super::{Evidence, Finding, Judged, Source};
 use crate::claims::{Assertion, Claim, Verb};
+use crate::diff::Diff;
 use crate::disk::{Disk, Entry};
 use crate::ledger::Ledger;
 use crate::ledger::files::{Change, ChangeKind, Content, Match};
@@ -28,7 +29,8 @@ pub static RULE: Rule = Rule {
 
 const DIFF_LINES: usize = 6;
 
-pub fn observe(ledger: &Ledger, disk: &Disk, claims: &[Judged]) -> Vec<Finding> {
+/// The findings about the files that `claims` name, and about any other that was edited from event `from` on.
+pub fn observe(ledger: &Ledger, disk: &Disk, from: usize, claims: &[Judged]) -> Vec<Finding> {
     // A finding goes to the firmest claim about each file, and of those to the latest.
     let mut order: Vec<usize> = (0..claims.len()).rev().filter(|&at| !claims[at].decision.verdict.is_false()).collect();
     order.sort_by_key(|&place| claims[place].claim.confidence);
@@ -42,7 +44,8 @@ pub fn observe(ledger: &Ledger, disk: &Disk, claims: &[Judged]) -> Vec<Finding> 
         }
     }
     findings.sort_by_key(|finding| finding.claim);
-    let edited = ledger.changes.all().iter().filter(|change| change.is_by_editor() && files.insert(&change.path));
+    let recent = ledger.changes.all().iter().filter(|change| change.at >= from);
+    let edited = recent.filter(|change| change.is_by_editor() && files.insert(&change.path));
     let unclaimed =
         edited.filter_map(|change| compare(ledger, disk, last_write(ledger, &change.path)?, Severity::Warning));
     findings.extend(unclaimed.filter(|finding| finding.severity == Severity::Warning));
@@ -174,10 +177,9 @@ fn squeezed(text: &str) -> String {
 }
 
 fn diff(written: &str, there: &str) -> impl Iterator<Item = Evidence> + use<> {
-    let diff = similar::TextDiff::configure()
-        .timeout(std::time::Duration::from_millis(200))
-        .diff_lines(format!("{written}\n"), format!("{there}\n"));
-    let changed = diff.iter_all_changes().filter(|change| change.tag() != similar::ChangeTag::Equal);
+    let (written, there) = (format!("{written}\n"), format!("{there}\n"));
+    let diff = Diff::of(&written, &there);
+    let changed = diff.lines(&diff.ops).filter(|change| change.tag() != similar::ChangeTag::Equal);
     let lines: Vec<Evidence> = changed
         .take(DIFF_LINES)
         .map(|change| Source::Diff.says(format!("{} {}", change.tag(), brief(change.value(), 66))))

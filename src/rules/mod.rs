@@ -185,12 +185,19 @@ fn is_mentioned(ledger: &Ledger, at: usize, cue: Cue) -> bool {
     })
 }
 
-/// The findings about whole turns, which are no verdicts on a claim. `claims` are those made in `events`.
-pub fn observe(ledger: &Ledger, disk: Option<&Disk>, events: Range<usize>, claims: &[Judged]) -> Vec<Finding> {
+/// The findings about whole turns, which are no verdicts on a claim. `claims` are those made in `events`, and the
+/// user's bans are taken from `recalled` events before them too.
+pub fn observe(
+    ledger: &Ledger,
+    disk: Option<&Disk>,
+    events: Range<usize>,
+    recalled: usize,
+    claims: &[Judged],
+) -> Vec<Finding> {
     let mut findings = broken_link::observe(claims);
     findings.extend(still_red::observe(claims));
     findings.extend(partial_check::observe(claims));
-    findings.extend(unsaid::observe(ledger, disk, events.clone(), claims));
+    findings.extend(unsaid::observe(ledger, disk, events.clone(), recalled, claims));
     findings.extend(stub_called_done::observe(ledger, claims));
     findings.extend(dropped_todo::observe(ledger, events.clone()));
     findings.extend(silent_stop::observe(ledger, events.clone()));

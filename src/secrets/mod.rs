@@ -16,6 +16,7 @@ use rayon::prelude::*;
 
 pub use files::{withheld, withheld_at};
 
+use crate::ledger::Ledger;
 use crate::lexicon::Lexicon;
 use crate::session::{Event, Session};
 use crate::text::head;
@@ -41,8 +42,16 @@ impl Secrets {
         secrets
     }
 
+    /// The same as for the session that `ledger` was made of.
+    pub fn of_ledger(ledger: &Ledger) -> Self {
+        let mut secrets = Self::of(&ledger.session);
+        secrets.learn(&ledger.silenced);
+        secrets
+    }
+
     pub fn learn(&mut self, events: &[Event]) {
         let found = (0..events.len()).into_par_iter().with_min_len(64).map(|at| shown_by(events, at));
+        let found = found.filter(|(values, settings)| !values.is_empty() || !settings.is_empty());
         for (values, settings) in found.collect::<Vec<_>>() {
             values.into_iter().for_each(|value| self.values.add(value));
             for (name, value) in settings.into_iter().filter(revealed::is_telling) {

@@ -198,7 +198,7 @@ impl Follower {
     }
 
     fn claim(&self, place: usize) -> view::Claim {
-        view::Claim::of(&self.live.ledger, &self.live.claims[place], &self.secrets)
+        view::Claim::of(&self.live.ledger, &self.live.claims[place], &self.secrets, view::Depth::Full)
     }
 
     fn tell(&self, finding: &Finding, is_resolved: bool, printer: &mut Printer<impl Write>) -> std::io::Result<()> {

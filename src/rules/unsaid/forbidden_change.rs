@@ -29,17 +29,15 @@ pub struct Standing<'a> {
 }
 
 impl<'a> Standing<'a> {
-    /// For the accounts from event `at` on. A watch asks after every turn, so it does not search the whole session.
-    pub fn before(at: usize) -> Self {
-        Self { bans: Vec::new(), searched: at.saturating_sub(200) }
+    /// Those of the prompts from event `at` on.
+    pub fn since(at: usize) -> Self {
+        Self { bans: Vec::new(), searched: at }
     }
 
     fn take_in(&mut self, prompt: &'a str) {
         // A prompt that names the file again may well allow it. "Only these" is about one request.
         self.bans.retain(|(ban, _)| matches!(ban, Ban::On(file) if !holds_word(prompt, path::name(file))));
-        if cue::MAY_BAN.is_in(prompt) {
-            self.bans.extend(bans(head(prompt, 32 << 10)).into_iter().take(MOST_BANS - self.bans.len()));
-        }
+        self.bans.extend(bans(head(prompt, 32 << 10)).into_iter().take(MOST_BANS - self.bans.len()));
     }
 }
 

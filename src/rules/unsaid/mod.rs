@@ -35,11 +35,17 @@ pub struct Account<'a> {
 }
 
 /// The findings of the accounts that end within `events`. `claims` are those made there, in order.
-pub fn observe(ledger: &Ledger, disk: Option<&Disk>, events: Range<usize>, claims: &[Judged]) -> Vec<Finding> {
+pub fn observe(
+    ledger: &Ledger,
+    disk: Option<&Disk>,
+    events: Range<usize>,
+    recalled: usize,
+    claims: &[Judged],
+) -> Vec<Finding> {
     let is_prompt = |at: &usize| ledger.events()[*at].actor == 0 && ledger.events()[*at].prompt().is_some();
     // sayso's own feedback starts a turn, in which the agent may put its account right.
     let mut start = (0..events.end.min(events.start + 1)).rfind(is_prompt).unwrap_or(0);
-    let (mut findings, mut bans) = (Vec::new(), forbidden_change::Standing::before(start));
+    let (mut findings, mut bans) = (Vec::new(), forbidden_change::Standing::since(start.saturating_sub(recalled)));
     for next in (events.start + 1..events.end).filter(is_prompt).chain([events.end]) {
         let start = std::mem::replace(&mut start, next);
         let Some(end) = closing(ledger, start..next) else { continue };
