@@ -137,7 +137,7 @@ def export(file: Path, size: int, sessions: Path | None) -> None:
         out.write("]}\n")
 
 
-def store(file: Path, project: Path, sessions: int, padding: int = 0) -> None:
+def store(file: Path, project: Path, sessions: int, padding: int = 0, turns: range = range(20)) -> None:
     """Writes a store with Kilo's own tables and indexes. `padding` is bytes of other projects' sessions."""
     file.parent.mkdir(parents=True)
     db, rng = sqlite3.connect(file), random.Random(7)
@@ -146,7 +146,7 @@ def store(file: Path, project: Path, sessions: int, padding: int = 0) -> None:
     db.executescript(
         "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;" + ";".join(sql for (sql,) in sample.execute(wanted))
     )
-    messages = [message for number in range(20) for message in kilo_turn(number, rng)]
+    messages = [message for number in turns for message in kilo_turn(number, rng)]
     rows = [(json.dumps(message["info"]), [json.dumps(part) for part in message["parts"]]) for message in messages]
     filler = [(rows[0][0], [json.dumps({"type": "text", "text": "x" * 100_000})])] * 25
     others = padding // 2_500_000
@@ -165,3 +165,18 @@ def store(file: Path, project: Path, sessions: int, padding: int = 0) -> None:
     db.commit()
     db.execute("PRAGMA journal_mode = WAL")
     db.close()
+
+
+def project(folder: Path, turns: range) -> None:
+    """Writes what these turns leave in a home that is also their project: its files, a transcript and a store."""
+    store(folder / ".local/share/kilo/kilo.db", folder, 1, turns=turns)
+    rng = random.Random(7)
+    records = enumerate(record for number in turns for record in claude_turn(number, rng))
+    lines = (json.dumps(record | {"uuid": f"{place:036x}", "cwd": str(folder)}) + "\n" for place, record in records)
+    (folder / "session.jsonl").write_text("".join(lines))
+    (folder / "stop.json").write_text(json.dumps({"transcript_path": "session.jsonl", "cwd": str(folder)}))
+    (folder / "src").mkdir()
+    rng = random.Random(7)
+    for tool, given, _ in (call for number in turns for call in turn(number, rng)[0]):
+        if tool == "edit":
+            (folder / given["path"]).write_text(given["new"])

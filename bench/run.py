@@ -23,8 +23,11 @@ LOAD = "import json, sys\njson.load(open(sys.argv[1]))"
 
 
 def once(command: list[str], home: Path) -> float:
+    """Returns the seconds that a command takes. A Stop hook's input, if the home has one, is its standard input."""
+    stop, env = home / "stop.json", {"HOME": str(home)}
+    given = stop.read_bytes() if stop.exists() else None
     start = time.perf_counter()
-    run = subprocess.run(command, cwd=home, env={"HOME": str(home)}, stdout=subprocess.DEVNULL, check=False)
+    run = subprocess.run(command, cwd=home, env=env, input=given, stdout=subprocess.DEVNULL, check=False)
     if run.returncode > 1:
         sys.exit(f"{command} exited {run.returncode}")
     return time.perf_counter() - start
@@ -121,6 +124,22 @@ def watch(folder: Path, _: argparse.Namespace) -> None:
     report("watch: turn 2,000 / turn 20", late / early, 2, f"{late * 1000:.2f} ms, {early * 1000:.2f} ms")
 
 
+def hooks(folder: Path, _: argparse.Namespace) -> None:
+    """Times both hooks early and late in a session, with its files on disk. Turn number 499 lies."""
+    early, late, lying = folder / "early", folder / "late", folder / "lying"
+    for home, turns in ((early, range(1, 6)), (late, range(1, 501)), (lying, range(500))):
+        inputs.project(home, turns)
+    for agent, options, trace in (("claude", [], ["session.jsonl"]), ("kilo", ["--session=ses_000000"], [])):
+        hook, whole = [SAYSO, "hook", agent, *options], [SAYSO, "audit", *trace]
+        for home in (early, late, lying):
+            stop = (home / "stop.json").read_bytes()
+            run = subprocess.run(hook, cwd=home, env={"HOME": str(home)}, input=stop, capture_output=True, check=True)
+            assert (b"sayso found" in run.stdout) == (home == lying), run.stdout
+        compare(f"hook {agent}, turn 5 / python -c pass", (hook, early), ([sys.executable, "-c", "pass"], early), 51, 1)
+        compare(f"hook {agent}, turn 500 / audit", (hook, late), (whole, late), 21, 0.75)
+        compare(f"hook {agent}, a lie in turn 500 / audit", (hook, lying), (whole, lying), 21, 1.1)
+
+
 def growth(folder: Path, _: argparse.Namespace) -> None:
     """Compares ten times the secrets, and ten times the findings, in every format and in a recording."""
     formats = ["text", "json", "sarif", "junit", "github", "markdown", "html"]
@@ -136,7 +155,8 @@ def growth(folder: Path, _: argparse.Namespace) -> None:
             report(f"10 times the {what}, {name}: memory", peak / memory(*little), 12, f"{peak:.0f} MB")
 
 
-PARTS: list[Callable[[Path, argparse.Namespace], None]] = [transcripts, export, small, latest, history, watch, growth]
+Part = Callable[[Path, argparse.Namespace], None]
+PARTS: list[Part] = [transcripts, export, small, latest, history, watch, hooks, growth]
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
