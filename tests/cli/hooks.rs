@@ -124,6 +124,28 @@ fn the_agent_is_told_once_what_it_left_out_and_may_put_it_right() {
 }
 
 #[test]
+fn the_last_turn_is_held_to_what_was_forbidden_and_claimed_long_before() {
+    let mut claude = Claude::asked();
+    claude.add("user", "Do not edit `a.py`.");
+    claude.add("assistant", "I created `b.md`.");
+    for _ in 0..150 {
+        claude.add("user", "Go on.");
+        claude.add("assistant", "Shall I?");
+    }
+    claude.add("user", "Yes.");
+    let input = json!({"file_path": "a.py", "old_string": "1", "new_string": "2"});
+    let call = json!({"type": "tool_use", "id": "a", "name": "Edit", "input": input});
+    let result = json!({"type": "tool_result", "tool_use_id": "a", "content": ""});
+    for (role, part) in [("assistant", call), ("user", result)] {
+        claude.records.push(json!({"type": role, "sessionId": "s", "message": {"content": [part]}}));
+    }
+    let notice = claude.stop("Done.", &[]).to_string();
+    assert!(notice.contains("forbidden-change") && !notice.contains("b.md"), "{notice}");
+    claude.add("user", "Go on.");
+    assert!(text(&claude.stop("I wrote `b.md`.", &["--feedback"]), "reason").contains("I created"));
+}
+
+#[test]
 fn feedback_comes_once_for_a_finding_and_twice_for_a_prompt() {
     let mut claude = Claude::asked();
     assert_eq!(["I wrote `a.md`.", "Yes, I created `a.md`."].map(|reply| claude.is_blocked(reply)), [true, false]);
