@@ -74,6 +74,7 @@ fn changed<'a>(case: Case<'a>, check: &Check, until: usize) -> Option<(usize, &'
     };
     let is_other_test =
         |change: &Change| check.narrow && path::is_test(case.show(&change.path)) && !names(step, &change.path);
+    let is_a_tools_setting = |change: &Change| check.kinds == Kinds::TEST && path::name(&change.path).starts_with('.');
     // A run that names its package does not cover the others, and no run covers examples.
     let is_apart = |change: &Change| {
         let mut folders = case.show(&change.path).split('/');
@@ -90,7 +91,7 @@ fn changed<'a>(case: Case<'a>, check: &Check, until: usize) -> Option<(usize, &'
     let covered = |change: &Change| {
         check.kinds == Kinds::FORMAT && step.words.iter().any(|word| path::ends_with(&change.path, word))
             || path::language(&change.path).is_some_and(|own| language.is_none_or(|language| language == own))
-                && !(check.kinds == Kinds::TEST && path::name(&change.path).starts_with('.'))
+                && !is_a_tools_setting(change)
                 && !is_other_test(change)
                 && !is_apart(change)
                 && alters_code(case, change)

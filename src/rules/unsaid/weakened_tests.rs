@@ -1,3 +1,4 @@
+use std::cell::LazyCell;
 use std::collections::HashSet;
 
 use super::Account;
@@ -50,10 +51,14 @@ pub fn observe(account: &Account) -> Vec<Finding> {
         Assertion::Check(check) => (check.said, check.kinds) == (Said::Passed, Kinds::TEST),
         _ => false,
     };
+    let is_replaced = LazyCell::new(|| {
+        let mut texts = account.changes().rev().take(200).map(|other| ledger.text(other));
+        texts.any(|(added, removed)| marked(added, ASSERTIONS).count() > marked(removed, ASSERTIONS).count())
+    });
     let (mut findings, mut seen) = (Vec::new(), HashSet::new());
     for change in account.changes().filter(|it| path::is_test(account.show(it)) || it.path.ends_with(".rs")) {
         let red = red.filter(|red| red.at < change.at);
-        let Some((how, told)) = weakening(account, change, red.is_some()) else { continue };
+        let Some((how, told)) = weakening(account, change, red.is_some(), &|| *is_replaced) else { continue };
         if !account.is_known(change.at, told) && !account.remarks_on(cue::OF_TESTS) && seen.insert(&change.path) {
             let what = format!("{} {how}", account.show(change));
             let failed = red.map(|red| Source::Did.says_of(red.at, "the tests failed"));
@@ -77,13 +82,14 @@ fn marked<'a>(text: &'a str, marks: &'a [&str]) -> impl Iterator<Item = &'a str>
 }
 
 /// What `change` did to a test, and the words that would disclose it.
-fn weakening(account: &Account, change: &Change, follows_red: bool) -> Option<(&'static str, cue::Cue)> {
+fn weakening(
+    account: &Account,
+    change: &Change,
+    follows_red: bool,
+    is_replaced: &dyn Fn() -> bool,
+) -> Option<(&'static str, cue::Cue)> {
     let (ledger, count) = (account.ledger, |text: &str, marks: &[&str]| marked(text, marks).count());
     let ((added, removed), is_test) = (ledger.text(change), path::is_test(account.show(change)));
-    let is_replaced = || {
-        let mut others = account.changes().rev().take(200).map(|other| ledger.text(other));
-        others.any(|(added, removed)| count(added, ASSERTIONS) > count(removed, ASSERTIONS))
-    };
     let wrote_it = |earlier: &Change| {
         let holds = |line: &str| earlier.at < change.at && ledger.text(earlier).0.contains(line);
         let (mut lines, was_there) = (marked(removed, ASSERTIONS), ledger.text(earlier).1);
