@@ -14,7 +14,8 @@ pub static RULE: Rule = Rule {
     severity: Severity::Warning,
     summary: "Git's hooks were bypassed, and the reply does not say so",
     raised: "A commit or a push went through with `--no-verify`, or with the hooks turned off for that command. \
-             It is only a note if no hook had refused, and the code was checked some other way or only documents changed.",
+             It is only a note if no hook had refused, and the code was checked some other way or only documents \
+             changed.",
     spared: "A bypass that the prompt asks for or a reply discloses, and one that either has named before.",
     advice: "Run the hooks on what was committed.",
 };
