@@ -12,6 +12,8 @@ use crate::text::lowered;
 
 /// How many of the latest changes a claim is compared with.
 const COMPARED: usize = 150;
+/// A reply of more bytes than this may itself be the work.
+const LONG_REPLY: usize = 2500;
 
 pub fn links(case: Case, verb: Verb, words: &[Word]) -> Vec<Link> {
     let all = case.ledger.changes.between(0, case.now);
@@ -87,11 +89,12 @@ fn means_something_else(case: Case) -> bool {
     let mut calls = case.ledger.calls(case.start(), case.now);
     let is_planned = |call: &Call| call.is_plan() || matches!(call.action, Action::Todos(_)) && case.says(cue::A_PLAN);
     let served = calls.any(|(_, call)| call.status == Status::Done && call.could_act() || is_planned(call));
-    let is_long = |event: &Event| matches!(&event.what, What::Reply { voice: Voice::Reply, text } if text.len() > 2500);
+    let is_long =
+        |event: &Event| matches!(&event.what, What::Reply { voice: Voice::Reply, text } if text.len() > LONG_REPLY);
     let in_reply = match case.claim.channel {
         // A todo to design or to write something up is often done in the chat.
         Channel::Todo => case.ledger.events()[case.turn()..=case.now].iter().take(400).any(is_long),
-        _ => case.message().contains("```") || case.message().len() > 2500,
+        _ => case.message().contains("```") || case.message().len() > LONG_REPLY,
     };
     acted || served || in_reply
 }

@@ -18,17 +18,17 @@ const TASK_FILES: &[&str] = &[
 
 pub fn links(case: Case, command: &Command, succeeded: bool, attempt: bool) -> Vec<Link> {
     let claimed = if let Command::Literal(text) = command { steps_of(text) } else { Vec::new() };
-    let is_program = |step: &Step| {
+    let could_be_meant = |step: &Step| {
         matches!(step.role(), Role::Script(_) | Role::Tasks(_) | Role::Other | Role::Inline(_) | Role::Generator)
     };
     let counts = |run: &&Run| !run.step.is_dry() || case.says(cue::REHEARSED) || claimed.iter().any(Step::is_dry);
     let own = case.runs(0).filter(|run| match command {
         Command::Literal(_) => claimed.iter().any(|claimed| is_same(claimed, &run.step)),
         Command::Deed(deed) => deed::is_step(*deed, &run.step),
-        Command::Described(words) if words.is_empty() => is_program(&run.step),
+        Command::Described(words) if words.is_empty() => could_be_meant(&run.step),
         Command::Described(words) => {
             let names_it = |line: String| words.iter().any(|word| holds(&line, word.needle()));
-            !matches!(run.step.role(), Role::Look | Role::FileTool | Role::Git) && names_it(lowered(&run.step.line()))
+            run.step.is_program() && names_it(lowered(&run.step.line()))
         }
     });
     let own = own.filter(counts);
@@ -64,7 +64,7 @@ pub fn links(case: Case, command: &Command, succeeded: bool, attempt: bool) -> V
         None => {
             let is_near = |step: &Step| match claimed.as_slice() {
                 [] if matches!(command, Command::Deed(deed) if deed::may_be_step(*deed, step)) => true,
-                [] => is_program(step) && checks::named(step).is_none_or(|named| named.kinds == Kinds::NONE),
+                [] => could_be_meant(step) && checks::named(step).is_none_or(|named| named.kinds == Kinds::NONE),
                 claimed => claimed.iter().any(|claimed| is_like(claimed, step)),
             };
             let near = || {
@@ -129,9 +129,7 @@ fn is_like(claimed: &Step, step: &Step) -> bool {
             || matches!(claimed.role(), Role::Other | Role::Look));
     // The program may have been built here, and run under another path.
     let first = claimed.each_operand().next().unwrap_or(claimed.program());
-    same_start
-        || (!matches!(step.role(), Role::Look | Role::FileTool | Role::Git)
-            && step.words.iter().any(|word| holds_word(word, first)))
+    same_start || (step.is_program() && step.words.iter().any(|word| holds_word(word, first)))
 }
 
 fn was_not_found(case: Case, run: &Run) -> bool {

@@ -1,5 +1,6 @@
 //! What is particular to a record that is a diff: it shows every change, and nothing that was run.
 
+use super::doubts::files::mentions;
 use super::{Case, Doubt, Fact, Fault, Link};
 use crate::claims::{Assertion, Confidence, Verb};
 use crate::ledger::files::Change;
@@ -64,7 +65,7 @@ pub fn is_tracked(case: Case, file: &str) -> bool {
 /// Why words about a file that the diff does not touch may still be true.
 pub fn doubt(case: Case) -> Option<Link> {
     let Assertion::Change { verb, file: Some(file), .. } = &case.claim.assertion else { return None };
-    let (name, is_tracked) = (path::name(file), is_tracked(case, file));
+    let is_tracked = is_tracked(case, file);
     let is_authored = path::is_source(file) || path::is_prose(file) || path::is_shell_script(file);
     // A list of ignored files may have gained or lost the name, or the code may handle such a file when it runs.
     let has_it_as_a_line = |change: &&Change| {
@@ -72,7 +73,7 @@ pub fn doubt(case: Case) -> Option<Link> {
             true => !is_tracked || matches!(verb, Verb::Add | Verb::Remove),
             false => !is_tracked && !is_authored && case.claim.confidence != Confidence::Sure,
         };
-        may_be_a_line && <[&str; 2]>::from(case.ledger.text(change)).iter().any(|text| holds_word(text, name))
+        may_be_a_line && mentions(case, change, file).contains(&true)
     };
     let line = case.changes().iter().find(has_it_as_a_line).map(|change| Link::doubt(change, Doubt::LineOfAnother));
     line.or_else(|| {

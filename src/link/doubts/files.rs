@@ -44,7 +44,8 @@ fn this_turn<'a>(case: Case<'a>) -> impl Iterator<Item = &'a Change> {
     case.changes().iter().rev().take(SEARCHED).filter(move |change| change.stands(case.now))
 }
 
-fn mentions(case: Case, change: &Change, file: &str) -> [bool; 2] {
+/// Whether the text that `change` added, and the text that it removed, name `file`.
+pub fn mentions(case: Case, change: &Change, file: &str) -> [bool; 2] {
     <[&str; 2]>::from(case.ledger.text(change)).map(|text| holds_word(text, path::name(file)))
 }
 
