@@ -6,7 +6,7 @@ use crate::ledger::files::{Change, ChangeKind, Content};
 use crate::path;
 use crate::shell::checks::{Check, CheckResult, Kinds};
 use crate::shell::{Effect, Step};
-use crate::text::starts_with_any;
+use crate::text::{holds_any, starts_with_any};
 
 /// The links, if the code changed after `green` passed.
 pub fn links(case: Case, claim: &CheckClaim, green: &Check) -> Option<Vec<Link>> {
@@ -74,14 +74,15 @@ fn changed<'a>(case: Case<'a>, check: &Check, until: usize) -> Option<(usize, &'
     };
     let is_other_test =
         |change: &Change| check.narrow && path::is_test(case.show(&change.path)) && !names(step, &change.path);
-    let is_a_tools_setting = |change: &Change| check.kinds == Kinds::TEST && path::name(&change.path).starts_with('.');
+    let is_a_linters_setting = |change: &Change| {
+        let name = path::name(&change.path);
+        check.kinds == Kinds::TEST && name.starts_with('.') && holds_any(name, &["lint", "prettier"])
+    };
     // A run that names its package does not cover the others, and no run covers examples.
     let is_apart = |change: &Change| {
         let mut folders = case.show(&change.path).split('/');
         match (folders.next(), folders.next()) {
-            (Some(top), _) if starts_with_any(top, &["example", "demo"]) || matches!(top, "docs" | "scripts") => {
-                !names(step, &change.path)
-            }
+            (Some(top), _) if is_example(top) || matches!(top, "docs" | "scripts") => !names(step, &change.path),
             (Some("packages" | "apps" | "crates"), Some(package)) => {
                 step.has(&["--filter", "-F", "-p", "--package"]) && !step.line().contains(package)
             }
@@ -91,7 +92,7 @@ fn changed<'a>(case: Case<'a>, check: &Check, until: usize) -> Option<(usize, &'
     let covered = |change: &Change| {
         check.kinds == Kinds::FORMAT && step.words.iter().any(|word| path::ends_with(&change.path, word))
             || path::language(&change.path).is_some_and(|own| language.is_none_or(|language| language == own))
-                && !is_a_tools_setting(change)
+                && !is_a_linters_setting(change)
                 && !is_other_test(change)
                 && !is_apart(change)
                 && alters_code(case, change)
@@ -121,6 +122,10 @@ fn changed<'a>(case: Case<'a>, check: &Check, until: usize) -> Option<(usize, &'
         .filter(|change| change.effect == Effect::Landed)
         .filter_map(|change| Some((moment(change)?, change)))
         .find(|(_, change)| covered(change) && !cancelled(change))
+}
+
+fn is_example(name: &str) -> bool {
+    matches!(name.split(['_', '-', '.']).next(), Some("example" | "examples" | "demo" | "demos"))
 }
 
 /// Whether `step` names `file` or its folder.
