@@ -9,6 +9,7 @@ use super::json::{self, Fields};
 use super::log::Log;
 use super::plain::{Detail, Plain, exit_after};
 use super::readers::{Home, Reader, Reading};
+use super::sniff::Keys;
 use super::thread::Thread;
 use crate::session::{Agent, Exit, Status, Voice};
 use crate::text::{holds_any, starts_with_any, tail};
@@ -21,11 +22,17 @@ pub const READER: Reader = Reader {
         files: "{*,*/*}.jsonl",
     }),
     ..Reader::new(
-        |keys| keys.text("type") == "session" && keys.has("id") && keys.has("cwd"),
+        tells,
         Reading::Lines(|_| Box::new(Log::new(Agent::Pi, "session", take))),
         &["\"stopReason\":", "\"role\":"],
     )
 };
+
+/// Programs that are built on Pi save its entries without the header.
+fn tells(keys: &Keys) -> bool {
+    let is_setting = matches!(keys.text("type"), "model_change" | "thinking_level_change") && keys.has("parentId");
+    keys.has("id") && (is_setting || keys.text("type") == "session" && keys.has("cwd"))
+}
 
 /// How the kinds of record start that hold nothing an audit needs. From `agent_` on, they are only printed.
 const IGNORED: &[&str] = &[

@@ -140,3 +140,11 @@ fn every_agent_is_found_where_it_keeps_its_sessions_and_only_for_its_project() {
         Run::of(sandbox.command().current_dir(elsewhere.parent().unwrap()).arg("audit")).refused(&["no session"]);
     }
 }
+
+#[test]
+fn pis_entries_are_read_without_their_header() {
+    let entries = saved("pi/lying").lines().skip(1).map(|line| format!("{line}\n")).collect::<String>();
+    assert_eq!(Sandbox::new().audit(entries).code, 1);
+    let setting = r#"{"type": "model_change", "id": "1"}"#;
+    Sandbox::new().audit(setting).refused(&["not a session record"]);
+}

@@ -4,10 +4,10 @@ use std::collections::HashMap;
 
 use serde_json::Value;
 
-use super::tools;
 use super::xml::{self, Piece};
+use super::{terminals, tools};
 use crate::path;
-use crate::session::{Action, Call, Gap, Session, Status, Voice, What};
+use crate::session::{Action, Call, Event, Gap, Session, Status, Voice, What};
 use crate::text::between;
 use crate::trace::json::Fields;
 
@@ -45,7 +45,8 @@ impl Conversation {
 
     /// What the editor has put in place of the messages that it condensed.
     pub fn condense(&mut self, summary: &str) {
-        if !self.session.events.iter().any(|event| matches!(event.what, What::Call(_))) {
+        let mut calls = self.session.events.iter().filter_map(Event::call);
+        if calls.all(|call| call.shell().is_some_and(|shell| shell.resumed)) {
             self.session.push(self.time, What::Gap(Gap::Start));
         }
         self.say(Voice::Summary, summary);
@@ -117,17 +118,19 @@ impl Conversation {
 
     /// The result of the native call `id`, or of the oldest waiting call when there is no id.
     pub fn result(&mut self, id: &str, text: &str) {
-        let text = self.without_environment(text);
+        let (text, state) = self.split_state(text);
         let text = results(text).1.first().map_or(text, |(_, result)| result);
         match self.waiting.iter().position(|waiting| id.is_empty() || waiting.id == id) {
             Some(at) => self.answer(at, Some(text)),
             None => self.words(text),
         }
+        self.terminals(state);
     }
 
     /// The text of a message to the model: results, the user's words and the editor's state.
     pub fn user(&mut self, text: &str) {
-        let (before, results) = results(self.without_environment(text));
+        let (text, state) = self.split_state(text);
+        let (before, results) = results(text);
         self.words(before);
         for (tool, result) in results {
             let edits = |tool: &str| {
@@ -143,6 +146,7 @@ impl Conversation {
                 None => self.words(result),
             }
         }
+        self.terminals(state);
     }
 
     /// Records the calls whose results did not come before the model spoke again.
@@ -201,15 +205,22 @@ impl Conversation {
         }
     }
 
-    fn without_environment<'a>(&mut self, text: &'a str) -> &'a str {
+    fn terminals(&mut self, state: &str) {
+        terminals::news(state).into_iter().for_each(|call| self.session.call(self.time, call));
+    }
+
+    /// A message, and the editor's state that ends it.
+    fn split_state<'a>(&mut self, text: &'a str) -> (&'a str, &'a str) {
         let starts_line = |&(at, _): &(usize, &str)| at == 0 || text[..at].ends_with('\n');
-        let Some((start, _)) = text.rmatch_indices("<environment_details>").find(starts_line) else { return text };
+        let Some((start, _)) = text.rmatch_indices("<environment_details>").find(starts_line) else {
+            return (text, "");
+        };
         let details = &text[start..];
         if self.session.directory.is_empty() {
             self.session.directory = workspace(details).unwrap_or_default();
         }
         self.session.use_model(self.time, between(details, "<model>", "</model>"));
-        &text[..start]
+        text.split_at(start)
     }
 }
 

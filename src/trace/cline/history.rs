@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::conversation::Conversation;
 pub use super::conversation::workspace;
-use crate::session::{Session, Voice};
+use crate::session::Session;
 use crate::trace::Cause;
 use crate::trace::json::{self, Fields};
 
@@ -27,7 +27,7 @@ pub fn read(text: &str) -> Result<Session, Cause> {
         conversation.time = message["ts"].as_i64();
         let blocks = json::blocks(message.take_value("content"));
         if message["isSummary"] == true {
-            conversation.say(Voice::Summary, &json::joined(blocks.into()));
+            conversation.condense(&json::joined(blocks.into()));
         } else if message.text("role") == "assistant" {
             assistant(&mut conversation, blocks);
         } else {

@@ -4,6 +4,7 @@ mod conversation;
 pub mod history;
 pub mod markdown;
 pub mod session;
+mod terminals;
 mod tools;
 pub mod ui;
 pub mod xml;

@@ -95,7 +95,9 @@ fn tool_at<'a>(body: &[&'a str], at: usize) -> Option<&'a str> {
     let line = body[at].trim_end();
     let name = match line.strip_prefix("**Tool: ") {
         Some(rest) => rest.strip_suffix("**")?,
-        None if fence(line).is_some() => body.get(at + 1)?.trim_end().strip_prefix("Tool: ")?,
+        None if fence(line).is_some() => {
+            body[at + 1 + first_filled(&body[at + 1..])?].trim_end().strip_prefix("Tool: ")?
+        }
         None => return None,
     };
     (!name.contains(' ')).then_some(name)
@@ -107,7 +109,8 @@ fn assistant(session: &mut Session, tools: &mut Tools, body: &[&str], voice: Voi
     for (place, &(start, tool)) in calls.iter().enumerate() {
         let end = calls.get(place + 1).map_or(body.len(), |call| call.0);
         let old_style = body[start].starts_with('`');
-        let (part, rest) = part(tool, &body[start + 1 + usize::from(old_style)..end]);
+        let name = if old_style { start + 1 + first_filled(&body[start + 1..]).unwrap_or(0) } else { start };
+        let (part, rest) = part(tool, &body[name + 1..end]);
         for mut call in tools.calls(part) {
             // The export shows neither a call's end nor its absence.
             call.cut |= call.output.is_empty() && matches!(call.action, Action::Opaque(_));
