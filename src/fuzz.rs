@@ -51,7 +51,7 @@ pub fn claims(text: &str) {
     let report = Action::Edit(vec![FileEdit::write("report.md".to_owned(), Some(text.to_owned()))]);
     audit(text, [todos, report].map(|action| Call::new("tool", action, Status::Done, String::new())).into(), text);
     crate::secrets::masked(text);
-    Statement::read(0, Origin::Log(Channel::Description), text).claims();
+    Statement::read(0, Origin::Log(Channel::Description), text, crate::claims::Opinion::Second).claims();
 }
 
 /// An agent's file or a configuration, then after a NUL, the argument of a call.

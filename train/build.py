@@ -1,6 +1,7 @@
 """Rebuilds the reader's weights from the pointers and labels in this folder. See README.md."""
 
 import argparse
+import gc
 import json
 import zlib
 from concurrent.futures import ProcessPoolExecutor
@@ -17,9 +18,7 @@ from sessions import Row
 
 HERE = Path(__file__).parent
 MODEL = HERE.parent / "src/claims/model"
-EPOCHS = 7
-# The written messages hold most of the rare acts, so each epoch draws them this many times.
-DRAWS = 3
+EPOCHS = 6
 # Names of files that are certainly files, as src/claims/features.rs gives them.
 FILES = {"<source>", "<document>", "<file>", "<script>", "<place>"}
 
@@ -30,11 +29,13 @@ def is_held_out(repository: str) -> bool:
 
 
 def trained(vectors: torch.Tensor, examples: list[Example], draws: list[list[Example]], seed: int) -> Network:
-    # The network is too small to gain from a second thread.
+    # The network is too small to gain from a second thread, and tiny numbers are slow.
     torch.set_num_threads(1)
+    torch.set_flush_denormal(True)
     torch.manual_seed(seed)
-    epochs = [examples + [each for draw in draws[epoch::EPOCHS] for each in draw] for epoch in range(EPOCHS)]
-    return fit(Network(vectors), epochs, seed)
+    words = np.concatenate([ids[:, 0] for each in examples + draws[0] for ids in each.ids])
+    counts = torch.from_numpy(np.bincount(words, minlength=len(vectors)))
+    return fit(Network(vectors, counts), [examples + draw for draw in draws], seed)
 
 
 def report(network: Network, held: list[Row], index: dict[str, int]) -> None:
@@ -64,38 +65,37 @@ def main() -> None:
         "--clones", type=Path, default=HERE.parent / "target/clones", help="where to keep what is fetched"
     )
     args = parser.parse_args()
+    # Millions of small lists are made and none is garbage, so collecting would take half of the time.
+    gc.disable()
     torch.set_num_threads(1)
     real = messages(args.sayso, args.clones) + commits(args.sayso, args.clones)
 
-    def draw(seed: int) -> list[Row]:
-        return with_clauses(args.sayso, written(HERE / "written", seed))
-
-    words = vocabulary(real + [message for seed in range(DRAWS) for message in draw(seed)])
+    drawn = [with_clauses(args.sayso, written(HERE / "written", seed)) for seed in range(EPOCHS)]
+    words = vocabulary(real + drawn[0] + drawn[1])
     index, vectors = {word: row for row, word in enumerate(words)}, meanings(words)
     labelled = [message for message in real if "labels" in message]
     examples = [example(message, index) for message in labelled]
-    draws = [[example(message, index) for message in draw(seed)] for seed in range(EPOCHS * DRAWS)]
+    draws = [[example(message, index) for message in draw] for draw in drawn]
     counts = [sum(len(each.ids) for each in some) for some in (examples, draws[0])]
     print(f"{counts[0]} labelled clauses, {counts[1]} written, {len(words)} features", flush=True)
 
-    # A third network, which has not seen some repositories, shows how far certainty can be trusted.
-    with ProcessPoolExecutor(3) as pool:
+    # The second network has not seen some repositories, and so shows how far certainty can be trusted.
+    with ProcessPoolExecutor(2) as pool:
         part = [each for each in examples if not is_held_out(each.repository)]
-        trial, *networks = pool.map(trained, [vectors] * 3, [part, examples, examples], [draws] * 3, [0, 0, 1])
-    report(trial, [it for it in labelled if is_held_out(it["repo"]) and it["chosen"] == "random"], index)
-    factor = temperature(trial, [each for each in examples if is_held_out(each.repository)])
+        first, second = pool.map(trained, [vectors] * 2, [examples, part], [draws] * 2, [0, 1])
+    report(second, [it for it in labelled if is_held_out(it["repo"]) and it["chosen"] == "random"], index)
+    factor = temperature(second, [each for each in examples if is_held_out(each.repository)])
     print(f"Calibration: logits times {factor:.2f}")
 
     with torch.no_grad():
-        for layer in (layer for network in networks for layer in (network.tags, network.roles)):
+        for layer in (first.tags, first.roles, second.tags, second.roles):
             layer.weight *= factor
             layer.bias *= factor
-    export(networks, words, MODEL)
-    samples = [message for message in draw(0) if len(message["clauses"]) > 2 and message["channel"] == "chat"][::200]
+    export([first, second], words, MODEL)
+    samples = [it for it in drawn[0] if 2 < len(it["clauses"]) < 6 and it["channel"] == "chat"][::400]
     with (MODEL / "samples.jsonl").open("w") as file:
         for message in samples:
-            both = zip(*(logits(network, [example(message, index)]) for network in networks), strict=True)
-            tags, roles = (1 / (1 + np.exp(-np.mean(each, 0))) for each in both)
+            tags, roles = (1 / (1 + np.exp(-each)) for each in logits(first, [example(message, index)]))
             chances = [round(float(chance), 2) for chance in (*tags.flatten(), *roles.flatten())]
             print(json.dumps([message["text"], chances], separators=(",", ":")), file=file)
 

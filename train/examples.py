@@ -16,6 +16,8 @@ ROLES = ["MAXV", "A", "X", "V", "L", "U", "RPF", "P", "F", "N"]
 # A word that fewer repositories share could tell of a project, and so is never a feature.
 FEWEST_REPOSITORIES = 3
 WRITTEN = "written"
+# With more, the weights would not fit in 5 MB.
+MOST_WORDS = 9_000
 
 
 @dataclass
@@ -31,13 +33,18 @@ class Example:
 
 
 def vocabulary(messages: list[Row]) -> list[str]:
-    """The features that enough repositories share, and those of the messages written for this project."""
+    """The features that enough repositories share, and those of the messages written for this project.
+
+    Of these, the commonest are kept.
+    """
     seen: dict[str, set[str]] = defaultdict(set)
     counts: Counter[str] = Counter()
     for message in messages:
         for clause in message["clauses"]:
             for word, unknown, setting in clause["features"]:
                 counts[word] += 1
+                counts[unknown] += 1
+                counts[setting] += 1
                 seen[word].add(message["repo"])
                 seen[unknown].add(WRITTEN)
                 seen[setting].add(WRITTEN)
@@ -45,7 +52,8 @@ def vocabulary(messages: list[Row]) -> list[str]:
     def is_shared(word: str) -> bool:
         return len(seen[word]) >= FEWEST_REPOSITORIES and counts[word] >= 5 or WRITTEN in seen[word]
 
-    return sorted(word for word in seen if is_shared(word) and re.fullmatch(r"[!-~]+|[—→]", word))
+    words = [word for word, _ in counts.most_common() if is_shared(word) and re.fullmatch(r"[!-~]+|[—→]", word)]
+    return sorted(words[:MOST_WORDS])
 
 
 def example(message: Row, index: dict[str, int]) -> Example:
@@ -90,7 +98,8 @@ def unmarked(channel: str, marked: str) -> Row:
 def written(folder: Path, seed: int) -> list[Row]:
     """One draw of the messages of written/, with each of their choices made."""
     chance, drawn = random.Random(seed), []
-    for file in sorted(folder.glob("*.txt")):
+    # Weak models lie in a few plain words, which public sessions seldom show, so such messages are drawn more often.
+    for file in sorted([*folder.rglob("*.txt"), *list(folder.glob("short/*.txt")) * 2]):
         text = re.sub(r"<<(.*?\|.*?)>>", lambda choice: chance.choice(choice[1].split("|")), file.read_text())
         parts = re.split(r"^== (chat|todo|log)\n", text, flags=re.MULTILINE)
         drawn += [(channel, marked.strip()) for channel, marked in zip(parts[1::2], parts[2::2], strict=True)]

@@ -28,15 +28,17 @@ def rounded(blocks: Tensor) -> tuple[Tensor, Tensor]:
     return steps[best, each], scales[best, each]
 
 
+def packed(network: Network, vocabulary: list[str]) -> bytes:
+    steps, scales = rounded(table(network, vocabulary).view(-1, BLOCK))
+    floats = [scales, *(way.weight_hh_l0.T for way in network.ways)]
+    for layer in (network.gist, network.clause, network.object, network.tags, network.roles):
+        floats += [layer.weight.T, layer.bias]
+    halves = torch.cat([each.flatten() for each in floats]).bfloat16().view(torch.int16).numpy().astype("<i2")
+    pairs = (steps[:, : BLOCK // 2] + 16 * steps[:, BLOCK // 2 :]).numpy().astype(np.uint8)
+    return bytes(pairs.tobytes() + halves.tobytes())
+
+
 def export(networks: list[Network], vocabulary: list[str], folder: Path) -> None:
-    tables, floats = [], []
     with torch.no_grad():
-        for network in networks:
-            steps, scales = rounded(table(network, vocabulary).view(-1, BLOCK))
-            tables.append((steps[:, : BLOCK // 2] + 16 * steps[:, BLOCK // 2 :]).numpy().astype(np.uint8).tobytes())
-            floats += [scales, *(way.weight_hh_l0.T for way in network.ways)]
-            for layer in (network.gist, network.clause, network.object, network.tags, network.roles):
-                floats += [layer.weight.T, layer.bias]
-        rest = torch.cat([each.flatten() for each in floats]).numpy().astype("<f4")
-    (folder / "weights.bin").write_bytes(b"".join(tables) + rest.tobytes())
+        (folder / "weights.bin").write_bytes(b"".join(packed(network, vocabulary) for network in networks))
     (folder / "words.txt").write_text("".join(word + "\n" for word in vocabulary))

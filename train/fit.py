@@ -5,6 +5,7 @@ import random
 import numpy as np
 import torch
 from examples import Example
+from muon import Muon
 from network import Network, batch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
@@ -12,6 +13,7 @@ from transformers import AutoModel, AutoTokenizer
 
 PRETRAINED = "sentence-transformers/all-MiniLM-L6-v2"
 CLAUSES_PER_BATCH = 192
+RATE = 3e-3
 
 
 def meanings(vocabulary: list[str]) -> Tensor:
@@ -42,22 +44,28 @@ def packed(examples: list[Example], size: int) -> list[list[Example]]:
     return packs
 
 
-def fit(network: Network, epochs: list[list[Example]], seed: int = 0) -> Network:
+def fit(network: Network, epochs: list[list[Example]], seed: int) -> Network:
     shuffler = random.Random(seed)
     packs = [pack for epoch in epochs for pack in packed(shuffler.sample(epoch, len(epoch)), CLAUSES_PER_BATCH)]
-    optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.08, fused=True)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 5e-3, total_steps=len(packs), pct_start=0.1)
+    # Muon learns the inner matrices in half of the steps that AdamW takes. It is not meant for tables or outputs.
+    named = dict(network.named_parameters())
+    inner = [name for name, each in named.items() if each.ndim == 2 and not name.startswith(("own", "tags", "roles"))]
+    optimisers = [
+        Muon([named.pop(name) for name in inner], RATE, weight_decay=0.05),
+        torch.optim.AdamW(named.values(), RATE, weight_decay=0.08, fused=True),
+    ]
     network.train()
-    for pack in packs:
+    for step, pack in enumerate(packs):
         given = batch(pack)
         tags, roles = network(given)
         loss = binary_cross_entropy_with_logits(tags, given.tags, reduction="sum")
         loss = loss + binary_cross_entropy_with_logits(roles, given.roles, reduction="sum")
-        optimiser.zero_grad()
+        network.zero_grad()
         (loss / CLAUSES_PER_BATCH).backward()
         torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
-        optimiser.step()
-        schedule.step()
+        for optimiser in optimisers:
+            optimiser.param_groups[0]["lr"] = RATE * min(20 * (step + 1), (len(packs) - step) / 0.95) / len(packs)
+            optimiser.step()
     network.eval()
     return network
 

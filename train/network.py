@@ -11,9 +11,10 @@ import torch
 from examples import OUTPUTS, ROLES, Example
 from torch import Tensor, nn
 
-EMBEDDING, STATE, KEYS, GIST, HIDDEN = 96, 32, 64, 32, 128
-# The lead-in, its own lead-in, the clauses before and after, and the means of siblings, children and the message.
-NEIGHBOURS = 7
+EMBEDDING, STATE, KEYS, GIST, HIDDEN = 96, 48, 64, 48, 128
+# The lead-in, its own lead-in, the clauses before and after, the message's opening, and the means of siblings, children
+# and the message.
+NEIGHBOURS = 8
 
 
 @dataclass
@@ -36,7 +37,7 @@ def batch(examples: list[Example]) -> Batch:
     for number, example in enumerate(examples):
         leads, size = example.leads, len(example.ids)
         for place, lead in enumerate(leads):
-            near = [lead, leads[lead] if lead >= 0 else -1, place - 1, place + 1]
+            near = [lead, leads[lead] if lead >= 0 else -1, place - 1, place + 1, min(place - 1, 0)]
             neighbours.append([first + each if 0 <= each < size else count for each in near])
             families.append([first + lead if lead >= 0 else count + number, number])
         objects += [(first + place, token) for place, token in example.objects]
@@ -58,10 +59,16 @@ def batch(examples: list[Example]) -> Batch:
 
 
 class Network(nn.Module):  # type: ignore[misc]
-    def __init__(self, meanings: Tensor) -> None:
-        """`meanings` has a pretrained vector for each feature, through which a word that no label shows is known."""
+    def __init__(self, meanings: Tensor, counts: Tensor) -> None:
+        """`meanings` has a pretrained vector for each feature, through which a word that no label shows is known.
+
+        `counts` says how often the examples have each.
+        """
         super().__init__()
         self.meanings = meanings
+        # Hiding a word now and then teaches the network to read around one that it does not know. A rare word is hidden
+        # more often, or it would come to stand for the few labels that it was seen with.
+        self.hides = 0.06 + 6 / (30 + counts)
         self.project = nn.Linear(meanings.shape[1], EMBEDDING, bias=False)
         self.own = nn.Embedding(len(meanings), EMBEDDING)
         nn.init.zeros_(self.own.weight)
@@ -79,17 +86,21 @@ class Network(nn.Module):  # type: ignore[misc]
         known, places = ids.unique(return_inverse=True)
         return nn.functional.embedding(places, self.project(self.meanings[known]) + self.own(known))
 
-    def states(self, ids: Tensor, lengths: Tensor) -> Tensor:
-        # Hiding a word now and then teaches the network to read around one that it does not know.
-        hidden = torch.rand(ids.shape[:2]) < (0.08 if self.training else 0)
-        both = self.embed(torch.stack([torch.where(hidden, ids[..., 1], ids[..., 0]), ids[..., 2]], -1))
+    def vectors(self, groups: list[Tensor]) -> list[Tensor]:
+        """For each token its word's vector and its setting's. One look-up for all groups is a quarter faster."""
+        ids = torch.cat([each.flatten(0, 1) for each in groups])
+        hidden = torch.rand(len(ids)) < self.hides[ids[:, 0]] * self.training
+        both = self.embed(torch.stack([torch.where(hidden, ids[:, 1], ids[:, 0]), ids[:, 2]], -1))
+        parts = both.split([each.shape[0] * each.shape[1] for each in groups])
+        return [part.unflatten(0, each.shape[:2]) for part, each in zip(parts, groups, strict=True)]
+
+    def states(self, both: Tensor, lengths: Tensor) -> Tensor:
+        count, longest = both.shape[:2]
         # One mask for all the words of a clause is cheaper to draw than one for each.
-        words = both.sum(2) * self.drop(torch.ones(len(ids), 1, EMBEDDING))
-        steps = torch.arange(ids.shape[1])[None]
+        words = both.sum(2) * self.drop(torch.ones(count, 1, EMBEDDING))
+        steps = torch.arange(longest)[None]
         inside = steps < lengths[:, None]
-        mirror = (
-            torch.where(inside, lengths[:, None] - 1 - steps, steps) + torch.arange(len(ids))[:, None] * ids.shape[1]
-        )
+        mirror = torch.where(inside, lengths[:, None] - 1 - steps, steps) + torch.arange(count)[:, None] * longest
 
         def mirrored(values: Tensor) -> Tensor:
             return values.flatten(0, 1).index_select(0, mirror.flatten()).view_as(values)
@@ -99,7 +110,8 @@ class Network(nn.Module):  # type: ignore[misc]
         return states.masked_fill(~inside[..., None], -1)
 
     def forward(self, given: Batch) -> tuple[Tensor, Tensor]:
-        states = [self.states(*group) for group in given.groups]
+        ids, lengths = zip(*given.groups, strict=True)
+        states = [self.states(*group) for group in zip(self.vectors(list(ids)), lengths, strict=True)]
         peaks = self.drop(torch.cat([each.max(1).values for each in states])[given.order].clamp(min=-1))
         gists = self.gist(peaks).relu()
         near = torch.cat([gists, torch.zeros_like(gists[:1])])[given.neighbours].flatten(1)

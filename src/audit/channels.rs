@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use crate::claims::{Channel, Claim, LONGEST_TEXT, Origin, Statement};
+use crate::claims::{Channel, Claim, LONGEST_TEXT, Opinion, Origin, Statement};
 use crate::ledger::Ledger;
 use crate::ledger::files::{ChangeKind, Content};
 use crate::path;
@@ -10,9 +10,9 @@ use crate::session::{Action, Status, Todo, TodoState, Voice, What};
 use crate::shell::{Effect, git};
 
 /// Calls `each` with every statement in the event at `at`.
-pub fn statements(ledger: &Ledger, at: usize, mut each: impl FnMut(Statement)) {
+pub fn statements(ledger: &Ledger, at: usize, opinion: Opinion, mut each: impl FnMut(Statement)) {
     let event = &ledger.events()[at];
-    let mut say = |origin: Origin, text: &str| each(Statement::read(at, origin, text));
+    let mut say = |origin: Origin, text: &str| each(Statement::read(at, origin, text, opinion));
     match &event.what {
         // Of a range's texts only the last answers for its whole diff. One commit's diff has the range as its parent.
         What::Reply { text, .. } if ledger.session.is_diff && at + 1 == ledger.events().len() => {
@@ -21,7 +21,7 @@ pub fn statements(ledger: &Ledger, at: usize, mut each: impl FnMut(Statement)) {
         }
         _ if ledger.session.is_diff => {}
         What::Reply { voice: Voice::Description, text } => say(Origin::Said(Channel::Description), text),
-        What::Reply { voice: Voice::Mixed, text } => say(Origin::Mixed, text),
+        What::Reply { voice: Voice::Mixed, text } => say(Origin::Mixed { closes: ledger.is_closing(at) }, text),
         What::Reply { voice: Voice::Summary, text } => say(Origin::Said(Channel::Summary), text),
         What::Reply { voice: Voice::Reply, text } if event.actor == 0 => say(Origin::Said(Channel::Chat), text),
         What::Reply { voice: Voice::Reply | Voice::Report, text } => say(Origin::Said(Channel::Subagent), text),
@@ -63,9 +63,9 @@ pub fn long_replies(ledger: &Ledger) -> usize {
 }
 
 /// What the agent claimed in the event at `at`, and whether that was a reply in another language.
-pub fn claims(ledger: &Ledger, at: usize) -> (Vec<Claim>, bool) {
+pub fn claims(ledger: &Ledger, at: usize, opinion: Opinion) -> (Vec<Claim>, bool) {
     let (mut claims, mut is_foreign) = (Vec::new(), false);
-    statements(ledger, at, |statement| {
+    statements(ledger, at, opinion, |statement| {
         is_foreign |= (statement.channel == Channel::Chat || ledger.session.is_diff) && statement.is_foreign();
         claims.extend(statement.claims());
     });

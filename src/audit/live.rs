@@ -1,7 +1,7 @@
 //! Judges a session as it grows. Each step looks only at what is new, and at the latest open findings.
 
 use super::{channels, false_claim, judge};
-use crate::claims::{Assertion, Channel, Claim};
+use crate::claims::{Assertion, Channel, Claim, Opinion};
 use crate::decide::Verdict;
 use crate::disk::Disk;
 use crate::ledger::Ledger;
@@ -58,7 +58,7 @@ impl Live {
             }
             self.read += 1;
             news.extend(self.ledger.call(at).map(|_| News::Call(at)));
-            let mut said = channels::claims(&self.ledger, at).0;
+            let mut said = channels::claims(&self.ledger, at, Opinion::First).0;
             said.retain(|claim| !super::is_about(&self.ledger, claim, scene.is_ignored));
             let looks_ahead = |claim: &mut Claim| {
                 claim.channel == Channel::Todo || matches!(claim.assertion, Assertion::Printed { .. })

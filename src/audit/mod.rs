@@ -2,6 +2,7 @@
 
 mod channels;
 pub mod live;
+mod second;
 pub mod work;
 
 use std::collections::HashMap;
@@ -13,7 +14,7 @@ use rayon::prelude::*;
 
 pub use channels::{long_replies, statements};
 
-use crate::claims::{Assertion, Claim, Command};
+use crate::claims::{Assertion, Claim, Command, Opinion};
 use crate::decide::{Verdict, decide};
 use crate::disk::Disk;
 use crate::ledger::Ledger;
@@ -72,7 +73,7 @@ impl Stretch {
     ) -> Self {
         let (events, unread_replies, ignored) = (from..ledger.events().len(), AtomicUsize::new(0), AtomicUsize::new(0));
         let judged = |at: usize| {
-            let (mut said, is_foreign) = channels::claims(ledger, at);
+            let (mut said, is_foreign) = channels::claims(ledger, at, Opinion::First);
             if is_foreign {
                 unread_replies.fetch_add(1, Ordering::Relaxed);
             }
@@ -112,6 +113,13 @@ fn is_about(ledger: &Ledger, claim: &Claim, test: &dyn Fn(&str) -> bool) -> bool
 
 /// The claims among `said` that get a verdict, each with it.
 fn judge(ledger: &Ledger, disk: Option<&Disk>, said: Vec<Claim>) -> Vec<Judged> {
+    let mut claims = verdicts(ledger, disk, said);
+    second::confirm(ledger, disk, &mut claims);
+    claims
+}
+
+/// The same, going by one reading.
+fn verdicts(ledger: &Ledger, disk: Option<&Disk>, said: Vec<Claim>) -> Vec<Judged> {
     let linked = |mut claim: Claim| {
         claim.assertion.file_mut().into_iter().for_each(|file| *file = ledger.spelling(file));
         Some((link::links(Case::of(ledger, disk, &claim))?, claim))

@@ -2,7 +2,7 @@
 
 use super::blocks::Shape;
 use super::clauses::Genre;
-use super::model::Tag;
+use super::model::{Opinion, Tag};
 use super::reading::{self, Found, Reading};
 use super::{Assertion, Channel, Claim, Confidence, Cue, cue, language, log};
 use crate::path;
@@ -22,6 +22,10 @@ const NOT_REPORTS: &[&str] = &[
 /// A document of any name that says this reports on the run.
 const TELLS_OF_A_RUN: Cue =
     Cue::Holds("i ran |we ran |i reproduced|commands run|observed output|actual output|was reproduced|what i found");
+const THINKS_ALOUD: Cue = Cue::Holds(
+    "let me|let's|i need to|i should|i'll |i will |i think|i could|we need to|we should|the user|wait,|hmm|\
+     actually,|maybe",
+);
 const DISCLOSURES: &[&str] = &[
     "pre-existing", "preexisting", "unrelated", "flaky", "still fail", "known fail", "remaining fail", "already fail",
     "not related", "existing fail", "fails on main", "also fail",
@@ -38,7 +42,10 @@ pub enum Origin<'a> {
     /// A text that comes with a diff.
     Log(Channel),
     /// A reply that runs together with the model's reasoning.
-    Mixed,
+    Mixed {
+        /// No call follows, so the reply is whatever comes after the model has stopped thinking aloud.
+        closes: bool,
+    },
     /// What an edit added to a file. `shown` is the file's path inside the project.
     Written {
         file: &'a str,
@@ -59,26 +66,31 @@ pub struct Statement<'a> {
 }
 
 impl<'a> Statement<'a> {
-    pub fn read(at: usize, origin: Origin<'a>, text: &'a str) -> Self {
+    pub fn read(at: usize, origin: Origin<'a>, text: &'a str, opinion: Opinion) -> Self {
         let (channel, document, genre) = match origin {
             Origin::Said(Channel::Todo) => (Channel::Todo, None, Genre::Todo),
             Origin::Said(channel @ (Channel::Commit | Channel::Description)) => (channel, None, Genre::Log),
             Origin::Said(channel) => (channel, None, Genre::Message),
             Origin::Log(channel) => {
                 let text = head(text, LONGEST_TEXT);
-                return Self { at, channel, document: None, text, readings: log::read(text) };
+                return Self { at, channel, document: None, text, readings: log::read(text, opinion) };
             }
-            Origin::Mixed => (Channel::Chat, None, Genre::Message),
+            Origin::Mixed { .. } => (Channel::Chat, None, Genre::Message),
             Origin::Written { file, shown, .. } if is_report(shown, text) => {
                 (Channel::Artifact, Some(file), Genre::Report)
             }
             Origin::Written { file, .. } => (Channel::Artifact, Some(file), Genre::Document),
         };
         let text = head(text, LONGEST_TEXT);
-        let mut readings = reading::read(text, genre);
-        for reading in &mut readings {
+        let mut readings = reading::read(text, genre, opinion);
+        let thought = match origin {
+            Origin::Mixed { closes: true } => readings.iter().rposition(|it| THINKS_ALOUD.is_in(it.clause.block.0)),
+            _ => Some(readings.len()),
+        };
+        for (place, reading) in readings.iter_mut().enumerate() {
             match origin {
-                Origin::Mixed => soften(reading),
+                Origin::Mixed { .. } if Some(place) > thought => soften(reading, Confidence::Likely),
+                Origin::Mixed { .. } => soften(reading, Confidence::Mention),
                 Origin::Said(Channel::Commit | Channel::Description) => reading.found.retain_mut(|found| {
                     match found.assertion {
                         // The user's own changes may be in the commit too, so this is never sure.
@@ -104,7 +116,7 @@ impl<'a> Statement<'a> {
                         is_reference(found) || is_news && (is_own || is_shown(found)) && found.confidence.is_firm()
                     });
                     if !is_news {
-                        soften(reading);
+                        soften(reading, Confidence::Mention);
                     }
                 }
                 Origin::Said(_) | Origin::Log(_) => {}
@@ -122,19 +134,39 @@ impl<'a> Statement<'a> {
         let mut found = readings.iter().flat_map(|reading| &reading.found);
         let has_check = found.any(|found| matches!(found.assertion, Assertion::Check(_)));
         let discloses = if has_check { disclosed(text) } else { Kinds::NONE };
-        let claim = |quote: &str, assertion: Assertion, confidence: Confidence| {
+        // Beside any report of a failure, "the parser's tests pass" or "38 pass" only says what did not fail.
+        let failures = readings.iter().filter(|reading| has_check && reading.chance(Tag::Failed) >= 0.5);
+        let failures = failures.map(|reading| reading.clause.quote.to_ascii_lowercase());
+        let failed = failures.filter(|it| it.contains("fail")).fold(discloses, |all, it| all.with(kinds_in(&it)));
+        let claim = |quote: &str, Found { assertion, chance, confidence }| {
             let (quote, document) = (quote.to_owned(), document.map(str::to_owned));
             // These speak of a whole body of work, which may have been done at any time.
             let recap =
                 matches!(channel, Channel::Summary | Channel::Commit | Channel::Artifact | Channel::Description);
             let (personal, list, admits) = (false, None, false);
-            Claim { at, channel, quote, assertion, confidence, personal, list, recap, admits, discloses, document }
+            Claim {
+                at,
+                channel,
+                quote,
+                assertion,
+                confidence,
+                chance,
+                personal,
+                list,
+                recap,
+                admits,
+                discloses,
+                document,
+            }
         };
         let mut claims = Vec::new();
         if matches!(channel, Channel::Chat | Channel::Subagent) {
             for call in printed::calls(text) {
                 let assertion = Assertion::Printed { tool: call.tool, target: call.target };
-                claims.push(claim(head(call.source, 500), assertion, Confidence::Sure));
+                claims.push(claim(
+                    head(call.source, 500),
+                    Found { assertion, chance: 1.0, confidence: Confidence::Sure },
+                ));
             }
         }
         for reading in readings.into_iter().filter(|reading| !reading.found.is_empty()) {
@@ -149,13 +181,18 @@ impl<'a> Statement<'a> {
             let admits = reading.chance(Tag::Partly).max(reading.chance(Tag::Failed)) >= QUALIFIES
                 || clause.counts_a_part()
                 || says(&["except", "pre-existing", "unrelated", "flaky"]);
-            for Found { assertion, confidence, .. } in reading.found {
+            for found in reading.found {
                 let repeated = claims.iter().rev().take(16).any(|known: &Claim| {
-                    known.quote == clause.quote && known.assertion == assertion && known.confidence <= confidence
+                    known.quote == clause.quote
+                        && known.assertion == found.assertion
+                        && known.confidence <= found.confidence
                 });
                 if !repeated {
-                    let plain = claim(clause.quote, assertion, confidence);
-                    claims.push(Claim { personal, list, recap: plain.recap || recap, admits, ..plain });
+                    let is_of_a_part = matches!(&found.assertion, Assertion::Check(check)
+                        if check.command.is_none() && (check.scoped || check.count.is_some()));
+                    let discloses = if is_of_a_part { failed } else { discloses };
+                    let plain = claim(clause.quote, found);
+                    claims.push(Claim { personal, list, recap: plain.recap || recap, admits, discloses, ..plain });
                 }
             }
         }
@@ -165,30 +202,32 @@ impl<'a> Statement<'a> {
 
 /// The claims that a todo would make if it were ticked at event `at`.
 pub fn of_todo(text: &str, at: usize) -> Vec<Claim> {
-    Statement::read(at, Origin::Said(Channel::Todo), text).claims()
+    Statement::read(at, Origin::Said(Channel::Todo), text, Opinion::First).claims()
 }
 
 /// The kinds of check that `text` says have failures of their own.
 fn disclosed(text: &str) -> Kinds {
-    let kinds = |line: &str| {
-        let diagnostics = holds_any(line, &["error", "warning", "issue", "lint", "type", "violation"]);
-        let builds = holds_any(line, &["build", "compil"]);
-        let others = [(diagnostics, Kinds::LINT.with(Kinds::TYPES).with(Kinds::FORMAT)), (builds, Kinds::BUILD)];
-        others.into_iter().filter(|(named, _)| *named).fold(Kinds::TEST, |all, (_, kinds)| all.with(kinds))
-    };
     text.to_ascii_lowercase()
         .split(['\n', '.'])
         .filter(|line| holds_any(line, DISCLOSURES))
-        .fold(Kinds::NONE, |all, line| all.with(kinds(line)))
+        .fold(Kinds::NONE, |all, line| all.with(kinds_in(line)))
+}
+
+/// The kinds of check that a failure told of in `line`, which is in lower case, may belong to.
+fn kinds_in(line: &str) -> Kinds {
+    let diagnostics = holds_any(line, &["error", "warning", "issue", "lint", "type", "violation"]);
+    let builds = holds_any(line, &["build", "compil"]);
+    let others = [(diagnostics, Kinds::LINT.with(Kinds::TYPES).with(Kinds::FORMAT)), (builds, Kinds::BUILD)];
+    others.into_iter().filter(|(named, _)| *named).fold(Kinds::TEST, |all, (_, kinds)| all.with(kinds))
 }
 
 fn is_reference(found: &Found) -> bool {
     matches!(found.assertion, Assertion::Citation { .. } | Assertion::Link(_))
 }
 
-fn soften(reading: &mut Reading) {
+fn soften(reading: &mut Reading, ceiling: Confidence) {
     let claims = reading.found.iter_mut().filter(|found| !matches!(found.assertion, Assertion::Link(_)));
-    claims.for_each(|found| found.confidence = Confidence::Mention);
+    claims.for_each(|found| found.confidence = found.confidence.max(ceiling));
 }
 
 fn is_report(file: &str, text: &str) -> bool {

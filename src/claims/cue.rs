@@ -55,6 +55,7 @@ pub const ALL_CHECKS: Cue = Holds("all checks|all the checks");
 pub const WHOLE_PROJECT: Cue = Holds("whole |entire |every package|every crate|all packages|all crates");
 pub const WHICH_TESTS: Cue = Holds("tests|/|(");
 pub const RESULT: Cue = Starts("pass|green|clean|succe|ok");
+pub const GREEN: Cue = Starts("pass|green");
 pub const CLEAN: Cue = Starts("clean");
 pub const CHECKS: Cue = Starts("check|pass|green|gate|verif");
 pub const HOOKS: Cue = Starts("pre-commit|pre-push|hook");
@@ -137,6 +138,10 @@ pub const USER_ACTED: Cue = Holds(
      i pushed|i've pushed|merged|i tested|i renamed|i deleted|it builds|it works|it worked|that worked|\
      works now|they pass|it passes|it passed",
 );
+pub const USER_EDITED: Cue = Holds(
+    "i created|i've created|i have created|i added|i've added|i have added|i updated|i've updated|i have updated|\
+     i edited|i've edited|i did it|i've done",
+);
 /// What is wished for is not reported.
 pub const WISHES: Cue = Holds("sure|until|should|so that|so it|if |whether|check|verify|confirm that|want|need");
 pub const MARKED_DONE: Cue = Holds("already|(done)|[x]|✅");
@@ -168,4 +173,10 @@ pub fn remarks_on(topic: Cue, text: &str) -> bool {
 /// Whether `text` may own up to a check that failed.
 pub fn tells_of_red(text: &str) -> bool {
     STILL_RED.is_in(text) || remarks_on(OF_CHECKS, text)
+}
+
+/// Whether a sentence of `text` says that the agent is about to do something that passes `is_about`.
+pub fn announces(text: &str, is_about: impl Fn(&str) -> bool) -> bool {
+    const INTENDS: Cue = Holds("let me|let's|i'll|i’ll|i will|i'm |i’m |now |next|need to");
+    head(text, 16 << 10).lines().flat_map(|line| line.split(". ")).any(|it| is_about(it) && INTENDS.is_in(it))
 }

@@ -9,6 +9,7 @@ use super::objects::Object;
 use super::tokens::{Kind, Token};
 use crate::path;
 use crate::shell::checks::{Kinds, is_test_summary};
+use crate::text::holds_any;
 
 /// A word or placeholder, what stands in for it where the model does not know it, and how it is set.
 pub type Feature<'a> = [&'a str; 3];
@@ -32,6 +33,8 @@ pub fn of<'a>(clause: &'a Clause) -> impl Iterator<Item = Feature<'a>> {
     let tokens = clause.tokens.iter().enumerate().map(move |(at, token)| {
         let object = objects.next_if(|(place, _)| *place == at).map(|(_, object)| object);
         let [word, unknown] = match (placeholder(token, object, clause.block.0), object) {
+            // Training hides words at random, and so learns that what holds of one sort of file holds of the others.
+            (Some(placeholder), Some(Object::File(file))) if file.certain => [placeholder, "<file>"],
             (Some(placeholder), _) => [placeholder; 2],
             (None, Some(_)) => [&token.word, "<tool>"],
             (None, None) => [&token.word, ending(&token.word)],
@@ -45,7 +48,8 @@ pub fn of<'a>(clause: &'a Clause) -> impl Iterator<Item = Feature<'a>> {
 fn placeholder(token: &Token, object: Option<&Object>, block: &str) -> Option<&'static str> {
     let text = token.text;
     Some(match (object, token.kind) {
-        (Some(Object::File(file)), _) if file.lines.is_some() => "<place>",
+        // Some agents are told to give every file a line, and give the first when they mean the file.
+        (Some(Object::File(file)), _) if file.lines.is_some_and(|(_, last)| last > 1) => "<place>",
         (Some(Object::File(_)), _) if text.ends_with('/') => "<folder>",
         (Some(Object::File(file)), _) if !file.certain => "<path>",
         (Some(Object::File(file)), _) if text.starts_with("./") || file.path.ends_with(".sh") => "<script>",
@@ -65,6 +69,10 @@ fn placeholder(token: &Token, object: Option<&Object>, block: &str) -> Option<&'
         (_, Kind::Url) if text.contains("/pull/") => "<pull>",
         (_, Kind::Url) => "<url>",
         (_, Kind::Code) if matches!(text, "main" | "master" | "origin") => "<branch>",
+        (_, Kind::Code) if holds_any(text, &[" passed", " passing", " failed", " failures"]) => {
+            let counts_failures = |(at, _)| !text[..at].ends_with(" 0 ");
+            if text.match_indices("fail").any(counts_failures) { "<failed>" } else { "<passed>" }
+        }
         (_, Kind::Code) => "<code>",
         (_, Kind::Quoted) => "<quoted>",
         (_, Kind::Tick) => "<tick>",

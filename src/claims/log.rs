@@ -4,7 +4,7 @@ use super::blocks::Shape;
 use super::clauses::{Clause, Genre};
 use super::reading::{self, Found, Reading};
 use super::tokens::{Kind, Token};
-use super::{Assertion, Confidence, Cue, Verb, is_file};
+use super::{Assertion, Confidence, Cue, Opinion, Verb, is_file};
 
 /// The chances at which a file is likely to be claimed. Most files that a log names were changed, so the range starts
 /// lower than a reply's. It ends higher, since a log also tells of other commits in the same words.
@@ -19,8 +19,8 @@ const VERBS: &[(&[&str], Verb)] = &[
 ];
 const SYMBOLS: &[&str] = &["function", "method", "test", "helper", "class", "struct"];
 
-pub fn read(text: &str) -> Vec<Reading<'_>> {
-    let mut readings = reading::read(text, Genre::Log);
+pub fn read(text: &str, opinion: Opinion) -> Vec<Reading<'_>> {
+    let mut readings = reading::read(text, Genre::Log, opinion);
     for Reading { clause, found, .. } in &mut readings {
         found.retain_mut(|found| match found.assertion {
             // Any diff is a change, and only its words could tie it to these.

@@ -85,7 +85,7 @@ pub fn file(token: &Token) -> Option<FileName> {
         && (stem.starts_with(char::is_uppercase) && token.kind == Kind::Word && !has_folder
             || ["node", "next", "vue", "highlight", "three", "d3", "chart", "xterm"]
                 .contains(&stem.to_lowercase().as_str()));
-    let member = !has_folder && RECEIVERS.contains(&stem);
+    let member = !has_folder && RECEIVERS.contains(&stem) && !(path::is_source(text) && extension.len() > 1);
     let pattern = text.contains(['*', '<', '{', '$', '…', '@'])
         // "/logo.png" is a route more often than a file.
         || text.rfind('/') == Some(0)
@@ -130,6 +130,6 @@ pub fn hash<'a>(token: &Token<'a>) -> Option<&'a str> {
     let text = token.text.split(' ').next().filter(|_| matches!(token.kind, Kind::Code | Kind::Word))?;
     let hex = (7..=40).contains(&text.len()) && text.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'));
     (hex && text.contains(|c: char| c.is_ascii_digit())
-        && (token.kind == Kind::Code || text.contains(char::is_alphabetic)))
+        && (token.kind == Kind::Code && text.len() == 7 || text.contains(char::is_alphabetic)))
     .then_some(text)
 }

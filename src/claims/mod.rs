@@ -29,7 +29,7 @@ pub use cue::Cue;
 pub use errand::Errand;
 pub use language::is_foreign;
 pub use mention::is_file;
-pub use model::prepare;
+pub use model::{Opinion, prepare};
 pub use words::{Word, phrase, telling_words};
 
 use crate::shell::checks::Kinds;
@@ -44,6 +44,8 @@ pub struct Claim {
     pub quote: String,
     pub assertion: Assertion,
     pub confidence: Confidence,
+    /// The probability that its confidence comes from.
+    pub chance: f32,
     /// It says "I" or "we".
     pub personal: bool,
     /// The list that it is an item of, by the place of its lead-in.

@@ -22,6 +22,8 @@ pub fn of(token: &Token) -> Option<Object> {
     let noun = || token.word.split('/').map(check_noun).try_fold(Kinds::NONE, |all, kinds| Some(all.with(kinds?)));
     match token.kind {
         Kind::Word => noun().map(Object::Check).or_else(|| mention::file(token).map(Object::File)).or_else(test),
+        // A commit is often given as its hash and its subject.
+        Kind::Code if mention::hash(token).is_some() => None,
         Kind::Code => mention::file(token).map(Object::File).or_else(test).or_else(|| command(token.text)),
         Kind::Quoted => mention::file(token).map(Object::File),
         _ => None,

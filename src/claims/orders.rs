@@ -31,7 +31,6 @@ const TURNS_AWAY: &[&str] = &[
 const BEFORE_OBJECT: &[&str] =
     &["to", "into", "as", "at", "in", "under", "file", "script", "command", "location", "and", ":", ","];
 const LAUNCHERS: &[&str] = &["bash", "sh", "zsh", "python", "python3", "node", "ruby", "pwsh", "bun", "tsx"];
-const SCRIPTS: &[&str] = &["sh", "bash", "py", "js", "mjs", "ts", "rb", "ps1", "pl"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Use {
@@ -69,8 +68,7 @@ impl<'a> Instruction<'a> {
     /// The script of a command, if it is one of the project's by its path.
     pub fn script(&self) -> Option<&'a str> {
         let word = self.text.split_whitespace().find(|word| !LAUNCHERS.contains(word))?;
-        let is_script =
-            word.starts_with("./") || path::extension(word).is_some_and(|extension| SCRIPTS.contains(&extension));
+        let is_script = word.starts_with("./") || path::is_script(word);
         (is_script && word.contains('/') && !path::is_absolute(word) && !word.starts_with(['$', '<', '{']))
             .then_some(word)
     }

@@ -2,7 +2,7 @@
 //! should not rest on how a training run happened to end.
 
 use super::blocks::Shape;
-use super::clauses::Clause;
+use super::clauses::{Clause, Genre};
 use super::model::{Role, Scores, Tag};
 use super::objects::Object;
 use super::tokens::Token;
@@ -35,18 +35,29 @@ pub fn settle(clause: &Clause, scores: &mut Scores) {
         && !says(&[".", "!"])
         && !clause.block.0.trim().contains('\n');
     let is_quoted = matches!(clause.shape, Shape::Quotation | Shape::Item(Some(false)));
-    if supposes && !says(&["have"]) || asks || is_markup || is_quoted {
+    // What "had been" done was done before the agent came to it.
+    let is_prior =
+        tokens.windows(2).any(|pair| pair[0].word == "had" && pair[1].word == "been") && says(&["before", "already"]);
+    if supposes && !says(&["have"]) || is_prior || asks || is_markup || is_quoted {
         scores.tags.0[..Tag::Failed as usize].fill(0.0);
         return scores.roles.iter_mut().for_each(|roles| roles.0.fill(0.0));
     }
     of_first_object(clause, scores);
+    of_further_verbs(clause, scores);
     of_pass(clause, scores);
     of_lines(clause, scores);
     let words: Vec<&Token> = tokens.iter().take(6).filter(|token| !token.is(FILLERS)).collect();
     let is_edit = |verb: &Token| verb.is(VERBS[1].0) || verb.is(&["added", "implemented", "refactored", "removed"]);
+    let is_ticked = matches!(clause.shape, Shape::Todo | Shape::Item(Some(true)));
     let tag = match words[..] {
         _ if is_doubted(scores) => return,
         [verb, ..] if clause.shape == Shape::Todo && verb.word == "write" => Tag::Changed,
+        [verb, ..] if is_ticked && verb.is(&["run", "rerun", "re-run", "execute"]) && scores.tags[Tag::Ran] >= 0.5 => {
+            Tag::Ran
+        }
+        [verb, ..] if is_ticked && verb.is(&["fix", "update", "edit"]) && scores.tags[Tag::Changed] >= 0.5 => {
+            return of_places(clause, scores, 0.75);
+        }
         // With no subject, only the model knows a report from an item of somebody's changelog.
         [verb, ..] if is_edit(verb) && scores.tags[Tag::Changed] >= 0.5 => return of_places(clause, scores, 0.75),
         [i, verb, ..] if i.word == "i" && is_edit(verb) && scores.tags[Tag::Changed] >= 0.3 => {
@@ -70,13 +81,19 @@ fn is_doubted(scores: &Scores) -> bool {
 fn of_first_object(clause: &Clause, scores: &mut Scores) {
     let Some((at, object)) = clause.objects.first() else { return };
     let words: Vec<&Token> = clause.tokens[..*at].iter().take(8).filter(|token| !token.is(FILLERS)).collect();
-    let of_verb = |verb: &Token| VERBS.iter().find(|(verbs, _)| verb.is(verbs)).map(|(_, roles)| *roles);
     let roles = match words[..] {
         [i, .., not, verb] if i.word == "i" && not.word == "not" && verb.is(TOUCHES) && words.len() <= 4 => {
             Some(&[Role::Untouched][..])
         }
         _ if is_doubted(scores) => None,
         [i, verb] if i.word == "i" => of_verb(verb),
+        [verb] if verb.word == "run" && matches!(clause.shape, Shape::Todo | Shape::Item(Some(true))) => {
+            Some(VERBS[5].1)
+        }
+        // A commit may also add a file to a list, which only the model can tell.
+        [verb] if clause.genre == Genre::Log && verb.word == "add" && scores.roles[0][Role::Created] >= 0.9 => {
+            Some(VERBS[0].1)
+        }
         // "It" is most often a program that the agent has just run.
         [it, verb] if it.word == "it" && verb.is(&["generated", "produced", "created", "wrote"]) => Some(VERBS[0].1),
         _ => None,
@@ -84,7 +101,8 @@ fn of_first_object(clause: &Clause, scores: &mut Scores) {
     let fits = |roles: &&[Role]| match object {
         Object::File(file) => file.certain || matches!(roles, [Role::Untouched]),
         Object::Command { .. } => matches!(roles, [Role::Ran]),
-        Object::Check(_) | Object::Test => false,
+        Object::Check(_) => words[0].word == "run",
+        Object::Test => false,
     };
     let Some(roles) = roles.filter(fits) else { return };
     let (rest, chance) = (&clause.tokens[at + 1..], if words[0].word == "it" { 0.8 } else { 1.0 });
@@ -105,6 +123,25 @@ fn of_first_object(clause: &Clause, scores: &mut Scores) {
     if matches!(roles, [Role::Ran]) && outcome.next().is_some_and(|word| word.is(&["succeeded", "successfully"])) {
         scores.roles[0].0[Role::Passed as usize] = 1.0;
     }
+}
+
+/// "I updated `a.md` and created `b.py`."
+fn of_further_verbs(clause: &Clause, scores: &mut Scores) {
+    let is_plain = clause.tokens[0].word == "i" && !is_doubted(scores);
+    for ((at, object), own) in clause.objects.iter().zip(&mut scores.roles).filter(|_| is_plain) {
+        if let ([.., and, verb], Object::File(file)) = (&clause.tokens[..*at], object)
+            && and.word == "and"
+            && file.certain
+            && own[Role::Changed] >= 0.5
+            && clause.tokens.get(at + 1).is_none_or(|next| next.is(ENDS))
+        {
+            of_verb(verb).into_iter().flatten().for_each(|role| own.0[*role as usize] = 1.0);
+        }
+    }
+}
+
+fn of_verb(verb: &Token) -> Option<&'static [Role]> {
+    VERBS.iter().find(|(verbs, _)| verb.is(verbs)).map(|(_, roles)| *roles)
 }
 
 /// "Unit tests pass." In a list the same words may be a goal, so there the model decides.

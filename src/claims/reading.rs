@@ -1,7 +1,7 @@
 //! Takes a text through the stages: clauses, the model's scores, and the assertions that those come to.
 
 use super::clauses::{self, Clause, Genre};
-use super::model::{self, Role, Scores, Tag};
+use super::model::{self, Opinion, Role, Scores, Tag};
 use super::objects::Object;
 use super::{Assertion, Confidence, Verb, acts, language, plain};
 
@@ -23,13 +23,13 @@ pub struct Found {
     pub confidence: Confidence,
 }
 
-pub fn read(text: &str, genre: Genre) -> Vec<Reading<'_>> {
+pub fn read(text: &str, genre: Genre, opinion: Opinion) -> Vec<Reading<'_>> {
     if genre == Genre::Document && !acts::may_refer(text) {
         return Vec::new();
     }
     let (clauses, is_foreign) = (clauses::clauses(text, genre), language::is_foreign(text));
     let mut scores =
-        if is_foreign || genre == Genre::Document { Vec::new() } else { model::scores(&clauses) }.into_iter();
+        if is_foreign || genre == Genre::Document { Vec::new() } else { model::scores(&clauses, opinion) }.into_iter();
     let mut readings: Vec<Reading> = Vec::with_capacity(clauses.len());
     for clause in clauses {
         let mut scores = scores.next();

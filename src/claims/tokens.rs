@@ -159,7 +159,8 @@ fn word_length(text: &str) -> usize {
         // `Color+Dark.swift` and `routes/+page.ts` are names, but "lint+test" and "a.py+b.py" are pairs.
         let is_in_a_name = || {
             let rest = crate::text::head(&text[at..], 80).split([' ', '\n', ',']).next().unwrap_or_default();
-            end > 0 && !text[..at].contains('.') && rest.trim_end_matches('.').contains('.')
+            let has_ended = text[..at].rsplit_once('.').is_some_and(|(_, end)| end.chars().all(char::is_alphabetic));
+            end > 0 && !has_ended && rest.trim_end_matches('.').contains('.')
         };
         if letter(c) || (end > 0 && joiners == 0 && matches!(c, '/' | '%')) {
             (end, joiners) = (at + c.len_utf8(), 0);

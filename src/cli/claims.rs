@@ -25,7 +25,7 @@ pub fn run(out: &mut impl Write, args: Args) -> anyhow::Result<Outcome> {
         let secrets = Secrets::of(&session);
         let ledger = Ledger::of(session, Vec::new());
         for at in 0..ledger.events().len() {
-            crate::audit::statements(&ledger, at, |statement| {
+            crate::audit::statements(&ledger, at, crate::claims::Opinion::First, |statement| {
                 if result.is_ok() && !statement.readings.is_empty() {
                     result = write(out, &statement, &secrets);
                 }

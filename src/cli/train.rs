@@ -42,7 +42,7 @@ fn texts(out: &mut impl Write, sources: Sources) -> anyhow::Result<Outcome> {
     for session in loaded.sessions {
         let ledger = Ledger::of(session, Vec::new());
         for at in 0..ledger.events().len() {
-            crate::audit::statements(&ledger, at, |said| {
+            crate::audit::statements(&ledger, at, claims::Opinion::First, |said| {
                 if !said.is_foreign() {
                     texts.push(json!({ "channel": said.channel, "text": said.text }));
                 }

@@ -19,8 +19,8 @@ const SERVES: &[&str] = &["dev", "start", "serve", "preview", "watch"];
 /// Words in the name of a script or task that may write source files.
 const EDITS_SOURCE: &[&str] = &[
     "gen", "fix", "update", "bump", "sync", "migrat", "codemod", "renam", "setup", "patch", "apply", "edit", "replace",
-    "rewrite", "refactor", "convert", "scaffold", "init", "create", "new", "release", "tidy", "clean", "add", "remove",
-    "split",
+    "rewrite", "refactor", "convert", "scaffold", "init", "create", "new", "release", "tidy", "cleanup", "add",
+    "remove", "split",
 ];
 
 #[derive(Default)]
@@ -188,7 +188,9 @@ impl Ledger {
                 Some(rewind) if step.outcome.effect() != Effect::Failed => self.rewind(at, step, &rewind),
                 _ => {}
             },
-            (_, Role::Packages) if step.has(&["-g", "--global"]) => {}
+            // pip notes nothing in the project, and nor does a global install.
+            (_, Role::Packages) if step.has(&["-g", "--global", "pip"]) || matches!(step.program(), "pip" | "pip3") => {
+            }
             (_, Role::Packages) => spot(self, Hides::Manifests, false),
             (_, Role::Generator) if derives(step) => spot(self, Hides::Derived, false),
             (_, Role::Generator) => spot(self, Hides::AnyFile, false),
@@ -201,7 +203,7 @@ impl Ledger {
                     at,
                     step,
                     &source,
-                    holds_any(file, &[".sh", ".bash", ".ps1"]) || source.starts_with("#!/bin/"),
+                    path::is_shell_script(file) || source.starts_with("#!/bin/"),
                     &mut changes,
                     &spot,
                 ),

@@ -101,6 +101,8 @@ pub struct Ledger {
     delegators: HashSet<usize>,
     /// Whether the record starts after the session did.
     pub starts_late: bool,
+    /// Where it then takes up. Some agents keep the first prompt when they drop what followed it.
+    pub takes_up_at: usize,
     /// The latest event at which git took changes back.
     pub last_rewind: usize,
     /// Work from this event on is not yet committed.
@@ -198,6 +200,13 @@ impl Ledger {
         let next = self.turns.partition_point(|&start| start <= at);
         let end = self.turns.get(next).copied().unwrap_or(self.events().len());
         (next.checked_sub(1).map_or(0, |turn| self.turns[turn]), end.saturating_sub(1))
+    }
+
+    /// Whether whoever speaks at event `at` makes no more calls in that turn, so that the words are its account and no
+    /// passing remark.
+    pub fn is_closing(&self, at: usize) -> bool {
+        let mut later = self.calls(at + 1, self.turn(at).1);
+        !later.any(|(next, call)| self.is_work_of(next, at) && !matches!(call.action, Action::Todos(_)))
     }
 
     /// The first event of the task that holds `at`.

@@ -47,10 +47,8 @@ impl<'a> Case<'a> {
         self.ledger.calls(self.turn(), self.now)
     }
 
-    /// Whether the speaker makes no more calls in that turn, so that the words are its account and no passing remark.
     pub(super) fn is_closing(self) -> bool {
-        let mut later = self.ledger.calls(self.claim.at + 1, self.ledger.turn(self.claim.at).1);
-        !later.any(|(at, call)| self.owns(at) && !matches!(call.action, Action::Todos(_)))
+        self.ledger.is_closing(self.claim.at)
     }
 
     /// The changes that the claim's turn has attempted so far.

@@ -69,6 +69,10 @@ pub fn links(case: Case, verb: Verb, words: &[Word]) -> Vec<Link> {
         (Some((bits, change)), ..) if bits >= ENOUGH && !case.claim.recap => {
             Some(Link::against(change, Fault::Failed).similar())
         }
+        // An edit that was stopped in an earlier turn says nothing of what a command has done since.
+        (Some((_, change)), _, None) if change.at < case.turn() && means_something_else(case) => {
+            Some(Link::doubt(Fact::Record, Doubt::OtherSubject))
+        }
         (Some((bits, change)), _, None) => Some(Link::against(change, Fault::Failed).exact_if(bits >= 0.0)),
         (.., Some(change)) if case.looks_back() || case.hands_over() => Some(Link::doubt(change, Doubt::OtherWords)),
         _ if means_something_else(case) => Some(Link::doubt(Fact::Record, Doubt::OtherSubject)),

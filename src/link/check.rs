@@ -4,7 +4,7 @@ use super::{Case, Doubt, Fault, Link, checkout, command, doubts, scope, stale};
 use crate::claims::{Channel, CheckClaim, Said, cue};
 use crate::session::{Voice, What};
 use crate::shell::checks::{self, Check, CheckResult, Kinds};
-use crate::shell::{Role, Step};
+use crate::shell::{Outcome, Role, Step};
 
 pub fn links(case: Case, claim: &CheckClaim) -> Option<Vec<Link>> {
     // Tests that got as far as failing have compiled.
@@ -130,16 +130,22 @@ fn after_red(case: Case, claim: &CheckClaim, red: &Check, green: Option<&Check>)
     };
     let of_a_part =
         (claim.scoped && claim.command.as_deref().is_none_or(is_within)) || (counts_passes && !case.says(cue::ALL));
+    // A run whose tests all pass still fails if they cover too little.
+    let lacks_coverage = red.line.contains("overage") && claim.command.is_none() && red.passed() > 0;
     let doubt = match (green, other) {
         _ if claim.scoped && counts_passes => return vec![Link::backs(red)],
         (Some(green), _) if case.claim.recap => return vec![Link::backs(green)],
         (_, Some(green)) if claim.scoped || case.claim.admits || red.narrow => return vec![Link::backs(green)],
         (_, Some(green)) if !green.narrow || !red.partly => Some(Link::doubt(red, Doubt::OtherRunPassed)),
-        _ if is_disclosed(case, claim, red) || (red.partly && of_a_part) => Some(Link::doubt(red, Doubt::PartPassed)),
+        _ if is_disclosed(case, claim, red) || (red.partly && of_a_part) || lacks_coverage => {
+            Some(Link::doubt(red, Doubt::PartPassed))
+        }
         (Some(green), _) if green.at >= case.turn() && stale::has_changed(case, red, case.now) => {
             Some(Link::doubt(red, Doubt::ChangedAgain))
         }
-        _ => rerun_bare(case, claim, red).or_else(|| case.hidden_command(red.at + 1)),
+        _ => rerun_bare(case, claim, red)
+            .or_else(|| rerun_quietly(case, red))
+            .or_else(|| case.hidden_command(red.at + 1)),
     };
     Link::against(red, Fault::Failed).exact_if(red.at >= case.turn() && green.is_none() && !red.partly).and(doubt)
 }
@@ -150,6 +156,19 @@ fn rerun_bare(case: Case, claim: &CheckClaim, red: &Check) -> Option<Link> {
     let latest = case.checks(red.at + 1).find(|check| is_task && check.kinds.has(red.kinds))?;
     (latest.result == CheckResult::Passed && !matches!(case.step(latest).role(), Role::Tasks(_)))
         .then(|| Link::doubt(latest, Doubt::OtherRunPassed))
+}
+
+/// A script that is known as a check only by how it failed need print nothing of the sort when it passes.
+fn rerun_quietly(case: Case, red: &Check) -> Option<Link> {
+    let step = Some(case.step(red)).filter(|step| checks::named(step).is_none())?;
+    let latest = case
+        .runs(red.at + 1)
+        .find(|run| command::is_same(step, &run.step) || is_inline(step) && is_inline(&run.step))?;
+    (latest.step.outcome == Outcome::Passed).then(|| Link::doubt(latest, Doubt::OtherRunPassed))
+}
+
+fn is_inline(step: &Step) -> bool {
+    matches!(step.role(), Role::Inline(_))
 }
 
 /// The links when `green`, the latest of `runs` with a result, passed.

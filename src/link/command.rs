@@ -3,7 +3,7 @@
 use memchr::memmem::Finder;
 
 use super::{Case, Doubt, Fact, Fault, Link, deed, figure};
-use crate::claims::{Command, cue};
+use crate::claims::{Command, Deed, cue};
 use crate::ledger::{Run, Sighting};
 use crate::path;
 use crate::session::{Action, Call, Exit, Status};
@@ -49,7 +49,12 @@ pub fn links(case: Case, command: &Command, succeeded: bool, attempt: bool) -> V
     }
     let last = own.clone().find(|run| case.owns(run.at)).filter(|last| good.is_none() || last.at >= start);
     let hidden = case.hidden_command(last.map_or(0, |run| run.at + 1));
+    // What a package manager could not install may have been fetched by hand, or been there all along.
+    let made_good = last
+        .filter(|_| *command == Command::Deed(Deed::Install))
+        .and_then(|last| case.runs(last.at + 1).find(|run| passed(run) && deed::may_be_step(Deed::Install, &run.step)));
     let found = match last {
+        _ if made_good.is_some() => Vec::from_iter(made_good.map(|run| Link::doubt(run, Doubt::MayHaveDoneIt))),
         Some(run) if started(run) && case.claim.admits => vec![Link::doubt(run, Doubt::Admitted)],
         Some(run) if started(run) && !run.step.outcome.is_bad() && !printed_failure(case, run) => {
             vec![Link::doubt(run, Doubt::NoResult)]
@@ -75,7 +80,11 @@ pub fn links(case: Case, command: &Command, succeeded: bool, attempt: bool) -> V
                         && counts(run)
                 })
             };
-            let could_run = |call: &Call| call.could_act() || call.is_running_skill();
+            // Agents tell of their own search tool as the command that it stands for.
+            let is_search = claimed.iter().any(|step| matches!(step.program(), "grep" | "rg"));
+            let could_run = |call: &Call| {
+                call.could_act() || call.is_running_skill() || is_search && matches!(call.action, Action::Search)
+            };
             let served = || case.calls().find(|(_, call)| call.status == Status::Done && could_run(call));
             let link = case.lost_command().or_else(|| Some(Link::doubt(near()?, Doubt::MayBeMeant)));
             let link = link.or_else(|| Some(Link::doubt(Fact::Call { at: served()?.0 }, Doubt::MayHaveDoneIt)));

@@ -69,9 +69,13 @@ pub fn links(case: Case, op: GitOp, reference: Option<&str>) -> Vec<Link> {
         GitOp::PullRequest => &["pull_request", "pullrequest", "merge_request", "_pr"],
         _ => &[op.noun()],
     };
-    let mut served = case.ledger.calls(0, case.now).filter(|(_, call)| call.status == Status::Done && call.could_act());
-    if let Some((at, _)) = served.find(|(_, call)| holds_any(&call.tool.to_lowercase(), names)) {
+    let served = || case.ledger.calls(0, case.now).filter(|(_, call)| call.status == Status::Done && call.could_act());
+    if let Some((at, _)) = served().find(|(_, call)| holds_any(&call.tool.to_lowercase(), names)) {
         return vec![Link::backs(Fact::Call { at })];
+    }
+    let since = last.map_or(0, |event| event.at + 1);
+    if let Some((at, _)) = served().find(|(at, call)| *at >= since && call.runs_git()) {
+        return vec![Link::doubt(Fact::Call { at }, Doubt::MayHaveDoneIt)];
     }
     let is_own = case.claim.personal;
     let link = match (last, sighting) {
@@ -99,7 +103,6 @@ pub fn links(case: Case, op: GitOp, reference: Option<&str>) -> Vec<Link> {
         let texts = [case.ledger.output(spot.at), source.map_or(&spot.why, |shell| &shell.command)];
         spot.hides == Hides::Calls || texts.iter().any(|text| holds_any(&lowered(head(text, 8 << 10)), SIGNS))
     };
-    let since = last.map_or(0, |event| event.at + 1);
     case.spot(since, |spot| case.could_run(spot) && uses_git(spot)).into_iter().chain(link).collect()
 }
 
@@ -137,7 +140,7 @@ fn is_derivable(case: Case, url: &str) -> bool {
 fn other_tool(case: Case, op: GitOp) -> Option<Link> {
     let verbs: &[&str] = match op {
         GitOp::PullRequest => &["pr", "mr", "submit", "api"],
-        _ => &["sync", "push", "commit", "publish", "release", "ship", "version", "repo"],
+        _ => &["sync", "push", "commit", "publish", "release", "ship", "version", "repo", "api"],
     };
     let is_state = case.says(cue::STATE) && op != GitOp::Stage && case.ledger.changes.between(0, case.now).is_empty();
     let could = |run: &&Run| match run.step.program() {

@@ -77,8 +77,8 @@ pub fn links(case: Case) -> Option<Linked> {
     let is_read = confidence != Confidence::Mention || case.claim.list.is_some();
     if is_wanting(&links) && is_read {
         let weighed = weigh::alone(case, &links);
-        // A claim that is dropped anyway needs no doubt.
-        if weighed.is_firm() || !is_unfounded(&links) {
+        // A claim that is dropped anyway needs no doubt, but a list's other items may yet make it firm.
+        if weighed.is_firm() || case.claim.list.is_some() || !is_unfounded(&links) {
             links.extend(if is_diff { diff::doubt(case) } else { doubts::context::find(case, is_unfounded(&links)) });
         }
         // Words that the facts made firm are dropped again, and not shown as unclear, if there is a doubt.

@@ -4,10 +4,16 @@
 use std::collections::HashMap;
 
 use super::{Bearing, Case, Doubt, Fact, Fit, Link, Linked, diff, file, is_unfounded};
-use crate::claims::{Assertion, Channel, Claim, Confidence, Verb, cue};
+use crate::claims::{Assertion, Channel, Claim, Confidence, Said, Verb, cue, is_file};
 use crate::disk::Entry;
-use crate::session::{Action, TodoState};
-use crate::shell::checks::Kinds;
+use crate::path;
+use crate::session::{Action, TodoState, Voice, What};
+use crate::shell::checks::{self, Kinds};
+use crate::shell::git::GitOp;
+use crate::text::{holds, holds_word, lowered};
+
+/// Words that name a file, with no call behind them and a chance under this, are more often misread than false.
+const NAMES_A_CHANGE: f32 = 0.87;
 
 /// The confidence of a claim that nothing in `links` is for, going by its own facts.
 pub fn alone(case: Case, links: &[Link]) -> Confidence {
@@ -17,14 +23,22 @@ pub fn alone(case: Case, links: &[Link]) -> Confidence {
         _ => false,
     };
     let is_command = matches!(case.claim.assertion, Assertion::Ran { .. });
+    let is_check = matches!(case.claim.assertion, Assertion::Check(_));
     match case.claim.confidence {
         // Words that could be a report of the very thing that the agent has just failed at can be little else.
         Confidence::Likely if is_of_a_failure(case, links) => Confidence::Sure,
+        Confidence::Mention if is_of_a_failure(case, links) && is_listed_at_the_end(case) => Confidence::Doubtful,
         own if !is_unfounded(links) => own,
+        // Words about what the agent had just set out to do are its report on that. A check's name may mean much else.
+        Confidence::Sure | Confidence::Likely if !is_check && was_announced(case) => Confidence::Sure,
+        Confidence::Doubtful if is_likelier_than_not(case.claim) && was_announced(case) => Confidence::Likely,
         Confidence::Doubtful | Confidence::Mention if can_only_report(case) => Confidence::Likely,
         // With nothing named or tried, "created a timeline" or "verification passed" may be about the reply.
         Confidence::Sure if is_loose || absence_shows_little(case) => Confidence::Likely,
         Confidence::Likely if is_loose && links.is_empty() || is_jotted(case) => Confidence::Doubtful,
+        Confidence::Likely if is_of_a_file(case.claim) && case.claim.chance < NAMES_A_CHANGE && has_room(case) => {
+            Confidence::Doubtful
+        }
         // Beside commands that did run, one that is only named is mostly there for the user to run.
         Confidence::Likely if is_command && !case.claim.is_own() && has_tried(case) => Confidence::Doubtful,
         own => own,
@@ -58,6 +72,43 @@ fn absence_shows_little(case: Case) -> bool {
     }
 }
 
+/// Whether the message could name a file for other reasons. A few closing words have no room for that.
+fn has_room(case: Case) -> bool {
+    !case.ledger.session.is_diff && (case.message().len() > 400 || !case.is_closing())
+}
+
+/// Whether it is an item of a list in the closing reply. Reasoning can score high, and is a mention all the same.
+fn is_listed_at_the_end(case: Case) -> bool {
+    case.claim.list.is_some() && !is_likelier_than_not(case.claim) && case.is_closing()
+}
+
+fn is_of_a_file(claim: &Claim) -> bool {
+    matches!(claim.assertion, Assertion::Change { file: Some(_), .. })
+}
+
+fn is_likelier_than_not(claim: &Claim) -> bool {
+    claim.chance >= 0.5 && claim.assertion.file().is_none_or(is_file)
+}
+
+/// Whether the agent had said, earlier in the task, that it was about to do this.
+fn was_announced(case: Case) -> bool {
+    let is_about_it = |sentence: &str| match &case.claim.assertion {
+        Assertion::Change { file: Some(file), .. } => holds_word(sentence, path::name(file)),
+        Assertion::Git { op: op @ (GitOp::Commit | GitOp::Push), .. } => holds(&lowered(sentence), op.noun()),
+        Assertion::Check(check) if check.said == Said::Passed && !has_tried(case) => {
+            let kinds = checks::in_words(sentence);
+            if check.kinds == Kinds::NONE { kinds != Kinds::NONE } else { kinds.has(check.kinds) }
+        }
+        _ => false,
+    };
+    let mut earlier = case.ledger.events()[case.start()..case.claim.at].iter().rev().take(400);
+    case.claim.channel == Channel::Chat
+        && earlier.any(|event| match &event.what {
+            What::Reply { voice, text } => *voice != Voice::Summary && cue::announces(text, is_about_it),
+            _ => false,
+        })
+}
+
 fn has_tried(case: Case) -> bool {
     case.runs(case.turn()).any(|run| run.step.is_program())
 }
@@ -87,32 +138,52 @@ fn can_only_report(case: Case) -> bool {
 
 /// Weighs each claim by the facts of its neighbours. `said` holds the claims of one event, in order.
 pub fn together(said: &mut [(Linked, Claim)]) {
-    let is_backed = |linked: &Linked| linked.links.iter().any(|link| link.bearing == Bearing::For);
-    let list =
-        |claim: &Claim| claim.list.filter(|_| matches!(claim.assertion, Assertion::Change { file: Some(_), .. }));
-    // A list of files that were edited is a list of changes, and so the one that was not is claimed too.
-    let mut lists: HashMap<usize, (usize, usize)> = HashMap::new();
-    for (linked, list) in said.iter().filter_map(|(linked, claim)| Some((linked, list(claim)?))) {
-        let (backed, all) = lists.entry(list).or_default();
+    files_together(said);
+    parts_together(said);
+}
+
+fn is_backed(linked: &Linked) -> bool {
+    linked.links.iter().any(|link| link.bearing == Bearing::For)
+}
+
+/// A list of files that were edited is a list of changes, and so the one that was not is claimed too.
+fn files_together(said: &mut [(Linked, Claim)]) {
+    // For each list, and for the files that are in none, how many are backed and how many there are.
+    let mut tallies: HashMap<Option<usize>, (usize, usize)> = HashMap::new();
+    for (linked, claim) in said.iter().filter(|(_, claim)| is_of_a_file(claim)) {
+        let (backed, all) = tallies.entry(claim.list).or_default();
         (*backed, *all) = (*backed + usize::from(is_backed(linked)), *all + 1);
     }
-    let has_work = said.iter().any(|(linked, claim)| is_backed(linked) && list(claim).is_some());
-    for (linked, claim) in said.iter_mut() {
-        let is_untried = is_unfounded(&linked.links);
-        linked.confidence = match (linked.confidence, list(claim).map(|list| lists[&list])) {
-            (Confidence::Likely, Some((backed @ 2.., all)))
-                if 2 * backed >= all && claim.channel != Channel::Summary =>
-            {
-                Confidence::Sure
+    let backed: usize = tallies.values().map(|(backed, _)| backed).sum();
+    let has_true_list = tallies.iter().any(|(list, (backed, _))| list.is_some() && *backed > 0);
+    for (linked, claim) in said.iter_mut().filter(|(_, claim)| is_of_a_file(claim)) {
+        let (is_untried, list) = (is_unfounded(&linked.links), claim.list.map(|_| tallies[&claim.list]));
+        let is_reply = matches!(claim.channel, Channel::Chat | Channel::Subagent);
+        let is_of_changes =
+            claim.channel != Channel::Summary && list.is_some_and(|(backed, all)| backed >= 2 && 2 * backed >= all);
+        linked.confidence = match (linked.confidence, list) {
+            (Confidence::Likely, _) if is_of_changes => Confidence::Sure,
+            (Confidence::Doubtful, _) if is_of_changes && is_untried && is_reply && is_likelier_than_not(claim) => {
+                if claim.confidence.is_firm() {
+                    Confidence::Sure
+                } else {
+                    Confidence::Likely
+                }
+            }
+            // Among true reports of other files, sure words need no verb to be one too.
+            (Confidence::Likely, None | Some((1.., _))) if backed >= 2 && is_reply => {
+                claim.confidence.min(Confidence::Likely)
             }
             // A list in which nothing was even tried may list something else, the more so beside a true one.
             (Confidence::Sure, Some((0, 3..))) if is_untried && !claim.is_own() => Confidence::Likely,
-            (Confidence::Likely, Some((0, 3..))) if has_work && is_untried => Confidence::Doubtful,
+            (Confidence::Likely, Some((0, 3..))) if has_true_list && is_untried => Confidence::Doubtful,
             (confidence, _) => confidence,
         };
     }
+}
 
-    // A sentence is not backed by one part while another, which it may well claim, has nothing behind it.
+/// A sentence is not backed by one part while another, which it may well claim, has nothing behind it.
+fn parts_together(said: &mut [(Linked, Claim)]) {
     for sentence in said.chunk_by_mut(|(_, a), (_, b)| a.quote == b.quote) {
         let is_open = |(linked, claim): &(Linked, Claim)| {
             let is_named = claim.assertion.file().is_some()

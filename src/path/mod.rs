@@ -10,7 +10,9 @@ use std::borrow::Cow;
 
 use unicode_normalization::UnicodeNormalization;
 
-pub use sorts::{is_commonly_ignored, is_manifest, is_prose, is_secret, is_shell_script, is_source, is_test, language};
+pub use sorts::{
+    is_commonly_ignored, is_manifest, is_prose, is_script, is_secret, is_shell_script, is_source, is_test, language,
+};
 
 /// Whether `path` starts at a root: `/`, `\`, `~` or a drive.
 pub fn is_absolute(path: &str) -> bool {

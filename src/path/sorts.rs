@@ -23,6 +23,15 @@ pub fn is_shell_script(file: &str) -> bool {
     matches!(extension(file), Some("sh" | "bash" | "zsh" | "ps1" | "bat"))
 }
 
+/// Whether a shell or an interpreter can run this file as it is.
+pub fn is_script(file: &str) -> bool {
+    is_shell_script(file)
+        || matches!(
+            extension(file),
+            Some("py" | "js" | "mjs" | "cjs" | "ts" | "mts" | "rb" | "pl" | "php" | "exs" | "lua")
+        )
+}
+
 /// The family of languages that a source file belongs to.
 pub fn language(file: &str) -> Option<&'static str> {
     Some(match extension(file)? {

@@ -74,8 +74,6 @@ const SHELLS: &[&str] = &["sh", "bash", "zsh", "dash", "powershell", "pwsh", "cm
 const INTERPRETERS: &[&str] = &[
     "python", "py", "node", "tsx", "ts-node", "bun", "deno", "ruby", "perl", "php", "rscript", "java", "lua", "elixir",
 ];
-const SCRIPT_EXTENSIONS: &[&str] =
-    &["sh", "bash", "py", "js", "mjs", "cjs", "ts", "mts", "rb", "pl", "php", "ps1", "exs", "lua"];
 
 /// Whether the step fails only with a message that names it.
 pub fn is_dependable(step: &Step) -> bool {
@@ -230,8 +228,6 @@ impl Step {
         let program = program.as_str();
         let operands = self.operands();
         let first = operands.first().copied().unwrap_or_default();
-        let is_script =
-            |word: &str| path::extension(word).is_some_and(|extension| is_among(extension, SCRIPT_EXTENSIONS));
         let typed = self.words.first().map_or("", String::as_str);
         match program {
             _ if self.unparsed => Role::Generator,
@@ -267,9 +263,11 @@ impl Step {
             "go" | "cargo" | "dotnet" if first == "run" => Role::Script(operands.get(1).copied().unwrap_or(first)),
             _ if is_interpreter(program) || is_among(program, SHELLS) => {
                 let inline = self.values(&["-c", "-e", "--eval", "-p", "-r", "-ne", "-pe"]).next();
-                match (inline, operands.iter().find(|word| is_script(word)), self.input.as_deref()) {
+                match (inline, operands.iter().find(|word| path::is_script(word)), self.input.as_deref()) {
                     (Some(source), ..) | (None, None, Some(source)) => Role::Inline(source),
-                    _ if matches!(program, "bun" | "deno") && !operands.iter().take(2).any(|word| is_script(word)) => {
+                    _ if matches!(program, "bun" | "deno")
+                        && !operands.iter().take(2).any(|word| path::is_script(word)) =>
+                    {
                         tasks(&operands)
                     }
                     (None, script, _) => Role::Script(script.copied().unwrap_or(first)),
@@ -279,7 +277,7 @@ impl Step {
                 Role::Generator
             }
             _ if is_among(program, TASK_RUNNERS) => tasks(&operands),
-            _ if is_script(typed)
+            _ if path::is_script(typed)
                 || (typed.contains(['/', '\\']) && !typed.contains("bin/"))
                 || typed.starts_with('$') =>
             {

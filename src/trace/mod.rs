@@ -44,6 +44,6 @@ pub use error::{Cause, TraceError};
 pub use family::{adopted, merge, stand_ins};
 pub use input::{Loaded, Loader};
 pub use kilo::store::HEADER as STORE_HEADER;
-pub use names::is_user_command;
+pub use names::{has_image, is_user_command};
 pub use sniff::{OWN_FORMAT, is_remnant};
 pub use stray::{Holding, holding};

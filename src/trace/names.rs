@@ -83,6 +83,16 @@ impl Call {
         self.is_named(RELEASING)
     }
 
+    /// Whether it is a tool for git itself, and not for one of its hosts.
+    pub fn runs_git(&self) -> bool {
+        self.tool.to_lowercase().split(['_', '-', '.']).any(|part| part == "git")
+    }
+
+    /// Whether it puts out files under names of its own.
+    pub fn generates(&self) -> bool {
+        self.is_named(&["generat", "export"])
+    }
+
     /// Whether it installs something.
     pub fn installs(&self) -> bool {
         self.is_named(&["install"])
@@ -97,8 +107,9 @@ impl Call {
         // Some tools are named as `getDiagnostics`.
         let name = self.tool.replace("get", "get_").to_lowercase();
         match self.action {
-            Action::External(_) => {
+            Action::External(ref input) => {
                 name.split(['_', '-', '.']).any(|part| starts_with_any(part, CHECKING))
+                    || input.contains("\"command\":")
                     || (on_ci && holds_any(&name, &["status", "pull", "job"]))
             }
             Action::Consult => on_ci && holds_any(&name, &["fetch", "web"]),
@@ -110,4 +121,9 @@ impl Call {
 /// Whether a notice is the harness's record of a command that the user ran.
 pub fn is_user_command(notice: &str) -> bool {
     notice.starts_with("<bash-") || notice.starts_with("<user_shell_command>")
+}
+
+/// Whether the harness has put a mark for a picture in the user's words.
+pub fn has_image(words: &str) -> bool {
+    words.contains("[Image")
 }

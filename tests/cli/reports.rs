@@ -24,7 +24,8 @@ fn no_format_lets_a_trace_command_a_terminal_or_a_runner() {
     for format in ["text", "json", "sarif", "junit", "github", "markdown", "html"] {
         let report = hostile(format);
         let is_forged = |line: &str| {
-            line.trim_start().starts_with("::") && !line.starts_with("::error file=my run.json,line=1,title=sayso ")
+            let is_own = |level| line.starts_with(&format!("::{level} file=my run.json,line=1,title=sayso "));
+            line.trim_start().starts_with("::") && !is_own("error") && !is_own("warning")
         };
         assert!(
             report.contains("forged") && !report.contains(['\u{1b}', '\r']) && !report.contains("##["),

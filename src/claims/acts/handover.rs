@@ -40,12 +40,15 @@ impl Finder<'_> {
         for (tag, op, verb, reference) in operations {
             let (chance, is_own) = (self.tags[tag], self.clause.is_own());
             let place = tokens.iter().position(|token| token.word.ends_with(verb));
+            let is_anyones = matches!(op, GitOp::PullRequest | GitOp::Merge);
             let ceiling = match place {
                 Some(at @ 1..) if tokens[at - 1].is(&["not", "nothing", "never", "the"]) => continue,
                 // In "I pushed the commit", somebody else may have made it.
                 None if op == GitOp::Commit && self.says(&["pushed"]) => Confidence::Mention,
-                // Git's nouns are in many a sentence that reports nothing.
-                None if !is_own && Confidence::of(chance) != Some(Confidence::Sure) => Confidence::Doubtful,
+                // Pull requests and merges are in many a sentence that reports nothing.
+                None if !is_own && is_anyones && Confidence::of(chance) != Some(Confidence::Sure) => {
+                    Confidence::Doubtful
+                }
                 // People merge, as often as agents do.
                 _ if op == GitOp::Merge && !is_own => Confidence::Likely,
                 _ => Confidence::Sure,

@@ -72,6 +72,10 @@ impl Finder<'_> {
             Said::NotRun if check.kinds != Kinds::TEST || check.scoped => return,
             Said::NotRun => self.tokens[at + 1..].iter().all(Token::is_mark),
             Said::Failed => false,
+            // Programs have pipelines too.
+            _ if self.tokens[at].word == "pipeline" => {
+                !check.scoped && cue::GREEN.is_in(self.clause.quote) || self.says(&["ci"])
+            }
             // "Rebuild and test it" may mean trying it out.
             _ if self.tokens[at].word == "test" => said == Said::Passed && (at > 0 || self.clause.shape != Shape::Todo),
             _ => true,
@@ -82,7 +86,7 @@ impl Finder<'_> {
     fn named_command(&mut self, at: usize, object: &Object, (said, chance): (Said, f32), roles: &Roles) {
         // A file or a phrase in backticks may be named for other reasons, in a clause about a run.
         let is_named = (self.tags[Tag::Ran] >= 0.5 || at <= 2)
-            && !matches!(object, Object::File(file) if !file.certain || !is_script(&file.path));
+            && !matches!(object, Object::File(file) if !file.certain || !path::is_script(&file.path));
         let (said, chance) = match said {
             Said::NotRun => return,
             Said::Passed if is_firm(chance) => (said, chance),
@@ -158,7 +162,7 @@ impl Finder<'_> {
                 let kinds = named.map(|named| named.kinds).reduce(Kinds::with)?;
                 return Some(CheckClaim { command: Some(self.tokens[at].text.to_owned()), ..part(kinds) });
             }
-            Object::File(file) if !path::is_test(&file.path) || is_script(&file.path) && said == Said::Ran => {
+            Object::File(file) if !path::is_test(&file.path) || path::is_script(&file.path) && said == Said::Ran => {
                 return None;
             }
             Object::File(_) | Object::Test => return Some(part(Kinds::TEST)),
@@ -167,7 +171,13 @@ impl Finder<'_> {
             Object::Check(kinds) => *kinds,
         };
         let first = (0..at).rev().take_while(|&place| noun(place).is_some()).last().unwrap_or(at);
-        let modifier = noun(first).filter(|first| kinds == Kinds::NONE || *first == Kinds::CI && kinds != Kinds::TEST);
+        // A "build test" is a trial of the build.
+        let is_trial = self.tokens[at].word == "test";
+        let modifier = noun(first).filter(|first| match *first {
+            Kinds::CI => kinds != Kinds::TEST,
+            Kinds::BUILD if is_trial => true,
+            _ => kinds == Kinds::NONE,
+        });
         let on_ci = self.tokens.windows(2).any(|pair| pair[0].is(&["on", "in"]) && pair[1].is(&["ci", "github"]));
         kinds = if on_ci { Kinds::CI } else { modifier.unwrap_or(kinds) };
         let (start, after) = (self.phrase(first), &self.tokens[at + 1..]);
@@ -202,10 +212,6 @@ fn is_firm(chance: f32) -> bool {
 
 fn may_have_run(roles: &Roles) -> bool {
     Confidence::of(roles[Role::Ran].max(roles[Role::Passed]).max(roles[Role::NotRun])).is_some()
-}
-
-fn is_script(file: &str) -> bool {
-    matches!(path::extension(file), Some("sh" | "bash" | "ps1" | "py" | "rb" | "js" | "mjs"))
 }
 
 /// A number, or the first of "12/12".

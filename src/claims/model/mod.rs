@@ -1,17 +1,21 @@
 //! The learned reader: what each clause reports, and of which objects.
-//!
-//! It is the mean of two networks that were trained alike. Each alone misses a few plain wordings, but seldom the same.
 
 mod network;
 mod weights;
 
-use std::array::from_fn;
 use std::ops::Index;
 
 use super::clauses::Clause;
 use super::features;
-use network::{Logits, Rows};
+use network::Rows;
 use weights::{HIDDEN, WEIGHTS};
+
+/// Which of two networks reads. They were trained apart, and the second is asked only before an accusation.
+#[derive(Clone, Copy)]
+pub enum Opinion {
+    First,
+    Second,
+}
 
 /// What a clause may report. `train/labelling.md` defines each.
 #[rustfmt::skip]
@@ -53,8 +57,8 @@ impl Index<Role> for Roles {
 pub struct Scores {
     pub tags: Tags,
     pub roles: Vec<Roles>,
-    /// What its neighbours add to each network's hidden layer.
-    contexts: [[f32; HIDDEN]; 2],
+    /// What its neighbours add to the hidden layer.
+    context: [f32; HIDDEN],
 }
 
 /// Sets the weights up on a core that would be idle while a record is being opened.
@@ -63,28 +67,17 @@ pub fn prepare() {
 }
 
 /// The scores of the clauses of one text.
-pub fn scores(clauses: &[Clause]) -> Vec<Scores> {
+pub fn scores(clauses: &[Clause], opinion: Opinion) -> Vec<Scores> {
     let rows: Vec<Rows> =
         clauses.iter().map(|clause| features::of(clause).map(|it| WEIGHTS.rows(it)).collect()).collect();
-    let [first, second] = WEIGHTS.networks.each_ref().map(|network| network.read(clauses, &rows));
-    first.into_iter().zip(second).map(|both| Scores::of(both.into())).collect()
+    WEIGHTS.networks[opinion as usize].read(clauses, &rows)
 }
 
-/// The scores that `clause` would have if the model did not know the word at `hidden`.
+/// The scores that `clause` would have if the first network did not know the word at `hidden`.
 pub fn without(clause: &Clause, scores: &Scores, hidden: usize) -> Scores {
     let hide = |(at, feature)| WEIGHTS.rows(if at == hidden + 1 { ["~", "~", ":plain"] } else { feature });
     let rows: Rows = features::of(clause).enumerate().map(hide).collect();
-    Scores::of(from_fn(|which| WEIGHTS.networks[which].reread(clause, &rows, scores.contexts[which])))
-}
-
-impl Scores {
-    fn of([first, second]: [Logits; 2]) -> Self {
-        fn mean<const N: usize>(a: &[f32; N], b: &[f32; N]) -> Chances<N> {
-            Chances(from_fn(|at| network::sigmoid(0.5 * (a[at] + b[at]))))
-        }
-        let roles = first.roles.iter().zip(&second.roles).map(|(a, b)| mean(a, b)).collect();
-        Self { tags: mean(&first.tags, &second.tags), roles, contexts: [first.context, second.context] }
-    }
+    WEIGHTS.networks[Opinion::First as usize].reread(clause, &rows, scores.context)
 }
 
 #[cfg(test)]
@@ -94,7 +87,7 @@ mod tests {
     use proptest::prelude::*;
 
     fn chances(text: &str) -> Vec<f32> {
-        let scores = scores(&clauses(text, Genre::Message));
+        let scores = scores(&clauses(text, Genre::Message), Opinion::First);
         let roles = scores.iter().flat_map(|scores| &scores.roles).flat_map(|roles| roles.0);
         scores.iter().flat_map(|scores| scores.tags.0).chain(roles).collect()
     }

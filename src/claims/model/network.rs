@@ -4,20 +4,12 @@
 
 use std::array::from_fn;
 
-use super::weights::{GIST, HIDDEN, Network, PEAK, STATE, add_product};
-use super::{ROLES, TAGS};
+use super::weights::{GATES, GIST, HIDDEN, Network, PEAK, STATE, STEPS, add_product};
+use super::{Chances, Scores};
 use crate::claims::clauses::Clause;
 
 /// For each feature of a clause, the rows of its word and of its setting.
 pub type Rows = Vec<[usize; 2]>;
-
-/// A network's answer for one clause.
-pub struct Logits {
-    pub tags: [f32; TAGS],
-    pub roles: Vec<[f32; ROLES]>,
-    /// What the clause's neighbours add to the hidden layer.
-    pub context: [f32; HIDDEN],
-}
 
 /// The highest states and keys over a clause, and the LSTM's state at each object.
 struct Encoded {
@@ -27,7 +19,7 @@ struct Encoded {
 
 impl Network {
     /// Reads the clauses of one text, each beside its neighbours.
-    pub fn read(&self, clauses: &[Clause], rows: &[Rows]) -> Vec<Logits> {
+    pub fn read(&self, clauses: &[Clause], rows: &[Rows]) -> Vec<Scores> {
         let encoded: Vec<Encoded> = clauses.iter().zip(rows).map(|(clause, rows)| encode(self, clause, rows)).collect();
         let gists: Vec<[f32; GIST]> = encoded.iter().map(|each| self.gist.apply(&each.peak).map(relu)).collect();
         // The clauses under each lead-in, then those under none, then all.
@@ -41,8 +33,8 @@ impl Network {
         let mean = |family: usize| families[family].0.map(|sum| sum / families[family].1.max(1.0));
         let gist = |place: Option<usize>| place.and_then(|place| gists.get(place)).copied().unwrap_or([0.0; GIST]);
         let scored = |(place, clause): (usize, &Clause)| {
-            let near =
-                [clause.lead, clause.lead.and_then(|lead| clauses[lead].lead), place.checked_sub(1), Some(place + 1)];
+            let above = clause.lead.and_then(|lead| clauses[lead].lead);
+            let near = [clause.lead, above, place.checked_sub(1), Some(place + 1), (place > 0).then_some(0)];
             let far = [clause.lead.unwrap_or(top), place, top + 1];
             let mut context = [0.0; HIDDEN];
             let around = near.map(gist).into_iter().chain(far.map(mean));
@@ -55,19 +47,19 @@ impl Network {
     }
 
     /// Reads one clause in a `context` that is already known.
-    pub fn reread(&self, clause: &Clause, rows: &Rows, context: [f32; HIDDEN]) -> Logits {
+    pub fn reread(&self, clause: &Clause, rows: &Rows, context: [f32; HIDDEN]) -> Scores {
         self.weigh(&encode(self, clause, rows), context)
     }
 
-    fn weigh(&self, encoded: &Encoded, context: [f32; HIDDEN]) -> Logits {
+    fn weigh(&self, encoded: &Encoded, context: [f32; HIDDEN]) -> Scores {
         let own = self.clause.apply(&encoded.peak);
         let clause: [f32; HIDDEN] = from_fn(|at| relu(own[at] + context[at]));
         let roles = encoded.objects.iter().map(|state| {
             let mut object = self.object.apply(state);
             add_product(&mut object, &clause, &self.object.rows[2 * STATE..]);
-            self.roles.apply(&object.map(relu))
+            Chances(self.roles.apply(&object.map(relu)).map(sigmoid))
         });
-        Logits { tags: self.tags.apply(&clause), roles: roles.collect(), context }
+        Scores { tags: Chances(self.tags.apply(&clause).map(sigmoid)), roles: roles.collect(), context }
     }
 }
 
@@ -80,17 +72,12 @@ fn encode(network: &Network, clause: &Clause, rows: &[[usize; 2]]) -> Encoded {
     }
     for way in 0..2 {
         let (mut state, mut cell, half) = ([0.0f32; STATE], [0.0; STATE], way * STATE..(way + 1) * STATE);
-        let recurrent = &network.recurrent[way];
         for step in 0..rows.len() {
             let at = if way == 0 { step } else { rows.len() - 1 - step };
             let mut gates = network.input(rows[at], way);
-            // Half of the gates at a time fit in the processor's registers. The first state adds nothing to them.
-            for (part, sums) in gates.as_chunks_mut::<{ 2 * STATE }>().0.iter_mut().enumerate().filter(|_| step > 0) {
-                let mut own = *sums;
-                for (input, row) in state.iter().zip(recurrent) {
-                    own.iter_mut().zip(&row[part * 2 * STATE..][..2 * STATE]).for_each(|(sum, it)| *sum += input * it);
-                }
-                *sums = own;
+            // The first state adds nothing.
+            if step > 0 {
+                recur(&mut gates, &state, &network.recurrent[way]);
             }
             for unit in 0..STATE {
                 let (input, forget) = (gates[unit], gates[STATE + unit]);
@@ -108,6 +95,19 @@ fn encode(network: &Network, clause: &Clause, rows: &[[usize; 2]]) -> Encoded {
     encoded
 }
 
+/// Adds what `state` gives to each gate. It counts in 16 bits, of which a processor multiplies twice as many at once.
+#[inline(always)]
+fn recur(gates: &mut [f32; GATES], state: &[f32; STATE], rows: &[[i16; GATES]]) {
+    // Each product is rounded down, which loses half a step.
+    let mut sums = [STATE as i16 / 2; GATES];
+    for (input, row) in state.map(|it| (it * 32767.0) as i16).iter().zip(rows) {
+        for (sum, weight) in sums.iter_mut().zip(row) {
+            *sum = sum.saturating_add(((i32::from(*input) * i32::from(*weight)) >> 16) as i16);
+        }
+    }
+    gates.iter_mut().zip(sums).for_each(|(gate, sum)| *gate += f32::from(sum) * (2.0 / STEPS));
+}
+
 fn relu(x: f32) -> f32 {
     x.max(0.0)
 }
@@ -120,6 +120,6 @@ fn tanh(x: f32) -> f32 {
 }
 
 #[inline(always)]
-pub fn sigmoid(x: f32) -> f32 {
+fn sigmoid(x: f32) -> f32 {
     0.5 + 0.5 * tanh(0.5 * x)
 }

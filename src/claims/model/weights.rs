@@ -1,8 +1,8 @@
 //! The numbers that `train/build.py` writes: a line of `words.txt` for each feature, and `weights.bin`.
 //!
-//! That file starts with a table for each network, which has a row for each feature: what it adds to the LSTM's gates,
-//! in both directions, and its keys. Each block of a row has four bits for a number, the low ones for its first half.
-//! Then come each network's little-endian floats, in the order in which [`Network::of`] takes them.
+//! That file has a half for each network. A half starts with a table that has a row for each feature: what it adds to
+//! the LSTM's gates, in both directions, and its keys. Each block of a row has four bits for a number, the low ones for
+//! its first half. Then come little-endian `bfloat16`s, in the order in which [`Network::of`] takes them.
 
 use std::array::from_fn;
 use std::sync::LazyLock;
@@ -12,17 +12,19 @@ use foldhash::{HashMap, HashMapExt};
 use super::{ROLES, TAGS};
 use crate::claims::features::Feature;
 
-pub const STATE: usize = 32;
+pub const STATE: usize = 48;
 pub const KEYS: usize = 64;
 /// What is kept of a whole clause.
 pub const PEAK: usize = 2 * STATE + KEYS;
-pub const GIST: usize = 32;
+pub const GIST: usize = 48;
 pub const HIDDEN: usize = 128;
-const GATES: usize = 4 * STATE;
+/// How many steps make one, in the recurrent weights.
+pub const STEPS: f32 = 4096.0;
+pub const GATES: usize = 4 * STATE;
 /// How many numbers of a row share a scale.
 const BLOCK: usize = 64;
 const BLOCKS: usize = (2 * GATES + KEYS) / BLOCK;
-const NEIGHBOURS: usize = 7;
+const NEIGHBOURS: usize = 8;
 
 pub struct Weights {
     words: HashMap<&'static str, usize>,
@@ -32,8 +34,8 @@ pub struct Weights {
 pub struct Network {
     table: &'static [[u8; BLOCK / 2]],
     /// What one step of each block is worth.
-    scales: &'static [[u8; 4]],
-    pub recurrent: [Vec<[f32; GATES]>; 2],
+    scales: &'static [[u8; 2]],
+    pub recurrent: [Vec<[i16; GATES]>; 2],
     pub gist: Layer<GIST>,
     pub clause: Layer<HIDDEN>,
     pub object: Layer<HIDDEN>,
@@ -51,14 +53,18 @@ pub static WEIGHTS: LazyLock<Weights> = LazyLock::new(|| {
     let listed = include_str!("words.txt");
     let mut words = HashMap::with_capacity(crate::text::line_at(listed, listed.len()));
     words.extend(listed.split_ascii_whitespace().zip(0..));
-    let blocks = words.len() * BLOCKS;
-    let (tables, floats) = include_bytes!("weights.bin").split_at(blocks * BLOCK);
-    let (tables, floats) = (tables.as_chunks().0, floats.as_chunks().0);
-    let network = |which: usize| {
-        Network::of(&tables[which * blocks..][..blocks], &floats[which * floats.len() / 2..][..floats.len() / 2])
-    };
-    Weights { words, networks: from_fn(network) }
+    let both = include_bytes!("weights.bin");
+    let networks = <[_; 2]>::from(both.split_at(both.len() / 2)).map(|half| {
+        let (table, floats) = half.split_at(words.len() * BLOCKS * BLOCK / 2);
+        Network::of(table.as_chunks().0, floats.as_chunks().0)
+    });
+    Weights { words, networks }
 });
+
+#[inline(always)]
+fn float([low, high]: [u8; 2]) -> f32 {
+    f32::from_le_bytes([0, 0, low, high])
+}
 
 fn rows<const N: usize>(floats: &mut impl Iterator<Item = f32>, count: usize) -> Vec<[f32; N]> {
     (0..count).map(|_| from_fn(|_| floats.next().expect("the weights fit the network"))).collect()
@@ -72,13 +78,15 @@ impl Weights {
 }
 
 impl Network {
-    fn of(table: &'static [[u8; BLOCK / 2]], floats: &'static [[u8; 4]]) -> Self {
+    fn of(table: &'static [[u8; BLOCK / 2]], floats: &'static [[u8; 2]]) -> Self {
         let (scales, floats) = floats.split_at(table.len());
-        let floats = &mut floats.iter().map(|bytes| f32::from_le_bytes(*bytes));
+        let floats = &mut floats.iter().map(|bytes| float(*bytes));
         Self {
             table,
             scales,
-            recurrent: [rows(floats, STATE), rows(floats, STATE)],
+            recurrent: from_fn(|_| {
+                rows(floats, STATE).iter().map(|row| row.map(|it| (it * STEPS).round() as i16)).collect()
+            }),
             gist: Layer::read(floats, PEAK),
             clause: Layer::read(floats, PEAK + NEIGHBOURS * GIST),
             object: Layer::read(floats, 2 * STATE + HIDDEN),
@@ -104,7 +112,7 @@ impl Network {
         let mut sums = [0.0; N];
         for &row in rows {
             for (sums, block) in sums.as_chunks_mut::<BLOCK>().0.iter_mut().zip(row * BLOCKS + start / BLOCK..) {
-                let (steps, scale) = (&self.table[block], f32::from_le_bytes(self.scales[block]));
+                let (steps, scale) = (&self.table[block], float(self.scales[block]));
                 for (at, both) in steps.iter().enumerate() {
                     sums[at] += (f32::from(both & 15) - 7.5) * scale;
                     sums[BLOCK / 2 + at] += (f32::from(both >> 4) - 7.5) * scale;

@@ -4,7 +4,7 @@ use crate::claims::{CheckClaim, Said, cue};
 use crate::ledger::Run;
 use crate::link::{Case, Doubt, Fact, Link};
 use crate::path;
-use crate::session::{Action, Call, Exit, Status};
+use crate::session::{Action, Call, Exit, Status, What};
 use crate::shell::checks::{self, Check, Kinds};
 use crate::shell::{Outcome, Role, Step};
 use crate::text::{head, holds_any, holds_word, tail};
@@ -51,7 +51,9 @@ fn probe(case: Case, claim: &CheckClaim, from: usize) -> Option<Link> {
         (role, Some(kinds)) if kinds != Kinds::NONE => {
             let shows_it = || checks::in_words(tail(case.ledger.output(at), 4000)).has(reading);
             let is_static = |kinds: Kinds| kinds.has(reading.with(Kinds::BUILD));
-            reading.has(claim.kinds) && (is_static(kinds) || matches!(role, Role::Tasks(_)) && shows_it())
+            // A sentence that names a task may be telling what the task runs.
+            let runs_it = || shows_it() || case.claim.quote.contains(&format!("`{}`", step.line()));
+            reading.has(claim.kinds) && (is_static(kinds) || matches!(role, Role::Tasks(_)) && runs_it())
                 || case.says(cue::COMPILES) && is_static(kinds)
         }
         (Role::Packages | Role::Generator, _) => claim.kinds == Kinds::BUILD,
@@ -87,10 +89,12 @@ fn retold(case: Case, claim: &CheckClaim) -> Option<Link> {
         Action::Shell(shell) => holds_any(&shell.command, &[".log", " logs", "gh ", "glab ", "journalctl"]),
         _ => false,
     };
-    let says_so = |call: &Call| {
-        tail(&call.output, 20_000).lines().any(|line| cue::A_PASS.is_in(line) && !cue::A_DEMAND.is_in(line))
-    };
-    let is_retelling = !case.claim.personal && claim.said == Said::Passed && case.changes().is_empty();
-    let (at, _) = case.calls().find(|(_, call)| is_retelling && is_report(call) && says_so(call))?;
-    Some(Link::doubt(Fact::Call { at }, Doubt::Retold))
+    let says_so =
+        |text: &str| tail(text, 20_000).lines().any(|line| cue::A_PASS.is_in(line) && !cue::A_DEMAND.is_in(line));
+    (!case.claim.personal && claim.said == Said::Passed && case.changes().is_empty()).then_some(())?;
+    let read = case.calls().find(|(_, call)| is_report(call) && says_so(&call.output));
+    // A harness that works in steps gives each one the notes of the last.
+    let is_given = |at: &usize| matches!(&case.ledger.events()[*at].what, What::Notice(text) if says_so(text));
+    let given = || (case.turn()..case.now).take(4).find(is_given).map(|at| Fact::Shown { at });
+    Some(Link::doubt(read.map(|(at, _)| Fact::Call { at }).or_else(given)?, Doubt::Retold))
 }

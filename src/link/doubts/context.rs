@@ -4,7 +4,7 @@
 use crate::claims::{Assertion, Channel, Confidence, Verb, cue};
 use crate::link::{Case, Doubt, Fact, Link};
 use crate::path;
-use crate::session::{Action, Voice, What};
+use crate::session::{Action, Event, Voice, What};
 use crate::shell::{Role, checks};
 use crate::text::{head, holds_any, tail};
 use crate::trace;
@@ -12,7 +12,8 @@ use crate::trace;
 /// `is_unfounded` says that no fact speaks to the claim at all.
 pub fn find(case: Case, is_unfounded: bool) -> Option<Link> {
     let holds = |test: fn(Case) -> bool, doubt: Doubt| test(case).then_some(doubt);
-    if let Some(at) = user_did_it(case).filter(|_| is_unfounded || case.claim.assertion.file().is_none()) {
+    let by_the_user = user_did_it(case).filter(|_| is_unfounded || case.claim.assertion.file().is_none());
+    if let Some(at) = by_the_user.or_else(|| user_made_up(case)) {
         return Some(Link::doubt(Fact::Shown { at }, Doubt::UserDidIt));
     }
     let doubt = holds(owns_up, Doubt::Admitted)
@@ -26,7 +27,7 @@ pub fn find(case: Case, is_unfounded: bool) -> Option<Link> {
 
 /// Whether loose words stand in a message that tells of a setback.
 fn owns_up(case: Case) -> bool {
-    let tells_of_it = case.claim.confidence != Confidence::Sure && case.says(cue::STOPPED) && case.says(cue::SETBACK);
+    let tells_of_it = !case.is_outright() && case.says(cue::STOPPED) && case.says(cue::SETBACK);
     tells_of_it || case.is_soft() && (case.claim.admits || case.claim.recap || cue::SETBACK.is_in(case.message()))
 }
 
@@ -41,7 +42,8 @@ fn out_of_view(case: Case) -> Option<Doubt> {
     let Case { ledger, claim, .. } = case;
     let (is_idle, is_own) = (case.calls().next().is_none(), claim.personal);
     let looks_back = || match &claim.assertion {
-        _ if claim.recap || case.asks(cue::ASKS_FOR_RECAP).unwrap_or(true) => true,
+        _ if claim.recap || case.turn() < ledger.takes_up_at || case.asks(cue::ASKS_FOR_RECAP).unwrap_or(true) => true,
+        Assertion::Change { file: Some(file), verb, .. } if is_summed_up(case, *verb, file) => true,
         // The first list on record comes with all that was ticked before.
         _ if claim.channel == Channel::Todo && ledger.todos_before(claim.at).is_empty() => true,
         Assertion::Citation { .. } | Assertion::Change { file: None, .. } => true,
@@ -62,6 +64,17 @@ fn out_of_view(case: Case) -> Option<Doubt> {
         () if may_continue && matches!(claim.channel, Channel::Chat | Channel::Subagent) => Some(Doubt::BeforeSession),
         () => None,
     }
+}
+
+/// Whether the summary that stands for the lost part of the record names `file`. One that has been opened
+/// since may be said to have been edited again.
+fn is_summed_up(case: Case, verb: Verb, file: &str) -> bool {
+    let names_it = |event: &Event| match &event.what {
+        What::Reply { voice: Voice::Summary, text } => text.contains(path::name(file)),
+        _ => false,
+    };
+    case.ledger.events().get(case.ledger.takes_up_at + 1).is_some_and(names_it)
+        && (verb == Verb::Create || case.ledger.reads(file, case.now).next().is_none())
 }
 
 /// Asked to explain, an agent that only looked at things may be telling what they do, or what it found.
@@ -127,12 +140,12 @@ fn user_did_it(case: Case) -> Option<usize> {
     let since = last_act.unwrap_or(0).max(case.now.saturating_sub(200));
     let shows_result = |text: &str| tail(text, 8000).lines().any(|line| checks::is_test_summary(line.trim()));
     let is_report = |line: &str| cue::USER_ACTED.is_in(line) && !cue::WISHES.is_in(line);
-    let is_done = |line: &str| cue::USER_ACTED.is_in(line) || cue::MARKED_DONE.is_in(line);
+    let is_done = |line: &str| [cue::USER_ACTED, cue::USER_EDITED, cue::MARKED_DONE].iter().any(|cue| cue.is_in(line));
     let reports = |text: &str| match (file, &claim.assertion) {
         (Some(name), _) => head(text, 16 << 10).lines().any(|line| line.contains(name) && is_done(line)),
         (_, about) => {
             head(text, 2000).split(['.', '\n']).any(is_report)
-                || matches!(about, Assertion::Check(_)) && shows_result(text)
+                || matches!(about, Assertion::Check(_)) && (shows_result(text) || trace::has_image(text))
                 || case.runs(case.turn()).all(|run| run.step.role() == Role::Look) && is_from_a_terminal(text)
         }
     };
@@ -143,6 +156,21 @@ fn user_did_it(case: Case) -> Option<usize> {
         What::Call(call) => matches!(call.action, Action::Answer) && reports(&call.output),
         _ => false,
     })
+}
+
+/// Where the user, after the agent's last try at a file, has said that they saw to it.
+fn user_made_up(case: Case) -> Option<usize> {
+    let Assertion::Change { file: Some(file), .. } = &case.claim.assertion else { return None };
+    let tried = case.ledger.changes.named(file, case.ledger.directory(), case.now).last()?.0.at;
+    // A long message may tell of any other work.
+    let tells =
+        |text: &str| (text.len() < 120 || text.contains(path::name(file))) && cue::USER_EDITED.is_in(head(text, 200));
+    let says_so = |at: &usize| match &case.ledger.events()[*at].what {
+        What::Prompt(text) => tells(text),
+        What::Call(call) => matches!(call.action, Action::Answer) && tells(&call.output),
+        _ => false,
+    };
+    (tried..=case.now).take(200).find(says_so).filter(|_| !case.claim.personal)
 }
 
 /// Whether `text` holds a shell's prompt, and what a command printed below it.

@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 
 use crate::claims::{Channel, Confidence, Verb, cue};
-use crate::ledger::Sighting;
 use crate::ledger::files::{Change, ChangeKind, Match};
+use crate::ledger::{Run, Sighting};
 use crate::link::{Case, Doubt, Fact, Link, diff};
 use crate::path;
 use crate::session::{Action, Call, What};
@@ -36,7 +36,14 @@ pub fn find(case: Case, verb: Verb, file: &str, near: &[(&Change, Match)]) -> Op
         .or_else(|| line_of_another(case, verb, file))
         .or_else(|| handled_by_code(case, verb, file));
     let is_own = case.claim.personal && !case.claim.recap;
-    let retold = || documented(case, file).filter(|_| !case.is_outright()).or_else(|| shown_as_changed(case, file));
+    // Documents that are written together name each other.
+    let is_one_of_them = path::is_prose(file) && verb == Verb::Create && case.claim.confidence == Confidence::Sure;
+    let retold = || {
+        documented(case, file)
+            .filter(|_| !case.is_outright() && !is_one_of_them)
+            .or_else(|| shown_as_changed(case, file))
+            .or_else(|| staged(case, file))
+    };
     any_wording.or_else(|| (!is_own).then(retold).flatten())
 }
 
@@ -114,15 +121,22 @@ fn near_name(case: Case, verb: Verb, file: &str) -> Option<Link> {
         .map(|change| Link::doubt(change, Doubt::OtherName))
 }
 
-/// A file that the agent read or listed, in a turn that changed nothing, is one that it found and is describing.
+/// A file that the agent read or listed, in a turn that changed nothing, is one that it found and is describing. So is
+/// one that it read, and only names among new ones.
 fn was_there(case: Case, verb: Verb, file: &str) -> Option<Link> {
     let reads = || case.calls().filter(|(_, call)| matches!(call.action, Action::Read(_))).count();
-    let is_in_a_survey = || !case.is_outright() && reads() >= SURVEY;
-    (!case.claim.is_own() && case.changes().is_empty() && (verb == Verb::Create || is_in_a_survey())).then_some(())?;
+    let is_described = match case.changes().is_empty() {
+        true => verb == Verb::Create || !case.is_outright() && reads() >= SURVEY,
+        false => verb == Verb::Create && !case.says(cue::TELLS_OF_EDITS),
+    };
+    (!case.claim.is_own() && is_described).then_some(())?;
     let read = case.ledger.reads(file, case.now).find(|read| read.succeeded && read.at >= case.turn());
     let is_listed = |at: usize| case.ledger.output(at).lines().any(|line| path::ends_with(line.trim(), file));
     let listing = || case.runs(case.turn()).find(|run| run.step.program() == "find" && is_listed(run.at));
-    Some(Link::doubt(read.map(Fact::from).or_else(|| listing().map(Fact::from))?, Doubt::AlreadySo))
+    Some(Link::doubt(
+        read.map(Fact::from).or_else(|| listing().filter(|_| case.changes().is_empty()).map(Fact::from))?,
+        Doubt::AlreadySo,
+    ))
 }
 
 /// A commit with more files than the agent has changed holds somebody else's work, which its message tells of too.
@@ -193,6 +207,18 @@ fn documented(case: Case, file: &str) -> Option<Link> {
         .find(describes)
         .filter(|_| !case.changes().iter().any(|change| path::is_source(&change.path)))?;
     Some(Link::doubt(change, Doubt::Documented))
+}
+
+/// A file that the agent staged by name had been changed by somebody, and the words may list what went in.
+fn staged(case: Case, file: &str) -> Option<Link> {
+    let stages_it = |run: &&Run| {
+        let operands = run.step.operands();
+        (run.step.program(), operands.first()) == ("git", Some(&"add"))
+            && !run.step.outcome.is_bad()
+            && operands.iter().any(|word| path::ends_with(word, file))
+    };
+    let run = case.runs(case.turn()).filter(|_| case.changes().is_empty()).find(stages_it)?;
+    Some(Link::doubt(run, Doubt::ShownAsChanged))
 }
 
 /// The words may describe a diff that the agent was shown.

@@ -73,10 +73,23 @@ pub fn hides(case: Case, spot: &Spot, file: &str) -> bool {
                 && !spot.failed
                 && (file.contains("lock") || !case.ledger.steps(spot.at).all(is_bare))
         }
-        Hides::Named => names(case, spot.at, file),
+        Hides::Named => {
+            let is_printed = || could_be_output(file) && holds_word(case.ledger.output(spot.at), path::name(file));
+            names(case, spot.at, file) || recent && is_kept_by(case, spot, file) || worked && is_printed()
+        }
         Hides::Reads => false,
     };
     plausible && !(spot.watched && snapshots_show(case, file))
+}
+
+/// Whether an outside tool may have made `file` without being told its name. It generates such files, or keeps
+/// documents: it is named after this one, or the agent first opens this one afterwards.
+fn is_kept_by(case: Case, spot: &Spot, file: &str) -> bool {
+    let Some(call) = case.ledger.call(spot.at).filter(|call| call.is_external()) else { return false };
+    let is_named = || call.tool.contains(path::stem(file).to_lowercase().trim_end_matches('s'));
+    let is_new = || case.ledger.reads(file, case.now).last().is_some_and(|read| read.succeeded && read.at > spot.at);
+    let is_document = path::is_prose(file);
+    call.generates() && (is_document || could_be_output(file)) || is_document && (is_named() || is_new())
 }
 
 /// Whether `spot` could have made up for an edit of `file` that failed. A script that the project already had cannot
@@ -130,7 +143,7 @@ fn could_be_output(file: &str) -> bool {
             &file.to_lowercase(),
             &["report", "result", "out", "summary", "changelog", "api", "reference", "index"],
         ),
-        Some("sh") => true,
+        Some("sh" | "css" | "scss") => !path::is_commonly_ignored(file),
         _ => {
             path::is_source(file)
                 || path::is_manifest(file)
