@@ -35,9 +35,9 @@ pub fn settle(clause: &Clause, scores: &mut Scores) {
         && !says(&[".", "!"])
         && !clause.block.0.trim().contains('\n');
     let is_quoted = matches!(clause.shape, Shape::Quotation | Shape::Item(Some(false)));
-    // What "had been" done was done before the agent came to it.
-    let is_prior =
-        tokens.windows(2).any(|pair| pair[0].word == "had" && pair[1].word == "been") && says(&["before", "already"]);
+    // What "had been" done to the subject was done before the agent came to it.
+    let after_subject = clause.objects.first().filter(|(at, _)| *at == 0).and_then(|_| tokens.get(1..3));
+    let is_prior = after_subject.is_some_and(|pair| pair[0].word == "had" && pair[1].word == "been");
     if supposes && !says(&["have"]) || is_prior || asks || is_markup || is_quoted {
         scores.tags.0[..Tag::Failed as usize].fill(0.0);
         return scores.roles.iter_mut().for_each(|roles| roles.0.fill(0.0));
