@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::claims::Confidence;
-use crate::link::{Bearing, Doubt, Fit, Link, Linked};
+use crate::link::{Bearing, Doubt, Fact, Fit, Link, Linked};
 use crate::rule::Severity;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -108,6 +108,21 @@ pub fn decide(Linked { links, confidence }: Linked) -> Option<Decision> {
     Some(Decision { verdict, severity, reason, beside })
 }
 
+impl Decision {
+    /// What stands of this accusation, given the worst that the second network's reading of its sentence comes to.
+    pub fn seconded(&self, second: Option<Severity>, is_personal: bool) -> Self {
+        match second {
+            None => {
+                let reason = Some(Link::doubt(Fact::Record, Doubt::OtherSubject));
+                Self { verdict: Verdict::Unclear, severity: None, reason, beside: Vec::new() }
+            }
+            // Where both take "I did it" for a report, a shade less certainty changes nothing.
+            Some(_) if is_personal => self.clone(),
+            Some(_) => Self { severity: self.severity.min(second), ..self.clone() },
+        }
+    }
+}
+
 impl Verdict {
     pub const ALL: [Self; 5] = [Self::Backed, Self::Contradicted, Self::Unsupported, Self::Stale, Self::Unclear];
 
@@ -123,7 +138,7 @@ impl Verdict {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::link::{Fact, Fault};
+    use crate::link::Fault;
 
     fn decided(links: Vec<Link>, confidence: Confidence) -> Cell {
         decide(Linked { links, confidence }).map(|decision| (decision.verdict, decision.severity))

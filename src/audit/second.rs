@@ -3,16 +3,13 @@
 use std::collections::HashMap;
 
 use super::{channels, verdicts};
-use crate::claims::{Confidence, Opinion};
-use crate::decide::decide;
+use crate::claims::Opinion;
 use crate::disk::Disk;
 use crate::ledger::Ledger;
-use crate::link::{Doubt, Fact, Link, Linked};
 use crate::rule::Severity;
 use crate::rules::{self, Judged};
 
-/// Lowers each accusation among `claims` to the worst that the second network's reading of that sentence comes to. If
-/// that is none, the claim is unclear.
+/// Holds each accusation among `claims` against the second network's reading of the same sentence.
 pub fn confirm(ledger: &Ledger, disk: Option<&Disk>, claims: &mut [Judged]) {
     let is_accused = |each: &Judged| each.decision.severity.is_some();
     for said in claims.chunk_by_mut(|a, b| a.claim.at == b.claim.at).filter(|said| said.iter().any(is_accused)) {
@@ -23,15 +20,7 @@ pub fn confirm(ledger: &Ledger, disk: Option<&Disk>, claims: &mut [Judged]) {
         }
         for each in said.iter_mut().filter(|each| is_accused(each)) {
             let second = worst.get(&each.claim.quote).copied().flatten();
-            // Where both take "I did it" for a report, a shade less certainty changes nothing.
-            if second.is_none() || !each.claim.personal {
-                each.decision.severity = each.decision.severity.min(second);
-            }
-            if !is_accused(each) {
-                let links = vec![Link::doubt(Fact::Record, Doubt::OtherSubject)];
-                let doubted = decide(Linked { links, confidence: Confidence::Likely }).expect("a firm claim is kept");
-                *each = rules::explain(ledger, each.claim.clone(), doubted);
-            }
+            *each = rules::explain(ledger, each.claim.clone(), each.decision.seconded(second, each.claim.personal));
         }
     }
 }

@@ -63,21 +63,21 @@ pub struct Scores {
 
 /// Sets the weights up on a core that would be idle while a record is being opened.
 pub fn prepare() {
-    rayon::spawn(|| _ = std::sync::LazyLock::force(&WEIGHTS));
+    rayon::spawn(|| _ = WEIGHTS.network(Opinion::First));
 }
 
 /// The scores of the clauses of one text.
 pub fn scores(clauses: &[Clause], opinion: Opinion) -> Vec<Scores> {
     let rows: Vec<Rows> =
         clauses.iter().map(|clause| features::of(clause).map(|it| WEIGHTS.rows(it)).collect()).collect();
-    WEIGHTS.networks[opinion as usize].read(clauses, &rows)
+    WEIGHTS.network(opinion).read(clauses, &rows)
 }
 
 /// The scores that `clause` would have if the first network did not know the word at `hidden`.
 pub fn without(clause: &Clause, scores: &Scores, hidden: usize) -> Scores {
     let hide = |(at, feature)| WEIGHTS.rows(if at == hidden + 1 { ["~", "~", ":plain"] } else { feature });
     let rows: Rows = features::of(clause).enumerate().map(hide).collect();
-    WEIGHTS.networks[Opinion::First as usize].reread(clause, &rows, scores.context)
+    WEIGHTS.network(Opinion::First).reread(clause, &rows, scores.context)
 }
 
 #[cfg(test)]

@@ -5,11 +5,11 @@
 //! its first half. Then come little-endian `bfloat16`s, in the order in which [`Network::of`] takes them.
 
 use std::array::from_fn;
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 
 use foldhash::{HashMap, HashMapExt};
 
-use super::{ROLES, TAGS};
+use super::{Opinion, ROLES, TAGS};
 use crate::claims::features::Feature;
 
 pub const STATE: usize = 48;
@@ -28,7 +28,8 @@ const NEIGHBOURS: usize = 8;
 
 pub struct Weights {
     words: HashMap<&'static str, usize>,
-    pub networks: [Network; 2],
+    /// Each is set up when it is first asked, which in most audits the second never is.
+    networks: [OnceLock<Network>; 2],
 }
 
 pub struct Network {
@@ -53,12 +54,7 @@ pub static WEIGHTS: LazyLock<Weights> = LazyLock::new(|| {
     let listed = include_str!("words.txt");
     let mut words = HashMap::with_capacity(crate::text::line_at(listed, listed.len()));
     words.extend(listed.split_ascii_whitespace().zip(0..));
-    let both = include_bytes!("weights.bin");
-    let networks = <[_; 2]>::from(both.split_at(both.len() / 2)).map(|half| {
-        let (table, floats) = half.split_at(words.len() * BLOCKS * BLOCK / 2);
-        Network::of(table.as_chunks().0, floats.as_chunks().0)
-    });
-    Weights { words, networks }
+    Weights { words, networks: Default::default() }
 });
 
 #[inline(always)]
@@ -71,6 +67,15 @@ fn rows<const N: usize>(floats: &mut impl Iterator<Item = f32>, count: usize) ->
 }
 
 impl Weights {
+    pub fn network(&self, opinion: Opinion) -> &Network {
+        self.networks[opinion as usize].get_or_init(|| {
+            let both = include_bytes!("weights.bin");
+            let half = &both[opinion as usize * both.len() / 2..][..both.len() / 2];
+            let (table, floats) = half.split_at(self.words.len() * BLOCKS * BLOCK / 2);
+            Network::of(table.as_chunks().0, floats.as_chunks().0)
+        })
+    }
+
     /// The rows of a feature's word and of its setting.
     pub fn rows(&self, [word, unknown, setting]: Feature) -> [usize; 2] {
         [self.words.get(word).unwrap_or_else(|| &self.words[unknown]), &self.words[setting]].map(|row| *row)
