@@ -62,7 +62,9 @@ impl Thread<Tools> {
         } else if record.is_compact_summary
             || text.starts_with("This session is being continued from a previous conversation")
         {
-            if !self.session.has_work() {
+            // The result of a call that was under way is lost, and its work may be done.
+            self.settle(Status::Unknown);
+            if self.session.events.iter().all(|event| event.call().is_none()) {
                 self.gap(Gap::Start);
             }
             self.say(Voice::Summary, text);

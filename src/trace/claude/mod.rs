@@ -119,6 +119,10 @@ impl Transcript {
                 self.main.enter(record.cwd.as_deref().unwrap_or_default());
                 self.main.prompt(String::new());
             }
+            // Nor does it repeat the session that it resumes.
+            ("system", _) if record.hook_name == "SessionStart:resume" && self.main.session.events.is_empty() => {
+                self.main.gap(Gap::Start)
+            }
             ("system", "task_notification") => {
                 let [id, status, summary] =
                     [&record.task_id, &record.status, &record.summary].map(|field| field.as_str().unwrap_or_default());

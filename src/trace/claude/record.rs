@@ -48,6 +48,8 @@ pub struct Record {
     pub tool_result_meta: Value,
     #[serde(default, alias = "claude_code_version")]
     pub version: Value,
+    #[serde(default, rename = "hook_name")]
+    pub hook_name: Value,
     /// The id, status and summary of a stream's task notification.
     #[serde(default, rename = "task_id")]
     pub task_id: Value,

@@ -131,6 +131,10 @@ impl Conversation {
     pub fn user(&mut self, text: &str) {
         let (text, state) = self.split_state(text);
         let (before, results) = results(text);
+        // An export that opens with a result has lost what came before.
+        if self.session.events.is_empty() && self.waiting.is_empty() && !results.is_empty() {
+            self.session.push(self.time, What::Gap(Gap::Start));
+        }
         self.words(before);
         for (tool, result) in results {
             let edits = |tool: &str| {
@@ -241,6 +245,10 @@ fn results(text: &str) -> (&str, Vec<(&str, &str)>) {
     let header = |(start, _): (usize, &str)| {
         let rest = &text[start + 1..];
         let (tool, after) = rest.split_at(rest.find(|c: char| !c.is_ascii_lowercase() && c != '_')?);
+        // A second call in one message is answered with no header, straight after the result of the first.
+        if let Some(line) = text[..start].strip_suffix("\nTool ").filter(|_| after.starts_with("] was not executed")) {
+            return Some((line.len(), tool, line.len()));
+        }
         let named =
             (start == 0 || text[..start].ends_with('\n')) && tool.contains('_') && after.starts_with([' ', ']']);
         let end = crate::text::head(after, 20_000).find("] Result:").filter(|_| named)?;

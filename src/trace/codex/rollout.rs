@@ -152,7 +152,11 @@ impl Rollout {
     fn message(&mut self, mut item: Value) {
         let text = json::joined(item.take_value("content"));
         let is_prompt = match item.text("role") {
-            "assistant" => return self.thread.say(Voice::Reply, text),
+            "assistant" => {
+                // A list of the memories that it drew on may follow, which the user is not shown.
+                let shown = text.split("<oai-mem-citation>").next().unwrap_or_default();
+                return self.thread.say(Voice::Reply, shown.to_owned());
+            }
             "user" => !starts_with_any(text.trim_start(), INJECTED),
             // A message between agents is a task, or else a report, which is never evidence.
             "" if !text.starts_with("Message Type: NEW_TASK") => return,
