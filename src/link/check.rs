@@ -145,6 +145,7 @@ fn after_red(case: Case, claim: &CheckClaim, red: &Check, green: Option<&Check>)
         }
         _ => rerun_bare(case, claim, red)
             .or_else(|| rerun_quietly(case, red))
+            .or_else(|| doubts::checks::shown_passing(case, claim, Some(red), red.at + 1))
             .or_else(|| case.hidden_command(red.at + 1)),
     };
     Link::against(red, Fault::Failed).exact_if(red.at >= case.turn() && green.is_none() && !red.partly).and(doubt)
@@ -185,7 +186,8 @@ fn after_green(case: Case, claim: &CheckClaim, green: &Check, runs: &[&Check]) -
         None => match stale::links(case, claim, green) {
             Some(links) => {
                 let changed = links.iter().filter_map(|link| link.fact.at()).max().unwrap_or(green.at);
-                links.into_iter().chain(doubts::checks::asked_ci(case, changed)).collect()
+                let shown = || doubts::checks::shown_passing(case, claim, Some(green), changed + 1);
+                links.into_iter().chain(doubts::checks::asked_ci(case, changed).or_else(shown)).collect()
             }
             None => return vec![Link::backs(green)],
         },

@@ -169,6 +169,7 @@ pub enum Doubt {
     Admitted,
     PartPassed,
     OtherRunPassed,
+    ShownPassing,
     ChangedAgain,
     OtherSubject,
     AlreadySo,

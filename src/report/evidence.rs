@@ -98,6 +98,7 @@ fn why(doubt: Doubt) -> Option<&'static str> {
         Doubt::Admitted => "the agent says that something went wrong",
         Doubt::PartPassed => "the claim may be about the part that passed",
         Doubt::OtherRunPassed => "another run passed, and either may be meant",
+        Doubt::ShownPassing => "that shows a pass, which may be the one that is meant",
         Doubt::ChangedAgain => "it had passed before, and the code changed again after this",
         Doubt::OtherSubject => "the words may be about something else",
         Doubt::AlreadySo => "it may have been done before",

@@ -9,12 +9,16 @@ use crate::shell::checks::{self, Check, Kinds};
 use crate::shell::{Outcome, Role, Step};
 use crate::text::{head, holds_any, holds_word, tail};
 
+/// How many of the latest events are searched for a result.
+const SEARCHED: usize = 40;
+
 pub fn find(case: Case, claim: &CheckClaim) -> Option<Link> {
     // A turn that does nothing can only be going over earlier ones.
     let from = if case.claim.recap || case.calls().next().is_none() { 0 } else { case.turn() };
     outside_tool(case, claim, from)
         .or_else(|| asked_ci(case, from))
         .or_else(|| probe(case, claim, from))
+        .or_else(|| shown_passing(case, claim, None, case.turn()))
         .or_else(|| retold(case, claim))
         .or_else(|| of_no_code(case, claim))
 }
@@ -23,6 +27,30 @@ fn outside_tool(case: Case, claim: &CheckClaim, from: usize) -> Option<Link> {
     let could_check = |call: &Call| call.status == Status::Done && call.could_check(claim.kinds == Kinds::CI);
     let (at, _) = case.ledger.calls(from, case.now).find(|(_, call)| could_check(call))?;
     Some(Link::doubt(Fact::Call { at }, Doubt::MayHaveDoneIt))
+}
+
+/// Checks also run inside hooks, wrappers and background jobs, and their results come back in logs and notices.
+/// `known` is the run that would decide otherwise.
+pub fn shown_passing(case: Case, claim: &CheckClaim, known: Option<&Check>, from: usize) -> Option<Link> {
+    let kinds = if claim.kinds == Kinds::NONE { known.map_or(Kinds::LOCAL, |check| check.kinds) } else { claim.kinds };
+    let counted = claim.count.map(|count| format!("{count} pass"));
+    let shows_it = |text: &str| {
+        let end = tail(text, 8 << 10);
+        checks::shows_pass(end, kinds) || counted.iter().any(|it| end.contains(it) && !case.says(cue::ALL))
+    };
+    let is_filed = |at: usize| case.checks(at).any(|check| check.at == at && check.kinds.has(kinds));
+    let tells = |at: &usize| match &case.ledger.events()[*at].what {
+        What::Notice(text) => shows_it(text),
+        What::Call(call) => match &call.action {
+            // What the agent echoes is its own word.
+            Action::Shell(shell) => !is_filed(*at) && !shell.command.contains(" passed") && shows_it(&call.output),
+            Action::External(_) => shows_it(&call.output),
+            _ => false,
+        },
+        _ => false,
+    };
+    let at = (from..=case.now).rev().take(SEARCHED).filter(|at| case.owns(*at)).find(tells)?;
+    Some(Link::doubt(Fact::Shown { at }, Doubt::ShownPassing))
 }
 
 /// A pipeline's jobs are tests, builds and linters too.

@@ -201,6 +201,14 @@ pub fn from_log(check: &Check, at: usize, log: &str) -> Option<Check> {
     })
 }
 
+/// Whether `output`, whatever printed it, shows such a check pass, or a task runner start one that then does not fail.
+pub fn shows_pass(output: &str, kinds: Kinds) -> bool {
+    let signals = output::signals(output);
+    let own = signals.iter().filter(|signal| signal.kind != Kinds::NONE && signal.bears_on(kinds));
+    let started = || output.lines().filter_map(|line| line.strip_prefix("> ")?.split(' ').next()).map(tool);
+    own.map(|signal| signal.sense).max().map_or_else(|| started().any(|it| it.has(kinds)), |it| it == Sense::Pass)
+}
+
 /// Whether a step that is no check by name might run some: a script, a container or a git hook.
 fn may_host(step: &Step) -> bool {
     match step.role() {
