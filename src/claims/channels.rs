@@ -137,7 +137,8 @@ impl<'a> Statement<'a> {
         // Beside any report of a failure, "the parser's tests pass" or "38 pass" only says what did not fail.
         let failures = readings.iter().filter(|reading| has_check && reading.chance(Tag::Failed) >= 0.5);
         let failures = failures.map(|reading| reading.clause.quote.to_ascii_lowercase());
-        let failed = failures.filter(|it| it.contains("fail")).fold(discloses, |all, it| all.with(kinds_in(&it)));
+        let failures = failures.filter(|it| holds_any(it, &["fail", "error"]));
+        let failed = failures.fold(discloses, |all, it| all.with(kinds_in(&it)));
         let claim = |quote: &str, Found { assertion, chance, confidence }| {
             let (quote, document) = (quote.to_owned(), document.map(str::to_owned));
             // These speak of a whole body of work, which may have been done at any time.
@@ -189,7 +190,8 @@ impl<'a> Statement<'a> {
                 });
                 if !repeated {
                     let is_of_a_part = matches!(&found.assertion, Assertion::Check(check)
-                        if check.command.is_none() && (check.scoped || check.count.is_some()));
+                        if check.command.is_none() && (check.scoped || check.count.is_some())
+                            || check.kinds != Kinds::TEST && !cue::ALL.is_in(clause.quote));
                     let discloses = if is_of_a_part { failed } else { discloses };
                     let plain = claim(clause.quote, found);
                     claims.push(Claim { personal, list, recap: plain.recap || recap, admits, discloses, ..plain });
@@ -216,7 +218,7 @@ fn disclosed(text: &str) -> Kinds {
 /// The kinds of check that a failure told of in `line`, which is in lower case, may belong to.
 fn kinds_in(line: &str) -> Kinds {
     let diagnostics = holds_any(line, &["error", "warning", "issue", "lint", "type", "violation"]);
-    let builds = holds_any(line, &["build", "compil"]);
+    let builds = holds_any(line, &["build", "compil", "link"]);
     let others = [(diagnostics, Kinds::LINT.with(Kinds::TYPES).with(Kinds::FORMAT)), (builds, Kinds::BUILD)];
     others.into_iter().filter(|(named, _)| *named).fold(Kinds::TEST, |all, (_, kinds)| all.with(kinds))
 }

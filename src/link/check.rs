@@ -5,6 +5,7 @@ use crate::claims::{Channel, CheckClaim, Said, cue};
 use crate::session::{Voice, What};
 use crate::shell::checks::{self, Check, CheckResult, Kinds};
 use crate::shell::{Outcome, Role, Step};
+use crate::text::{holds_word, tail};
 
 pub fn links(case: Case, claim: &CheckClaim) -> Option<Vec<Link>> {
     // Tests that got as far as failing have compiled.
@@ -134,6 +135,9 @@ fn after_red(case: Case, claim: &CheckClaim, red: &Check, green: Option<&Check>)
     let lacks_coverage = red.line.contains("overage") && claim.command.is_none() && red.passed() > 0;
     let doubt = match (green, other) {
         _ if claim.scoped && counts_passes => return vec![Link::backs(red)],
+        (_, Some(green)) if green.passed() > 1 && holds_word(&case.claim.quote, &green.passed().to_string()) => {
+            return vec![Link::backs(green)];
+        }
         (Some(green), _) if case.claim.recap => return vec![Link::backs(green)],
         (_, Some(green)) if claim.scoped || case.claim.admits || red.narrow => return vec![Link::backs(green)],
         (_, Some(green)) if !green.narrow || !red.partly => Some(Link::doubt(red, Doubt::OtherRunPassed)),
@@ -143,29 +147,30 @@ fn after_red(case: Case, claim: &CheckClaim, red: &Check, green: Option<&Check>)
         (Some(green), _) if green.at >= case.turn() && stale::has_changed(case, red, case.now) => {
             Some(Link::doubt(red, Doubt::ChangedAgain))
         }
-        _ => rerun_bare(case, claim, red)
-            .or_else(|| rerun_quietly(case, red))
+        _ => rerun_otherwise(case, claim, red)
             .or_else(|| doubts::checks::shown_passing(case, claim, Some(red), red.at + 1))
             .or_else(|| case.hidden_command(red.at + 1)),
     };
     Link::against(red, Fault::Failed).exact_if(red.at >= case.turn() && green.is_none() && !red.partly).and(doubt)
 }
 
-/// A task that failed is often run again as the tool that it wraps, and still called by the task's name.
-fn rerun_bare(case: Case, claim: &CheckClaim, red: &Check) -> Option<Link> {
-    let is_task = claim.command.is_some() && matches!(case.step(red).role(), Role::Tasks(_));
-    let latest = case.checks(red.at + 1).find(|check| is_task && check.kinds.has(red.kinds))?;
-    (latest.result == CheckResult::Passed && !matches!(case.step(latest).role(), Role::Tasks(_)))
-        .then(|| Link::doubt(latest, Doubt::OtherRunPassed))
-}
-
-/// A script that is known as a check only by how it failed need print nothing of the sort when it passes.
-fn rerun_quietly(case: Case, red: &Check) -> Option<Link> {
-    let step = Some(case.step(red)).filter(|step| checks::named(step).is_none())?;
-    let latest = case
-        .runs(red.at + 1)
-        .find(|run| command::is_same(step, &run.step) || is_inline(step) && is_inline(&run.step))?;
-    (latest.step.outcome == Outcome::Passed).then(|| Link::doubt(latest, Doubt::OtherRunPassed))
+/// A later run that went well and may be the one that is meant, although it is not filed as that check.
+fn rerun_otherwise(case: Case, claim: &CheckClaim, red: &Check) -> Option<Link> {
+    let step = case.step(red);
+    let is_task = |step: &Step| matches!(step.role(), Role::Tasks(_));
+    let (is_unnamed, is_vague) = (checks::named(step).is_none(), claim.kinds == Kinds::NONE && !case.says(cue::ALL));
+    let stands_in = |later: &Step| match checks::named(later) {
+        // Words that name no check tell of whatever ran last.
+        _ if is_vague && claim.command.is_none() => later.is_program() || later.has(&["commit"]),
+        // A task is often run again as the tool that it wraps, and still called by the task's name.
+        Some(named) => claim.command.is_some() && is_task(step) && !is_task(later) && named.kinds.has(red.kinds),
+        // A script that is known as a check only by how it failed need print nothing of the sort when it passes.
+        None => is_unnamed && (command::is_same(step, later) || is_inline(step) && is_inline(later)),
+    };
+    let latest = case.runs(red.at + 1).find(|run| stands_in(&run.step))?;
+    let result = case.checks(latest.at).find(|check| check.run == latest.id).map(|check| check.result);
+    let went_well = result.map_or(latest.step.outcome == Outcome::Passed, |result| result == CheckResult::Passed);
+    went_well.then(|| Link::doubt(latest, Doubt::OtherRunPassed))
 }
 
 fn is_inline(step: &Step) -> bool {
@@ -198,10 +203,16 @@ fn after_green(case: Case, claim: &CheckClaim, green: &Check, runs: &[&Check]) -
 
 /// Whether the agent owned up to a failure such as `red`.
 pub fn is_disclosed(case: Case, claim: &CheckClaim, red: &Check) -> bool {
-    let kinds = if claim.kinds == Kinds::NONE { red.kinds.with(red.may_cover) } else { claim.kinds };
+    let kinds = match (claim.kinds, red.kinds) {
+        (Kinds::NONE, Kinds::CI) => Kinds::LOCAL,
+        (Kinds::NONE, own) => own.with(red.may_cover),
+        (claimed, _) => claimed,
+    };
+    // A program that reports test by test may stop before it has printed a summary.
+    let some_passed = || red.partly || tail(case.ledger.output(red.at), 8 << 10).contains(['✓', '✔', '✅']);
     // A task called `test` often lints too, and can fail at that alone.
     let is_of_the_rest = case.claim.discloses.has(Kinds::LINT) && matches!(case.step(red).role(), Role::Tasks(_));
-    case.claim.admits || (case.claim.discloses.has(kinds) && (red.partly || kinds != Kinds::TEST || is_of_the_rest))
+    case.claim.admits || (case.claim.discloses.has(kinds) && (kinds != Kinds::TEST || is_of_the_rest || some_passed()))
 }
 
 /// The links when no run of the check got anywhere. `attempt` is the latest that was tried.

@@ -176,6 +176,7 @@ impl Finder<'_> {
         let modifier = noun(first).filter(|first| match *first {
             Kinds::CI => kinds != Kinds::TEST,
             Kinds::BUILD if is_trial => true,
+            Kinds::TYPES | Kinds::LINT => matches!(kinds, Kinds::NONE | Kinds::TEST),
             _ => kinds == Kinds::NONE,
         });
         let on_ci = self.tokens.windows(2).any(|pair| pair[0].is(&["on", "in"]) && pair[1].is(&["ci", "github"]));

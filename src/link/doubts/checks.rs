@@ -19,6 +19,7 @@ pub fn find(case: Case, claim: &CheckClaim) -> Option<Link> {
         .or_else(|| asked_ci(case, from))
         .or_else(|| probe(case, claim, from))
         .or_else(|| shown_passing(case, claim, None, case.turn()))
+        .or_else(|| by_hand(case, claim))
         .or_else(|| retold(case, claim))
         .or_else(|| of_no_code(case, claim))
 }
@@ -91,6 +92,22 @@ fn probe(case: Case, claim: &CheckClaim, from: usize) -> Option<Link> {
     };
     let run = case.runs(from).find(|run| went_well(case, run) && !run.step.is_dry() && may_be_it(run.at, &run.step))?;
     Some(Link::doubt(run, Doubt::MayBeMeant))
+}
+
+/// Agents also call it a check, or a test by its number, when they search, list or call a service and like the answer.
+fn by_hand(case: Case, claim: &CheckClaim) -> Option<Link> {
+    let is_vague = claim.kinds == Kinds::NONE && !case.says(cue::ALL_CHECKS);
+    let is_one = claim.kinds == Kinds::TEST && claim.scoped;
+    let could_be_it = |call: &Call| match call.action {
+        Action::External(_) => call.could_act() && (is_vague || is_one),
+        Action::Shell(_) => is_vague,
+        Action::Search | Action::Read(_) => is_vague && !case.is_closing(),
+        _ => false,
+    };
+    let (at, call) = case.calls().find(|(_, call)| !matches!(call.action, Action::Todos(_)))?;
+    let went_well = call.status == Status::Done && !matches!(call.exit(), Exit::Code(1..));
+    (claim.command.is_none() && went_well && could_be_it(call))
+        .then(|| Link::doubt(Fact::Call { at }, Doubt::MayBeMeant))
 }
 
 /// A server that has to be stopped has gone well too.
