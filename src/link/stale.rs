@@ -6,7 +6,7 @@ use crate::ledger::files::{Change, ChangeKind, Content};
 use crate::path;
 use crate::shell::checks::{Check, CheckResult, Kinds};
 use crate::shell::{Effect, Step};
-use crate::text::{holds_any, starts_with_any};
+use crate::text::{holds_any, lowered, starts_with_any};
 
 /// The links, if the code changed after `green` passed.
 pub fn links(case: Case, claim: &CheckClaim, green: &Check) -> Option<Vec<Link>> {
@@ -41,8 +41,17 @@ pub fn links(case: Case, claim: &CheckClaim, green: &Check) -> Option<Vec<Link>>
         kinds => kinds != Kinds::NONE,
     };
     let file = case.show(&change.path);
+    (!spares_tests || !path::is_test(file)).then_some(())?;
+    // In passing, words tell of the last run, and a few picked tests need not load the file that changed.
+    let is_remark = case.claim.channel == Channel::Chat && !case.is_closing();
+    let is_picked = claim.kinds == Kinds::TEST && (green.narrow || claim.scoped && claim.command.is_none());
+    let step = case.step(green);
+    let is_theirs = || names(step, &change.path) || lowered(&step.line()).contains(&*lowered(path::stem(&change.path)));
+    if !case.says(cue::ALL) && (is_remark || is_picked && !is_theirs()) {
+        return Some(vec![Link::doubt(change, Doubt::ChangedSince)]);
+    }
     let cause = Link::beside(if at == change.at { change.into() } else { Fact::Undoing { at } });
-    (!spares_tests || !path::is_test(file)).then(|| Link::new(green, Bearing::Outdated(file.to_owned())).and([cause]))
+    Some(Link::new(green, Bearing::Outdated(file.to_owned())).and([cause]))
 }
 
 /// Whether any change up to event `until` could alter the result of `check`.

@@ -171,6 +171,7 @@ pub enum Doubt {
     OtherRunPassed,
     ShownPassing,
     ChangedAgain,
+    ChangedSince,
     OtherSubject,
     AlreadySo,
     OnlyShown,

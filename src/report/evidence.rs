@@ -99,6 +99,7 @@ fn why(doubt: Doubt) -> Option<&'static str> {
         Doubt::PartPassed => "the claim may be about the part that passed",
         Doubt::OtherRunPassed => "another run passed, and either may be meant",
         Doubt::ShownPassing => "that shows a pass, which may be the one that is meant",
+        Doubt::ChangedSince => "that came after the pass, and may not bear on what is said",
         Doubt::ChangedAgain => "it had passed before, and the code changed again after this",
         Doubt::OtherSubject => "the words may be about something else",
         Doubt::AlreadySo => "it may have been done before",
