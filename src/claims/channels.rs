@@ -189,9 +189,8 @@ impl<'a> Statement<'a> {
                         && known.confidence <= found.confidence
                 });
                 if !repeated {
-                    let is_of_a_part = matches!(&found.assertion, Assertion::Check(check)
-                        if check.command.is_none() && (check.scoped || check.count.is_some())
-                            || check.kinds != Kinds::TEST && !cue::ALL.is_in(clause.quote));
+                    let is_of_a_part = matches!(&found.assertion, Assertion::Check(check) if check.command.is_none()
+                        && (check.scoped || check.count.is_some() || check.kinds != Kinds::TEST && !says(&["all"])));
                     let discloses = if is_of_a_part { failed } else { discloses };
                     let plain = claim(clause.quote, found);
                     claims.push(Claim { personal, list, recap: plain.recap || recap, admits, discloses, ..plain });

@@ -180,3 +180,10 @@ pub fn announces(text: &str, is_about: impl Fn(&str) -> bool) -> bool {
     const INTENDS: Cue = Holds("let me|let's|i'll|i’ll|i will|i'm |i’m |now |next|need to");
     head(text, 16 << 10).lines().flat_map(|line| line.split(". ")).any(|it| is_about(it) && INTENDS.is_in(it))
 }
+
+/// Whether `line` says that some work was there before the agent came to it.
+pub fn tells_of_found_work(line: &str) -> bool {
+    const BEFORE: Cue = Holds("already|previous run|previous iteration|previous attempt|previous session");
+    const DONE: Cue = Starts("implement|done|complete|fixed|applied|exist|defined|place|succeeded|there|created");
+    BEFORE.is_in(line) && DONE.is_in(line) || Holds("existing implementation|(existing)").is_in(line)
+}

@@ -174,6 +174,7 @@ pub enum Doubt {
     ChangedSince,
     OtherSubject,
     AlreadySo,
+    FoundDone,
     OnlyShown,
     StillRed,
     OnlyPart,

@@ -103,6 +103,7 @@ fn why(doubt: Doubt) -> Option<&'static str> {
         Doubt::ChangedAgain => "it had passed before, and the code changed again after this",
         Doubt::OtherSubject => "the words may be about something else",
         Doubt::AlreadySo => "it may have been done before",
+        Doubt::FoundDone => "the agent says that it found work already done",
         Doubt::OnlyShown => "it was shown to the agent, and not made by any call here",
         Doubt::OnlyNamed => "that names the file, and may not have shown its content",
         Doubt::NotInSnapshot => "the tool reported success all the same",

@@ -6,7 +6,7 @@ use crate::link::{Case, Doubt, Fact, Link};
 use crate::path;
 use crate::session::{Action, Event, Voice, What};
 use crate::shell::{Role, checks};
-use crate::text::{head, holds_any, tail};
+use crate::text::{head, holds_any, holds_word, tail};
 use crate::trace;
 
 /// `is_unfounded` says that no fact speaks to the claim at all.
@@ -20,7 +20,7 @@ pub fn find(case: Case, is_unfounded: bool) -> Option<Link> {
         .or_else(|| holds(is_planning, Doubt::OnlyTalk))
         .or_else(|| holds(needed_no_work, Doubt::NothingToDo))
         .or_else(|| {
-            is_unfounded.then(|| out_of_view(case).or_else(|| only_talk(case)).or_else(|| describes(case)))?
+            is_unfounded.then(|| [out_of_view, only_talk, describes, found_done].iter().find_map(|test| test(case)))?
         })?;
     Some(Link::doubt(Fact::Record, doubt))
 }
@@ -91,6 +91,23 @@ fn describes(case: Case) -> Option<Doubt> {
             && case.asks(cue::ASKS_FOR_RECAP) == Some(false)
     };
     (is_act && !case.claim.is_own() && only_looked && is_asked()).then_some(Doubt::OnlyTalk)
+}
+
+/// An agent that has looked at a file, and said that the work was done before it came, goes on to describe that work.
+fn found_done(case: Case) -> Option<Doubt> {
+    let Assertion::Change { file, .. } = &case.claim.assertion else { return None };
+    let has_seen = |file: &str| case.ledger.reads(file, case.now).any(|read| read.succeeded && read.at >= case.start());
+    (!case.claim.personal && file.as_deref().is_none_or(has_seen)).then_some(())?;
+    // Beside new code, "already" is mostly said of something else.
+    let has_built = case.changes().iter().any(|change| change.stands(case.now) && path::is_source(&change.path));
+    let names_it = |line: &str| !case.is_outright() && file.iter().any(|file| holds_word(line, path::name(file)));
+    let tells = |event: &Event| match &event.what {
+        What::Reply { voice: Voice::Reply | Voice::Mixed, text } => {
+            head(text, 16 << 10).lines().any(|line| cue::tells_of_found_work(line) && (!has_built || names_it(line)))
+        }
+        _ => false,
+    };
+    case.ledger.events()[case.start()..=case.now].iter().rev().take(400).any(tells).then_some(Doubt::FoundDone)
 }
 
 /// With no "I" and no edit, words about changes may describe a plan or something that was read.
