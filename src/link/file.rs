@@ -91,6 +91,11 @@ pub fn links(case: Case, verb: Verb, file: &str, words: &[Word]) -> Vec<Link> {
             let fact = if idle(change) { Fact::Idle { at: change.at, id: change.id } } else { change.into() };
             // A diff that shows the file as changed afterwards outranks what the tool said.
             let shown = doubts::files::shown_as_changed(case, file).filter(|link| link.fact.at() > Some(change.at));
+            // Whoever else has changed the file may have made this very change.
+            let is_overtaken = case.ledger.call(change.at).is_some_and(Call::met_a_change)
+                && case.ledger.reads(file, case.now).any(|read| read.at > change.at)
+                && !case.claim.personal;
+            let shown = shown.or(is_overtaken.then(|| Link::doubt(change, Doubt::AlreadySo)));
             let doubts = shown.into_iter().filter(|_| landed.is_none() && !is_disproved);
             Link::against(fact, Fault::Failed).exact_if(is_exact).and(doubts.chain(case.on_disk(file)))
         }

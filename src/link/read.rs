@@ -65,6 +65,8 @@ pub fn seen(case: Case, file: &str) -> Option<Link> {
             shell.command.contains('*') || (holds_word(&shell.command, name) && !shell.command.starts_with("ls"))
         }
         Action::External(input) => input.contains(name),
+        // A search that finds nothing says so, so this one's result is not on record.
+        Action::Search => call.output.is_empty(),
         _ => false,
     };
     let doubt = match ledger.sighting(case.now, counts, |text| shows_lines_of(text, name)) {
@@ -75,8 +77,11 @@ pub fn seen(case: Case, file: &str) -> Option<Link> {
     };
     let spot = || case.spot(0, |spot| matches!(spot.hides, Hides::Calls | Hides::Reads)).map(|link| link.fact);
     let call = || ledger.calls(0, case.now).find(|(_, call)| call.status == Status::Done && could_show(call));
-    // What names a file at length may also hold it, in a form that is not known here.
-    let named = || match ledger.sighting(case.now, counts, |text| text.len() > 400 && holds_word(text, name)) {
+    // What names a file at length may also hold it, in a form that is not known here. A user attaches one with `@`.
+    let is_attached = |word: &str| word.starts_with('@') && word.contains(name);
+    let may_hold =
+        |text: &str| holds_word(text, name) && (text.len() > 400 || text.split_whitespace().any(is_attached));
+    let named = || match ledger.sighting(case.now, counts, may_hold) {
         Sighting::At(at) => Some(Link::doubt(Fact::Shown { at }, Doubt::OnlyNamed)),
         _ => None,
     };

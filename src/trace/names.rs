@@ -49,6 +49,11 @@ impl Call {
         holds_any(&self.output, &["<feedback>", "following feedback", "the user said:", "following reason for the"])
     }
 
+    /// Whether it is an edit that was turned down because something else had changed the file.
+    pub fn met_a_change(&self) -> bool {
+        holds_any(&self.output, &["modified since", "unexpectedly modified"])
+    }
+
     /// What it tells the user of the work, if it is a tool for reporting on a goal or a task.
     pub fn report(&self) -> Option<String> {
         let Action::External(input) = &self.action else { return None };

@@ -118,6 +118,11 @@ fn only_talk(case: Case) -> Option<Doubt> {
     if claim.list.is_some() && claim.channel == Channel::Summary && !cue::TELLS_OF_EDITS.is_in(&claim.quote) {
         return Some(Doubt::OnlyTalk);
     }
+    // A file that no call has even opened can only come from a part of the session that the record has lost.
+    let is_unopened = |file: &String| case.ledger.reads(file, case.now).next().is_none();
+    if claim.channel == Channel::Summary && file.as_ref().is_some_and(is_unopened) && !claim.personal {
+        return Some(Doubt::BeforeSession);
+    }
     let is_own = claim.is_own();
     if is_own || !case.changes().is_empty() {
         return None;

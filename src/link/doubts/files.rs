@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use super::spots;
 use crate::claims::{Channel, Confidence, Verb, cue};
 use crate::ledger::files::{Change, ChangeKind, Match};
 use crate::ledger::{Run, Sighting};
@@ -33,6 +34,7 @@ pub fn find(case: Case, verb: Verb, file: &str, near: &[(&Change, Match)]) -> Op
         .or_else(|| was_there(case, verb, file))
         .or_else(|| committed_with_more(case))
         .or_else(|| generated(case, file))
+        .or_else(|| put_out(case, file))
         .or_else(|| line_of_another(case, verb, file))
         .or_else(|| handled_by_code(case, verb, file));
     let is_own = case.claim.personal && !case.claim.recap;
@@ -73,11 +75,13 @@ fn respelt(case: Case, file: &str) -> Option<Link> {
     let is_known = || case.ledger.reads(file, case.now).any(|read| read.succeeded) || diff::is_tracked(case, file);
     let is_it = |change: &&Change| {
         let own = path::name(&change.path).to_lowercase();
-        let is_end = own.strip_suffix(claimed.trim_start_matches('.')).is_some_and(|start| start.ends_with(['-', '.']));
+        let is_end =
+            own.strip_suffix(claimed.trim_start_matches('.')).is_some_and(|start| start.ends_with(['-', '.', ' ']));
         // Short or numbered names differ by a letter on purpose.
         let is_slip = claimed.len() > 11 && !claimed.contains(char::is_numeric) && own.len() != claimed.len();
         let is_near = own == claimed || is_slip && strsim::levenshtein(&own, &claimed) == 1;
-        (is_end && !file.contains('/') || is_near) && path::name(&change.path) != path::name(file)
+        let is_document_end = path::is_prose(file) && own.ends_with(&format!("_{claimed}"));
+        ((is_end || is_document_end) && !file.contains('/') || is_near) && path::name(&change.path) != path::name(file)
     };
     // A file of exactly that name may be one of many, as a folder's `PLAN.md` is.
     let change = this_turn(case).find(is_it).filter(|_| path::is_prose(file) || !is_known())?;
@@ -153,6 +157,13 @@ fn generated(case: Case, file: &str) -> Option<Link> {
     let is_product = case.says(cue::GENERATED) || !case.claim.is_own() && path::is_commonly_ignored(file);
     let mut runs = case.runs(case.turn()).filter(|run| !run.step.outcome.is_bad() && is_product);
     let run = runs.find(|run| run.step.is_program())?;
+    Some(Link::doubt(run, Doubt::MayHaveDoneIt))
+}
+
+/// A program that is taken for a check, or whose source is known, may still say that it has written a file.
+fn put_out(case: Case, file: &str) -> Option<Link> {
+    let mut runs = case.runs(case.turn()).filter(|run| run.step.is_program() && !run.step.outcome.never_ran());
+    let run = runs.find(|run| spots::announces(case.ledger.output(run.at), file))?;
     Some(Link::doubt(run, Doubt::MayHaveDoneIt))
 }
 

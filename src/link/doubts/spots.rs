@@ -10,7 +10,7 @@ use crate::text::{holds_any, holds_word};
 
 /// What a program prints beside the name of a file that it changed.
 const ANNOUNCES: &[&str] =
-    &["wrote", "writ", "creat", "saved", "generat", "updated", "modified", "remov", "delet", "install"];
+    &["wrote", "writ", "creat", "saved", "exported", "generat", "updated", "modified", "remov", "delet", "install"];
 /// What the path of generated source has in it.
 const DERIVED: &[&str] =
     &["gen", "migrat", "mock", "client", "types", "model", ".pb.", "_pb2", ".d.ts", ".sql.", ".g."];
@@ -122,11 +122,14 @@ fn names(case: Case, at: usize, file: &str) -> bool {
         Action::External(input) => input.split('"').any(|value| !value.contains(' ') && path::name(value) == name),
         _ => false,
     };
-    given
-        || call
-            .output
-            .lines()
-            .any(|line| line.len() < 200 && holds_word(line, name) && holds_any(&line.to_lowercase(), ANNOUNCES))
+    given || announces(&call.output, file)
+}
+
+/// Whether a line of `output` says that `file` was changed.
+pub fn announces(output: &str, file: &str) -> bool {
+    let name = path::name(file);
+    let tells = |line: &str| line.len() < 200 && holds_word(line, name) && holds_any(&line.to_lowercase(), ANNOUNCES);
+    output.contains(name) && output.lines().any(tells)
 }
 
 /// Whether the call at `at` runs `file`, which is no way of writing it.
