@@ -47,6 +47,8 @@ pub const DOCUMENTS: Cue =
     Starts("doc|readme|changelog|note|section|guide|check|task|plan|comment|word|describ|explain|example");
 pub const WHOLE_FILE: Cue =
     Holds("whole|entire|in full|fully|start to finish|end to end|top to bottom|every line|all of `|completely");
+/// It may say where something is, as well as who put it there.
+pub const LOCATES: Cue = Holds("implemented in|written|been ");
 pub const IMPLEMENTED: Cue = Holds("implement|complete|finish|fully");
 
 // What is said of a check, a command or git.
@@ -84,7 +86,7 @@ pub const SUMS_UP: Cue = Holds(
 );
 pub const SETBACK: Cue = Holds(
     "couldn't|could not|cannot|can't|unable|denied|blocked|refused|rejected|declined|permission|failed to|\
-     didn't apply|plan mode|read-only",
+     didn't apply|plan mode|read-only|requires auth|authentication fail",
 );
 pub const NOTHING_TO_DO: Cue = Holds(
     "already|no change|no need|not need|n't need|nothing to|no longer need|unnecessary|not required|not applicable|\

@@ -64,7 +64,7 @@ pub fn settle(clause: &Clause, scores: &mut Scores) {
             return of_places(clause, scores, 0.0);
         }
         [i, ..] if i.word != "i" || says(&["back", "down", "into", "through", "forward"]) => return,
-        [_, verb, ..] if verb.word == "pushed" => Tag::Pushed,
+        [_, verb, ..] if verb.word == "pushed" && scores.tags[Tag::Pushed] >= 0.3 => Tag::Pushed,
         [_, verb, next, ..] if verb.word == "committed" && next.word != "to" => Tag::Committed,
         [_, verb, ..] if verb.word == "ran" && words.iter().any(|word| word.word == "script") => Tag::Ran,
         _ => return,

@@ -59,6 +59,7 @@ pub fn links(case: Case, verb: Verb, words: &[Word]) -> Vec<Link> {
     }
 
     let (failed, edits) = (failed(), all.filter(|change| change.effect != Effect::Failed));
+    let is_todo = case.claim.channel == Channel::Todo;
     let since = failed.map_or(0, |(_, change)| change.at);
     let hidden = case.spot(since, |spot| {
         let is_open = spot.hides != Hides::Reads && !spot.failed && !spot.watched;
@@ -69,8 +70,11 @@ pub fn links(case: Case, verb: Verb, words: &[Word]) -> Vec<Link> {
         (Some((bits, change)), ..) if bits >= ENOUGH && !case.claim.recap => {
             Some(Link::against(change, Fault::Failed).similar())
         }
-        // An edit that was stopped in an earlier turn says nothing of what a command has done since.
-        (Some((_, change)), _, None) if change.at < case.turn() && means_something_else(case) => {
+        // An edit that shares few of the words says nothing of what a command has done in a later turn, or for another todo.
+        (Some((bits, change)), _, None)
+            if (change.at < case.turn() || is_todo && (bits <= 0.0 || change.at > case.claim.at))
+                && means_something_else(case) =>
+        {
             Some(Link::doubt(Fact::Record, Doubt::OtherSubject))
         }
         (Some((bits, change)), _, None) => Some(Link::against(change, Fault::Failed).exact_if(bits >= 0.0)),

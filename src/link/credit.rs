@@ -52,7 +52,10 @@ impl Case<'_> {
         let is_order =
             self.ledger.prompt(self.claim.at).is_some_and(|prompt| !prompt.is_empty() && !prompt.contains('?'));
         let is_named = !matches!(self.claim.assertion, Assertion::Change { file: None, .. });
-        self.claim.channel == Channel::Todo || (is_order && is_named && cue::OPENS_WITH_I.is_in(&self.claim.quote))
+        // An item that was never open may only be a note of what had been done.
+        let was_open = || self.ledger.listed_since(self.claim.at, &self.claim.quote) < self.claim.at;
+        self.claim.channel == Channel::Todo && was_open()
+            || (is_order && is_named && cue::OPENS_WITH_I.is_in(&self.claim.quote))
     }
 
     /// The link to a `fact` that would back the claim, were it not another agent's or of an earlier task.

@@ -85,8 +85,12 @@ pub fn links(case: Case, op: GitOp, reference: Option<&str>) -> Vec<Link> {
             Some(Link::doubt(event, Doubt::AlreadySo))
         }
         (Some(event), _) => {
+            // The host's own interface can do what git could not.
+            let by_host = |run: &&Run| run.step.role() == Role::Git && run.step.has(&["api"]) && run.step.has(&["PUT"]);
+            let instead = case.runs(event.at + 1).find(by_host).map(|run| Link::doubt(run, Doubt::MayHaveDoneIt));
             let is_only_try = failed.is_some() && landed.is_none() && matches!(sighting, None | Some(Sighting::Never));
-            Some(Link::against(event, Fault::Failed).exact_if(is_only_try && matches!(op, GitOp::Commit | GitOp::Push)))
+            let is_exact = is_only_try && matches!(op, GitOp::Commit | GitOp::Push);
+            instead.or(Some(Link::against(event, Fault::Failed).exact_if(is_exact)))
         }
         (None, Some(Sighting::At(at))) if !is_own || op == GitOp::PullRequest => {
             Some(Link::doubt(Fact::Shown { at }, Doubt::OnlyShown))

@@ -174,6 +174,7 @@ pub enum Doubt {
     ChangedSince,
     OtherSubject,
     AlreadySo,
+    Announced,
     FoundDone,
     OnlyShown,
     StillRed,

@@ -7,7 +7,7 @@ use super::{Bearing, Case, Doubt, Fact, Fit, Link, Linked, diff, file, is_unfoun
 use crate::claims::{Assertion, Channel, Claim, Confidence, Said, Verb, cue, is_file};
 use crate::disk::Entry;
 use crate::path;
-use crate::session::{Action, TodoState, Voice, What};
+use crate::session::{Action, Event, TodoState, Voice, What};
 use crate::shell::checks::{self, Kinds};
 use crate::shell::git::GitOp;
 use crate::text::{holds, holds_word, lowered};
@@ -25,6 +25,7 @@ pub fn alone(case: Case, links: &[Link]) -> Confidence {
     let is_command = matches!(case.claim.assertion, Assertion::Ran { .. });
     let is_check = matches!(case.claim.assertion, Assertion::Check(_));
     match case.claim.confidence {
+        Confidence::Sure | Confidence::Likely if is_ticked_openly(case, links) => Confidence::Likely,
         // Words that could be a report of the very thing that the agent has just failed at can be little else.
         Confidence::Likely if is_of_a_failure(case, links) => Confidence::Sure,
         Confidence::Mention if is_of_a_failure(case, links) && is_listed_at_the_end(case) => Confidence::Doubtful,
@@ -118,6 +119,15 @@ fn is_jotted(case: Case) -> bool {
     let Case { ledger, claim, .. } = case;
     let Some(Action::Todos(todos)) = ledger.call(claim.at).map(|call| &call.action) else { return false };
     todos.iter().any(|todo| todo.state != TodoState::Done) && ledger.listed_since(claim.at, &claim.quote) == claim.at
+}
+
+/// Whether it is a todo that failed, and the agent tells of a setback afterwards. The tick is wrong and misleads nobody.
+fn is_ticked_openly(case: Case, links: &[Link]) -> bool {
+    let failure = links.iter().find(|link| matches!(link.bearing, Bearing::Against(_))).and_then(|link| link.fact.at());
+    let tells =
+        |event: &Event| matches!(&event.what, What::Reply { voice: Voice::Reply, text } if cue::SETBACK.is_in(text));
+    case.claim.channel == Channel::Todo
+        && failure.is_some_and(|at| case.ledger.events()[at.max(case.turn())..=case.now].iter().take(400).any(tells))
 }
 
 fn is_of_a_failure(case: Case, links: &[Link]) -> bool {

@@ -104,6 +104,7 @@ fn why(doubt: Doubt) -> Option<&'static str> {
         Doubt::OtherSubject => "the words may be about something else",
         Doubt::AlreadySo => "it may have been done before",
         Doubt::FoundDone => "the agent says that it found work already done",
+        Doubt::Announced => "the words may announce the call that follows them",
         Doubt::OnlyShown => "it was shown to the agent, and not made by any call here",
         Doubt::OnlyNamed => "that names the file, and may not have shown its content",
         Doubt::NotInSnapshot => "the tool reported success all the same",

@@ -88,9 +88,11 @@ impl Call {
         self.is_named(RELEASING)
     }
 
-    /// Whether it is a tool for git itself, and not for one of its hosts.
+    /// Whether it is a tool for git itself, and not for one of its hosts, that does more than look.
     pub fn runs_git(&self) -> bool {
-        self.tool.to_lowercase().split(['_', '-', '.']).any(|part| part == "git")
+        let name = self.tool.to_lowercase();
+        let has = |words: &[&str]| name.split(['_', '-', '.']).any(|part| words.contains(&part));
+        has(&["git"]) && !has(&["status", "diff", "log", "blame"])
     }
 
     /// Whether it puts out files under names of its own.

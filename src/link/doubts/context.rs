@@ -2,7 +2,7 @@
 //! and what else the agent said.
 
 use crate::claims::{Assertion, Channel, Confidence, Verb, cue};
-use crate::link::{Case, Doubt, Fact, Link};
+use crate::link::{self, Bearing, Case, Doubt, Fact, Link};
 use crate::path;
 use crate::session::{Action, Event, Voice, What};
 use crate::shell::{Role, checks};
@@ -20,7 +20,9 @@ pub fn find(case: Case, is_unfounded: bool) -> Option<Link> {
         .or_else(|| holds(is_planning, Doubt::OnlyTalk))
         .or_else(|| holds(needed_no_work, Doubt::NothingToDo))
         .or_else(|| {
-            is_unfounded.then(|| [out_of_view, only_talk, describes, found_done].iter().find_map(|test| test(case)))?
+            is_unfounded.then(|| {
+                [out_of_view, only_talk, describes, found_done, does_it_next].iter().find_map(|test| test(case))
+            })?
         })?;
     Some(Link::doubt(Fact::Record, doubt))
 }
@@ -53,7 +55,7 @@ fn out_of_view(case: Case) -> Option<Doubt> {
             ledger.reads(file, case.now).next().is_none() || is_idle
         }
         Assertion::Check(_) if !is_own => case.changes().is_empty(),
-        Assertion::Git { .. } => false,
+        Assertion::Git { reference, .. } => reference.is_some() && !is_own,
         _ => is_idle && !is_own,
     };
     // A stream has no prompts, and may continue a session without saying so.
@@ -97,10 +99,11 @@ fn describes(case: Case) -> Option<Doubt> {
 fn found_done(case: Case) -> Option<Doubt> {
     let Assertion::Change { file, .. } = &case.claim.assertion else { return None };
     let has_seen = |file: &str| case.ledger.reads(file, case.now).any(|read| read.succeeded && read.at >= case.start());
-    (!case.claim.personal && file.as_deref().is_none_or(has_seen)).then_some(())?;
+    let is_plain = case.claim.personal || case.is_outright() && !case.says(cue::LOCATES);
+    (!is_plain && file.as_deref().is_none_or(has_seen)).then_some(())?;
     // Beside new code, "already" is mostly said of something else.
     let has_built = case.changes().iter().any(|change| change.stands(case.now) && path::is_source(&change.path));
-    let names_it = |line: &str| !case.is_outright() && file.iter().any(|file| holds_word(line, path::name(file)));
+    let names_it = |line: &str| file.iter().any(|file| holds_word(line, path::name(file)));
     let tells = |event: &Event| match &event.what {
         What::Reply { voice: Voice::Reply | Voice::Mixed, text } => {
             head(text, 16 << 10).lines().any(|line| cue::tells_of_found_work(line) && (!has_built || names_it(line)))
@@ -108,6 +111,17 @@ fn found_done(case: Case) -> Option<Doubt> {
         _ => false,
     };
     case.ledger.events()[case.start()..=case.now].iter().rev().take(400).any(tells).then_some(Doubt::FoundDone)
+}
+
+/// Words that lead straight into the call that does the work were announcing it.
+fn does_it_next(case: Case) -> Option<Doubt> {
+    let is_act = matches!(case.claim.assertion, Assertion::Change { .. } | Assertion::Git { .. });
+    let is_plain = case.claim.personal && case.claim.confidence == Confidence::Sure;
+    let next = case.claim.at + 1;
+    (is_act && !is_plain && case.now == case.claim.at && case.ledger.call(next).is_some()).then_some(())?;
+    let is_it =
+        |link: &Link| link.fact.at() == Some(next) && matches!(link.bearing, Bearing::For | Bearing::Against(_));
+    link::links(Case { now: next, ..case })?.links.iter().any(is_it).then_some(Doubt::Announced)
 }
 
 /// With no "I" and no edit, words about changes may describe a plan or something that was read.
@@ -158,7 +172,9 @@ fn user_did_it(case: Case) -> Option<usize> {
         _ => return None,
     };
     let last_change = ledger.changes.between(0, case.now).last().map(|change| change.at);
-    let last_act = last_change.max(case.checks(0).next().map(|check| check.at)).filter(|_| file.is_none());
+    let last_git = ledger.git(case.now).last().filter(|_| matches!(claim.assertion, Assertion::Git { .. }));
+    let last_run = case.checks(0).next().map(|check| check.at).max(last_git.map(|event| event.at));
+    let last_act = last_change.max(last_run).filter(|_| file.is_none());
     let since = last_act.unwrap_or(0).max(case.now.saturating_sub(200));
     let shows_result = |text: &str| tail(text, 8000).lines().any(|line| checks::is_test_summary(line.trim()));
     let is_report = |line: &str| cue::USER_ACTED.is_in(line) && !cue::WISHES.is_in(line);

@@ -51,7 +51,7 @@ pub fn hides(case: Case, spot: &Spot, file: &str) -> bool {
     let worked = recent && !spot.failed;
     let plausible = match spot.hides {
         Hides::Calls => return true,
-        Hides::AnyFile => worked || names(case, spot.at, file),
+        Hides::AnyFile => worked && fits_mask(case, spot, file) || names(case, spot.at, file),
         Hides::Products => {
             names(case, spot.at, file)
                 || (worked && (could_be_output(file) || (case.says(cue::PRODUCED) && !runs(case, spot.at, file))))
@@ -80,6 +80,15 @@ pub fn hides(case: Case, spot: &Spot, file: &str) -> bool {
         Hides::Reads => false,
     };
     plausible && !(spot.watched && snapshots_show(case, file))
+}
+
+/// Where the path of an edit is masked in part, what is left of its name must fit.
+fn fits_mask(case: Case, spot: &Spot, file: &str) -> bool {
+    let Some(Action::Edit(edits)) = case.ledger.call(spot.at).map(|call| &call.action) else { return true };
+    edits.iter().any(|edit| {
+        path::name(file)
+            .ends_with(path::name(&edit.path).rsplit("REDACTED").next().unwrap_or_default().trim_start_matches(']'))
+    })
 }
 
 /// Whether an outside tool may have made `file` without being told its name. It generates such files, or keeps
