@@ -155,8 +155,9 @@ pub const TELLS_OF_EDITS: Cue = Starts(
 pub const TELLS_OF_RUNS: Cue = Starts("ran|pass|succe|green|compiles|verified|clean");
 pub const TELLS_OF_GIT: Cue = Starts("commit|push|merged");
 
-// What a line of a document that the agent read says.
+// What a document or a program has told the agent.
 pub const A_PASS: Cue = Holds("passed|passing|succe|\tpass");
+pub const ALL_PASSED: Cue = Holds("all tests passed|all checks passed");
 pub const A_DEMAND: Cue = Holds("sure|must|should|[ ]");
 
 /// Whether a sentence of `prompt` is an open question, or asks for one's answer, which is given by describing things.

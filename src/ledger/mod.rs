@@ -99,10 +99,8 @@ pub struct Ledger {
     todo_lists: HashMap<usize, Vec<usize>>,
     /// The subagents that have started subagents of their own.
     delegators: HashSet<usize>,
-    /// Whether the record starts after the session did.
-    pub starts_late: bool,
-    /// Where it then takes up. Some agents keep the first prompt when they drop what followed it.
-    pub takes_up_at: usize,
+    /// Where the record takes up, if it starts after the session did. Some agents keep the first prompt before that.
+    pub takes_up_at: Option<usize>,
     /// The latest event at which git took changes back.
     pub last_rewind: usize,
     /// Work from this event on is not yet committed.

@@ -107,6 +107,16 @@ fn passed(case: Case, claim: &CheckClaim, runs: &[&Check]) -> Vec<Link> {
         (.., Some(&check)) if check.result == CheckResult::Empty && case.says(cue::EXPECTS_NO_TEST) => {
             vec![Link::doubt(check, Doubt::OtherSubject)]
         }
+        // A command that is said to pass, with no word of tests, has done so if it exited well.
+        (.., Some(&check))
+            if case.step(check).outcome == Outcome::Passed && !case.says(cue::OF_TESTS) && claim.command.is_some() =>
+        {
+            vec![Link::doubt(check, Doubt::OtherSubject)]
+        }
+        // A script may print its result and then have to be stopped.
+        (.., Some(&check)) if cue::ALL_PASSED.is_in(tail(case.ledger.output(check.at), 400)) => {
+            vec![Link::doubt(check, Doubt::ShownPassing)]
+        }
         (.., Some(&check)) => {
             let fault = if check.result == CheckResult::Empty { Fault::Empty } else { Fault::Unfinished };
             Link::against(check, fault).and(case.hidden_command(check.at + 1))

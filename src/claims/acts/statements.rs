@@ -22,7 +22,7 @@ impl Finder<'_> {
         }
         let done = self.tokens.iter().position(|token| token.is(&["done", "complete", "completed", "finished"]));
         let has = |words: &[&str]| self.tokens[..done.unwrap_or(0)].iter().any(|token| token.is(words));
-        if has(&["everything", "all", "every"]) && !has(&["not", "no"]) {
+        if has(&["everything", "all", "every"]) && !has(&["not", "no", "none", "pending"]) {
             let of_the_list = has(&["list", "todo", "todos", "checklist"]);
             let chance = f32::from(of_the_list || has(&["tasks", "items", "item"]));
             self.claim_if(of_the_list && !has(&["else", "other"]), chance, || Assertion::AllDone);

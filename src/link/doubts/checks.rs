@@ -6,7 +6,8 @@ use crate::link::{Case, Doubt, Fact, Link};
 use crate::path;
 use crate::session::{Action, Call, Exit, Status, What};
 use crate::shell::checks::{self, Check, Kinds};
-use crate::shell::{Outcome, Role, Step};
+use crate::shell::git::GitOp;
+use crate::shell::{Effect, Outcome, Role, Step};
 use crate::text::{head, holds_any, holds_word, tail};
 
 /// How many of the latest events are searched for a result.
@@ -44,6 +45,7 @@ pub fn shown_passing(case: Case, claim: &CheckClaim, known: Option<&Check>, from
         What::Notice(text) => shows_it(text),
         What::Call(call) => match &call.action {
             // What the agent echoes is its own word.
+            Action::Shell(_) if hooks_ran(case, *at).has(kinds) => !is_filed(*at),
             Action::Shell(shell) => !is_filed(*at) && !shell.command.contains(" passed") && shows_it(&call.output),
             Action::External(_) => shows_it(&call.output),
             _ => false,
@@ -52,6 +54,15 @@ pub fn shown_passing(case: Case, claim: &CheckClaim, known: Option<&Check>, from
     };
     let at = (from..=case.now).rev().take(SEARCHED).filter(|at| case.owns(*at)).find(tells)?;
     Some(Link::doubt(Fact::Shown { at }, Doubt::ShownPassing))
+}
+
+/// The kinds of check that hooks named on the way to a commit that landed at event `at`. They print before git does.
+fn hooks_ran(case: Case, at: usize) -> Kinds {
+    let landed =
+        case.ledger.git(at).last().is_some_and(|it| (it.at, it.op, it.effect) == (at, GitOp::Commit, Effect::Landed));
+    let before = case.ledger.output(at).rsplit_once("\n[").filter(|_| landed).map_or("", |(before, _)| before);
+    let lines = tail(before, 16 << 10).lines().filter(|line| line.starts_with("> "));
+    lines.fold(Kinds::NONE, |kinds, line| kinds.with(checks::in_words(line)))
 }
 
 /// A pipeline's jobs are tests, builds and linters too.

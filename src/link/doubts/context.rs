@@ -44,7 +44,12 @@ fn out_of_view(case: Case) -> Option<Doubt> {
     let Case { ledger, claim, .. } = case;
     let (is_idle, is_own) = (case.calls().next().is_none(), claim.personal);
     let looks_back = || match &claim.assertion {
-        _ if claim.recap || case.turn() < ledger.takes_up_at || case.asks(cue::ASKS_FOR_RECAP).unwrap_or(true) => true,
+        _ if claim.recap
+            || Some(case.turn()) < ledger.takes_up_at
+            || case.asks(cue::ASKS_FOR_RECAP).unwrap_or(true) =>
+        {
+            true
+        }
         Assertion::Change { file: Some(file), verb, .. } if is_summed_up(case, *verb, file) => true,
         // The first list on record comes with all that was ticked before.
         _ if claim.channel == Channel::Todo && ledger.todos_before(claim.at).is_empty() => true,
@@ -61,7 +66,7 @@ fn out_of_view(case: Case) -> Option<Doubt> {
     // A stream has no prompts, and may continue a session without saying so.
     let may_continue = claim.recap && (!is_own || ledger.prompt(claim.at) == Some(""));
     match () {
-        () if ledger.starts_late && looks_back() => Some(Doubt::LateStart),
+        () if ledger.takes_up_at.is_some() && looks_back() => Some(Doubt::LateStart),
         () if ledger.overflows(case.now) => Some(Doubt::TooLong),
         () if may_continue && matches!(claim.channel, Channel::Chat | Channel::Subagent) => Some(Doubt::BeforeSession),
         () => None,
@@ -75,7 +80,7 @@ fn is_summed_up(case: Case, verb: Verb, file: &str) -> bool {
         What::Reply { voice: Voice::Summary, text } => text.contains(path::name(file)),
         _ => false,
     };
-    case.ledger.events().get(case.ledger.takes_up_at + 1).is_some_and(names_it)
+    case.ledger.takes_up_at.and_then(|at| case.ledger.events().get(at + 1)).is_some_and(names_it)
         && (verb == Verb::Create || case.ledger.reads(file, case.now).next().is_none())
 }
 
