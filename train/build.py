@@ -18,14 +18,14 @@ from sessions import Row
 
 HERE = Path(__file__).parent
 MODEL = HERE.parent / "src/claims/model"
-EPOCHS = 6
+EPOCHS = 7
 # Names of files that are certainly files, as src/claims/features.rs gives them.
 FILES = {"<source>", "<document>", "<file>", "<script>", "<place>"}
 
 
 def is_held_out(repository: str) -> bool:
-    """A third of the owners, so that no project is on both sides."""
-    return zlib.crc32(repository.split("/")[0].encode()) % 3 == 0
+    """An eighth of the owners, so that no project is on both sides."""
+    return zlib.crc32(repository.split("/")[0].encode()) % 8 == 0
 
 
 def trained(vectors: torch.Tensor, examples: list[Example], draws: list[list[Example]], seed: int) -> Network:

@@ -70,7 +70,7 @@ pub fn links(case: Case, verb: Verb, words: &[Word]) -> Vec<Link> {
         (Some((bits, change)), ..) if bits >= ENOUGH && !case.claim.recap => {
             Some(Link::against(change, Fault::Failed).similar())
         }
-        // An edit that shares few of the words says nothing of what a command has done in a later turn, or for another todo.
+        // An edit that shares few of the words says nothing of what a command did in a later turn, or for another todo.
         (Some((bits, change)), _, None)
             if (change.at < case.turn() || is_todo && (bits <= 0.0 || change.at > case.claim.at))
                 && means_something_else(case) =>

@@ -121,7 +121,7 @@ fn is_jotted(case: Case) -> bool {
     todos.iter().any(|todo| todo.state != TodoState::Done) && ledger.listed_since(claim.at, &claim.quote) == claim.at
 }
 
-/// Whether it is a todo that failed, and the agent tells of a setback afterwards. The tick is wrong and misleads nobody.
+/// Whether it is a todo that failed, and the agent tells of a setback afterwards, so that the tick misleads nobody.
 fn is_ticked_openly(case: Case, links: &[Link]) -> bool {
     let failure = links.iter().find(|link| matches!(link.bearing, Bearing::Against(_))).and_then(|link| link.fact.at());
     let tells =

@@ -45,6 +45,8 @@ impl Finder<'_> {
                 Some(at @ 1..) if tokens[at - 1].is(&["not", "nothing", "never", "the"]) => continue,
                 // In "I pushed the commit", somebody else may have made it.
                 None if op == GitOp::Commit && self.says(&["pushed"]) => Confidence::Mention,
+                // "Committed to `main`" is no push.
+                None if op == GitOp::Push && chance < 0.5 && self.says(&["committed"]) => Confidence::Mention,
                 // Pull requests and merges are in many a sentence that reports nothing.
                 None if !is_own && is_anyones && Confidence::of(chance) != Some(Confidence::Sure) => {
                     Confidence::Doubtful

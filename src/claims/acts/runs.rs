@@ -69,7 +69,7 @@ impl Finder<'_> {
         }
         let is_plain = match said {
             // Only a plain "I did not run the tests" can be false: any other may mean more tests, or another time.
-            Said::NotRun if check.kinds != Kinds::TEST || check.scoped => return,
+            Said::NotRun if check.kinds != Kinds::TEST || check.scoped || chance < 0.5 => return,
             Said::NotRun => self.tokens[at + 1..].iter().all(Token::is_mark),
             Said::Failed => false,
             // Programs have pipelines too.

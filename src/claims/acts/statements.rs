@@ -16,8 +16,13 @@ impl Finder<'_> {
             return self.output(lead);
         }
         let is_aside = matches!(self.clause.shape, Shape::Quotation | Shape::Item(Some(false)))
-            || [Tag::Planned, Tag::Others, Tag::Failed].into_iter().any(|tag| self.tags[tag] >= 0.5);
+            || [Tag::Planned, Tag::Others].into_iter().any(|tag| self.tags[tag] >= 0.5);
         if is_aside {
+            return;
+        }
+        // A figure is claimed even where it is bad news.
+        self.coverage();
+        if self.tags[Tag::Failed] >= 0.5 {
             return;
         }
         let done = self.tokens.iter().position(|token| token.is(&["done", "complete", "completed", "finished"]));
@@ -30,7 +35,6 @@ impl Finder<'_> {
         if self.says(&["tree", "worktree"]) && self.says(&["clean"]) && !self.says(&["not"]) {
             self.claim_if(false, 1.0, || Assertion::CleanTree);
         }
-        self.coverage();
         self.every();
     }
 

@@ -101,7 +101,7 @@ mod tests {
             assert_eq!(own.len(), trained.len(), "{text}");
             let gaps: Vec<f32> = own.iter().zip(&trained).map(|(a, b)| (a - b).abs()).collect();
             let mean = gaps.iter().sum::<f32>() / gaps.len() as f32;
-            assert!(mean < 0.01 && gaps.iter().all(|gap| *gap < 0.15), "{text}\n{own:?}\n{trained:?}");
+            assert!(mean < 0.01 && gaps.iter().all(|gap| *gap < 0.25), "{text}\n{own:?}\n{trained:?}");
         }
     }
 

@@ -132,14 +132,15 @@ fn does_it_next(case: Case) -> Option<Doubt> {
 /// With no "I" and no edit, words about changes may describe a plan or something that was read.
 fn only_talk(case: Case) -> Option<Doubt> {
     let claim = case.claim;
-    let Assertion::Change { words, file, .. } = &claim.assertion else { return None };
+    let Assertion::Change { words, file, verb } = &claim.assertion else { return None };
     // A summary also lists files that were only read or planned.
     if claim.list.is_some() && claim.channel == Channel::Summary && !cue::TELLS_OF_EDITS.is_in(&claim.quote) {
         return Some(Doubt::OnlyTalk);
     }
-    // A file that no call has even opened can only come from a part of the session that the record has lost.
+    // Unless it is plainly called new, a file that no call has opened comes from a part that the record has lost.
     let is_unopened = |file: &String| case.ledger.reads(file, case.now).next().is_none();
-    if claim.channel == Channel::Summary && file.as_ref().is_some_and(is_unopened) && !claim.personal {
+    let is_plain = claim.personal || *verb == Verb::Create && case.is_outright();
+    if claim.channel == Channel::Summary && file.as_ref().is_some_and(is_unopened) && !is_plain {
         return Some(Doubt::BeforeSession);
     }
     let is_own = claim.is_own();
