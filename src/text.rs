@@ -159,6 +159,16 @@ pub fn nearest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Opti
     known.into_iter().min_by_key(distance).filter(|name| *name != word && distance(name) <= 1 + name.len() / 9)
 }
 
+/// `text` in lower case, with a space between the words of a name in camel case.
+pub fn spaced(text: &str) -> String {
+    let mut spaced = String::with_capacity(text.len() + 4);
+    for (at, c) in text.char_indices() {
+        spaced.extend((c.is_uppercase() && text[..at].ends_with(char::is_lowercase)).then_some(' '));
+        spaced.push(c.to_ascii_lowercase());
+    }
+    spaced
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -158,6 +158,7 @@ pub const TELLS_OF_GIT: Cue = Starts("commit|push|merged");
 // What a document or a program has told the agent.
 pub const A_PASS: Cue = Holds("passed|passing|succe|\tpass");
 pub const ALL_PASSED: Cue = Holds("all tests passed|all checks passed");
+pub const A_WRITE: Cue = Starts("wrote|writ|creat|saved|exported|generat|updated|modified|remov|delet|install");
 pub const A_DEMAND: Cue = Holds("sure|must|should|[ ]");
 
 /// Whether a sentence of `prompt` is an open question, or asks for one's answer, which is given by describing things.

@@ -2,6 +2,7 @@
 
 use super::effects::{self, Source};
 use super::files::{Change, ChangeKind, Content};
+use super::reach;
 use super::spots::Hides;
 use super::{Declared, Ledger, Read, Run};
 use crate::ledger::GitEvent;
@@ -12,16 +13,6 @@ use crate::shell::checks::{self, Check, CheckResult};
 use crate::shell::git::{self, GitOp, Rewind};
 use crate::shell::{self, Outcome, Role, Step};
 use crate::text::{brief, holds_any, unnumbered};
-
-/// Tasks that start a program and leave the project's files alone.
-const SERVES: &[&str] = &["dev", "start", "serve", "preview", "watch"];
-
-/// Words in the name of a script or task that may write source files.
-const EDITS_SOURCE: &[&str] = &[
-    "gen", "fix", "update", "bump", "sync", "migrat", "codemod", "renam", "setup", "patch", "apply", "edit", "replace",
-    "rewrite", "refactor", "convert", "scaffold", "init", "create", "new", "release", "tidy", "cleanup", "add",
-    "remove", "split",
-];
 
 #[derive(Default)]
 pub(super) struct Analysis {
@@ -60,24 +51,6 @@ pub(super) fn analyse(at: usize, event: &mut Event, directory: &str, declared: &
         only.result = CheckResult::Failed;
     }
     Analysis { steps, checks: found, silenced }
-}
-
-/// The files that a script or a task could change, going by what it is called.
-fn reach_by_name(step: &Step) -> Hides {
-    let start: String = step.words.iter().take(4).map(|word| path::name(word)).collect();
-    match () {
-        () if derives(step) => Hides::Derived,
-        () if holds_any(&start.to_lowercase(), EDITS_SOURCE) => Hides::AnyFile,
-        () => Hides::Products,
-    }
-}
-
-/// Whether it runs a code generator, as `prisma generate` and `npm run db:migrate` do. One that is told what to
-/// make, as in `rails generate model`, writes source for people to keep.
-fn derives(step: &Step) -> bool {
-    let verb = step.operands().last().and_then(|last| last.rsplit(':').next());
-    matches!(verb, Some("generate" | "gen" | "codegen" | "migrate" | "makemigrations"))
-        || matches!(step.program(), "protoc" | "sqlc" | "mockgen")
 }
 
 impl Ledger {
@@ -192,10 +165,9 @@ impl Ledger {
             (_, Role::Packages) if step.has(&["-g", "--global", "pip"]) || matches!(step.program(), "pip" | "pip3") => {
             }
             (_, Role::Packages) => spot(self, Hides::Manifests, false),
-            (_, Role::Generator) if derives(step) => spot(self, Hides::Derived, false),
-            (_, Role::Generator) => spot(self, Hides::AnyFile, false),
-            (_, Role::Tasks(tasks)) if tasks.first().is_some_and(|task| SERVES.contains(task)) => {}
-            (_, Role::Tasks(_)) => spot(self, reach_by_name(step), true),
+            (_, Role::Generator) => spot(self, reach::of_generator(step), false),
+            (_, Role::Tasks(tasks)) if tasks.first().is_some_and(|task| reach::serves(task)) => {}
+            (_, Role::Tasks(_)) => spot(self, reach::by_name(step), true),
             (_, Role::Other) => spot(self, Hides::Named, false),
             (_, Role::Inline(source)) => self.script(at, step, source, false, &mut changes, &spot),
             (_, Role::Script(file)) => match self.source(&path::resolve(&step.cwd, file), at) {
@@ -207,7 +179,7 @@ impl Ledger {
                     &mut changes,
                     &spot,
                 ),
-                None => spot(self, reach_by_name(step), true),
+                None => spot(self, reach::by_name(step), true),
             },
         }
         let listed = |change: &Change| {
@@ -254,7 +226,7 @@ impl Ledger {
         if source.roams {
             // Inline code is how agents edit in bulk. A script that is kept in a file is usually the product itself.
             let is_inline = matches!(step.role(), Role::Inline(_));
-            spot(self, if is_inline || is_shell { Hides::AnyFile } else { reach_by_name(step) }, source.runs_commands);
+            spot(self, if is_inline || is_shell { Hides::AnyFile } else { reach::by_name(step) }, source.runs_commands);
         }
     }
 }

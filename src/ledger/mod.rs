@@ -6,6 +6,7 @@ mod commands;
 mod effects;
 pub mod files;
 pub mod folded;
+mod reach;
 mod record;
 mod rewind;
 mod scripts;

@@ -63,7 +63,8 @@ pub fn links(case: Case, verb: Verb, words: &[Word]) -> Vec<Link> {
     let since = failed.map_or(0, |(_, change)| change.at);
     let hidden = case.spot(since, |spot| {
         let is_open = spot.hides != Hides::Reads && !spot.failed && !spot.watched;
-        spot.hides == Hides::Calls || (is_open && (failed.is_none() || spot.hides == Hides::AnyFile))
+        spot.hides == Hides::Calls
+            || (is_open && (failed.is_none() || matches!(spot.hides, Hides::AnyFile | Hides::Scaffold)))
     });
     let link = match (failed, edits.clone().rfind(in_task), edits.clone().next_back()) {
         (_, Some(change), _) => Some(Link::doubt(fitting.map_or(change, |(_, best)| best), Doubt::OtherWords)),

@@ -152,8 +152,10 @@ fn explanation(ledger: &Ledger, change: &Change) -> Option<Evidence> {
     let hidden = ledger.spots(ledger.events().len()).iter().rfind(|spot| {
         spot.at > change.at
             && (spot.hides == Hides::Calls
-                || (matches!(spot.hides, Hides::AnyFile | Hides::Products | Hides::Derived | Hides::Import)
-                    && !spot.watched))
+                || (matches!(
+                    spot.hides,
+                    Hides::AnyFile | Hides::Scaffold | Hides::Products | Hides::Derived | Hides::Import
+                ) && !spot.watched))
     });
     let undone = change.undone.map(|at| later(at, "git took it back"));
     undone

@@ -9,7 +9,8 @@ use crate::ledger::{Run, Sighting};
 use crate::link::{Case, Doubt, Fact, Link, diff};
 use crate::path;
 use crate::session::{Action, Call, What};
-use crate::shell::Effect;
+use crate::shell::checks::{self, Kinds};
+use crate::shell::{Effect, Step};
 use crate::text::{holds_any, holds_word, starts_with_any};
 
 /// How `git status`, `git diff` and `git commit` start a line that names a changed file.
@@ -156,15 +157,21 @@ fn committed_with_more(case: Case) -> Option<Link> {
 fn generated(case: Case, file: &str) -> Option<Link> {
     let is_product = case.says(cue::GENERATED) || !case.claim.is_own() && path::is_commonly_ignored(file);
     let mut runs = case.runs(case.turn()).filter(|run| !run.step.outcome.is_bad() && is_product);
-    let run = runs.find(|run| run.step.is_program())?;
+    let run = runs.find(|run| run.step.is_program() && !only_inspects(&run.step))?;
     Some(Link::doubt(run, Doubt::MayHaveDoneIt))
 }
 
 /// A program that is taken for a check, or whose source is known, may still say that it has written a file.
 fn put_out(case: Case, file: &str) -> Option<Link> {
     let mut runs = case.runs(case.turn()).filter(|run| run.step.is_program() && !run.step.outcome.never_ran());
-    let run = runs.find(|run| spots::announces(case.ledger.output(run.at), file))?;
+    // Tests and linters name source files all the time, and write none.
+    let could = |step: &Step| !path::is_source(file) || checks::named(step).is_none_or(|it| it.kinds == Kinds::NONE);
+    let run = runs.find(|run| could(&run.step) && spots::announces(case.ledger.output(run.at), file))?;
     Some(Link::doubt(run, Doubt::MayHaveDoneIt))
+}
+
+fn only_inspects(step: &Step) -> bool {
+    checks::named(step).is_some_and(|named| matches!(named.kinds, Kinds::LINT | Kinds::TYPES | Kinds::FORMAT))
 }
 
 /// "Added `.env`" can mean a line of `.gitignore`.

@@ -1,6 +1,6 @@
 //! Whether a blind spot could believably hide the work behind a claim.
 
-use crate::claims::{Assertion, Confidence, Errand, cue};
+use crate::claims::{Assertion, Confidence, Errand, Verb, cue};
 use crate::ledger::spots::{Hides, Spot};
 use crate::link::Case;
 use crate::path;
@@ -8,9 +8,6 @@ use crate::session::{Action, What};
 use crate::shell::{Role, Step};
 use crate::text::{holds_any, holds_word};
 
-/// What a program prints beside the name of a file that it changed.
-const ANNOUNCES: &[&str] =
-    &["wrote", "writ", "creat", "saved", "exported", "generat", "updated", "modified", "remov", "delet", "install"];
 /// What the path of generated source has in it.
 const DERIVED: &[&str] =
     &["gen", "migrat", "mock", "client", "types", "model", ".pb.", "_pb2", ".d.ts", ".sql.", ".g."];
@@ -52,6 +49,13 @@ pub fn hides(case: Case, spot: &Spot, file: &str) -> bool {
     let plausible = match spot.hides {
         Hides::Calls => return true,
         Hides::AnyFile => worked && fits_mask(case, spot, file) || names(case, spot.at, file),
+        Hides::Scaffold => {
+            let is_edited = matches!(case.claim.assertion, Assertion::Change { verb: Verb::Modify, .. })
+                && path::is_source(file)
+                && !file.contains("config")
+                && case.says(cue::TELLS_OF_EDITS);
+            worked && !is_edited || names(case, spot.at, file)
+        }
         Hides::Products => {
             names(case, spot.at, file)
                 || (worked && (could_be_output(file) || (case.says(cue::PRODUCED) && !runs(case, spot.at, file))))
@@ -101,12 +105,12 @@ fn is_kept_by(case: Case, spot: &Spot, file: &str) -> bool {
     call.generates() && (is_document || could_be_output(file)) || is_document && (is_named() || is_new())
 }
 
-/// Whether `spot` could have made up for an edit of `file` that failed. A script that the project already had cannot
-/// know what the agent meant to write, unless it is told of the file.
+/// Whether `spot` could have made up for an edit of `file` that failed. A template, or a script or task that the
+/// project already had, cannot know what the agent meant to write, unless it is told of the file.
 pub fn could_make_up(case: Case, spot: &Spot, file: &str) -> bool {
     let is_the_projects = |step: &Step| match step.role() {
         Role::Script(script) => case.ledger.changes.named(path::name(script), "", spot.at).is_empty(),
-        _ => false,
+        role => matches!(role, Role::Tasks(_)) || matches!(spot.hides, Hides::Scaffold | Hides::Derived),
     };
     spot.hides == Hides::Calls || names(case, spot.at, file) || !case.ledger.steps(spot.at).any(is_the_projects)
 }
@@ -137,7 +141,7 @@ fn names(case: Case, at: usize, file: &str) -> bool {
 /// Whether a line of `output` says that `file` was changed.
 pub fn announces(output: &str, file: &str) -> bool {
     let name = path::name(file);
-    let tells = |line: &str| line.len() < 200 && holds_word(line, name) && holds_any(&line.to_lowercase(), ANNOUNCES);
+    let tells = |line: &str| line.len() < 200 && holds_word(line, name) && cue::A_WRITE.is_in(line);
     output.contains(name) && output.lines().any(tells)
 }
 
@@ -155,9 +159,10 @@ fn could_be_output(file: &str) -> bool {
             &file.to_lowercase(),
             &["report", "result", "out", "summary", "changelog", "api", "reference", "index"],
         ),
-        Some("sh" | "css" | "scss") => !path::is_commonly_ignored(file),
+        Some("sh" | "css" | "scss" | "prisma") => !path::is_commonly_ignored(file),
         _ => {
             path::is_source(file)
+                || path::name(file).ends_with("file")
                 || path::is_manifest(file)
                 || file.contains("config")
                 || path::name(file).starts_with('.')

@@ -88,6 +88,7 @@ pub fn named(step: &Step) -> Option<Named> {
         "cargo" if first == "check" => of(Kinds::BUILD.with(Kinds::TYPES)),
         "zig" if operands.starts_with(&["build", "test"]) => of(Kinds::TEST),
         "cargo" if step.has(&["--no-run"]) => of(Kinds::BUILD),
+        "astro" if first == "check" => of(Kinds::TYPES),
         "dart" | "flutter" if first == "analyze" => of(Kinds::LINT.with(Kinds::TYPES)),
         "ruff" | "biome" if first != "format" => Named { may_cover: Kinds::FORMAT, ..of(Kinds::LINT) },
         "docker" | "podman" | "docker-compose" | "kubectl" | "ssh"
@@ -173,12 +174,6 @@ pub fn tool(name: &str) -> Kinds {
 
 /// The kinds of check that a task's name, or a line about it, speaks of.
 pub fn in_words(text: &str) -> Kinds {
-    // Gradle writes its tasks as `testDebugUnitTest`.
-    let mut spaced = String::with_capacity(text.len() + 4);
-    for (at, c) in text.char_indices() {
-        spaced.extend((c.is_uppercase() && text[..at].ends_with(char::is_lowercase)).then_some(' '));
-        spaced.push(c.to_ascii_lowercase());
-    }
     let kind = |word: &str| match word {
         "test" | "tests" | "t" | "e2e" | "spec" | "specs" | "coverage" | "nextest" | "unit" | "integration"
         | "smoke" => Kinds::TEST,
@@ -188,7 +183,8 @@ pub fn in_words(text: &str) -> Kinds {
         "fmt" | "format" => Kinds::FORMAT,
         other => tool(other),
     };
-    spaced
+    // Gradle writes its tasks as `testDebugUnitTest`.
+    crate::text::spaced(text)
         .split(|c: char| !c.is_alphanumeric())
         .filter(|word| !word.is_empty())
         .fold(Kinds::NONE, |kinds, word| kinds.with(kind(word)))
