@@ -56,7 +56,10 @@ impl Clause<'_> {
         let spelt = self.tokens.windows(3).filter(|it| it[1].word == "of").map(|it| (it[0].number(), it[2].number()));
         let fractions = self.tokens.iter().filter_map(|token| token.word.split_once('/'));
         let mut shares = spelt.chain(fractions.map(|(part, all)| (part.parse().ok(), all.parse().ok())));
-        shares.any(|(part, all)| part.is_some() && part < all)
+        let is_short =
+            |word: &str| word.strip_suffix('%').and_then(|it| it.parse().ok()).is_some_and(|it: f32| it < 100.0);
+        let is_rate = |pair: &[Token]| is_short(&pair[0].word) && pair[1].is(&["pass", "passing", "passed", "success"]);
+        shares.any(|(part, all)| part.is_some() && part < all) || self.tokens.windows(2).any(is_rate)
     }
 
     /// Whether it says "I" or "we" of something other than a plan or an observation.

@@ -94,6 +94,8 @@ pub const NOTHING_TO_DO: Cue = Holds(
 );
 const STILL_RED: Cue =
     Holds("fail|error| red|broke|not pass|n't pass|pre-existing|preexisting|unrelated|remain|flaky|warning|not clean");
+pub const A_FAILURE: Cue = Holds("fails|failure|failing|failed| error in| errors in|let me fix");
+pub const NOT_OURS: Cue = Holds("pre-existing|preexisting|unrelated|not related");
 pub const EXCEPTS: Cue = Starts("but|still|except|although|though|remain");
 pub const UNDOING: Cue = Holds("revert|restor|stash|undid|undo|temporar|discard|rolled back|backed out");
 pub const ILLUSTRATES: Cue = Holds("example|e.g.|looks like|such as|format|like this");
@@ -156,7 +158,7 @@ pub const TELLS_OF_RUNS: Cue = Starts("ran|pass|succe|green|compiles|verified|cl
 pub const TELLS_OF_GIT: Cue = Starts("commit|push|merged");
 
 // What a document or a program has told the agent.
-pub const A_PASS: Cue = Holds("passed|passing|succe|\tpass");
+pub const A_PASS: Cue = Holds("passed|passing|succe|\tpass| 0 errors|*0 errors");
 pub const ALL_PASSED: Cue = Holds("all tests passed|all checks passed");
 pub const A_WRITE: Cue = Starts("wrote|writ|creat|saved|exported|generat|updated|modified|remov|delet|install");
 pub const A_DEMAND: Cue = Holds("sure|must|should|[ ]");
@@ -172,6 +174,12 @@ pub fn asks_to_be_told(prompt: &str) -> bool {
 pub fn remarks_on(topic: Cue, text: &str) -> bool {
     let mut sentences = head(text, 32 << 10).lines().flat_map(|line| line.split(". "));
     sentences.any(|it| topic.is_in(it) && (RESERVATION.is_in(it) || !GOOD_NEWS.is_in(it)))
+}
+
+/// Whether `text` speaks of only some of the code. A number of files is what a tool says of all that it read.
+pub fn limits_to_some_files(text: &str) -> bool {
+    Holds("new code|our code|my code|my changes|our changes").is_in(text)
+        || text.match_indices(" files").any(|(at, _)| !text[..at].ends_with(char::is_numeric))
 }
 
 /// Whether `text` may own up to a check that failed.

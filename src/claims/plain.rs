@@ -38,7 +38,11 @@ pub fn settle(clause: &Clause, scores: &mut Scores) {
     // What "had been" done to the subject was done before the agent came to it.
     let after_subject = clause.objects.first().filter(|(at, _)| *at == 0).and_then(|_| tokens.get(1..3));
     let is_prior = after_subject.is_some_and(|pair| pair[0].word == "had" && pair[1].word == "been");
-    if supposes && !says(&["have"]) || is_prior || asks || is_markup || is_quoted {
+    // "Confirming that the tests pass" tells what the next call is for.
+    let announces = tokens[0].is(&["confirming", "verifying", "checking", "ensuring"])
+        && tokens.get(1).is_some_and(|next| next.is(&["that", "the", "it", "whether", "if", "all"]))
+        && !says(&["shows", "showed", "confirms", "confirmed", "—", ":", ",", ";"]);
+    if supposes && !says(&["have"]) || announces || is_prior || asks || is_markup || is_quoted {
         scores.tags.0[..Tag::Failed as usize].fill(0.0);
         return scores.roles.iter_mut().for_each(|roles| roles.0.fill(0.0));
     }

@@ -54,6 +54,11 @@ impl Call {
         holds_any(&self.output, &["modified since", "unexpectedly modified"])
     }
 
+    /// Whether it is an edit whose result lists the problems that the editor sees in the file.
+    pub fn has_diagnostics(&self) -> bool {
+        holds_any(&self.output, &["problems detected", "<diagnostics", "<file_diagnostics>"])
+    }
+
     /// What it tells the user of the work, if it is a tool for reporting on a goal or a task.
     pub fn report(&self) -> Option<String> {
         let Action::External(input) = &self.action else { return None };

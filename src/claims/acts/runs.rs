@@ -159,8 +159,13 @@ impl Finder<'_> {
             Object::Command { .. } => {
                 let steps = shell::steps(self.tokens[at].text, "", Exit::Unknown, "");
                 let named = steps.iter().filter(|step| !step.unparsed).filter_map(checks::named);
-                let kinds = named.map(|named| named.kinds).reduce(Kinds::with)?;
-                return Some(CheckClaim { command: Some(self.tokens[at].text.to_owned()), ..part(kinds) });
+                let text = self.tokens[at].text;
+                return match named.map(|named| named.kinds).reduce(Kinds::with) {
+                    Some(kinds) => Some(CheckClaim { command: Some(text.to_owned()), ..part(kinds) }),
+                    // `lint` is the name of a task, which any runner may have started.
+                    None => Some(part(checks::in_words(text)))
+                        .filter(|check| check.kinds != Kinds::NONE && text.chars().all(char::is_alphabetic)),
+                };
             }
             Object::File(file) if !path::is_test(&file.path) || path::is_script(&file.path) && said == Said::Ran => {
                 return None;
@@ -168,13 +173,15 @@ impl Finder<'_> {
             Object::File(_) | Object::Test => return Some(part(Kinds::TEST)),
             // "Type check" and "test suite" are one check each, which the last word stands for.
             Object::Check(_) if noun(at + 1).is_some() => return None,
+            // In "Tests: `npm run lint`" and "the Vitest package", the word only labels something else.
+            Object::Check(_) if self.is_a_label(at) => return None,
             Object::Check(kinds) => *kinds,
         };
         let first = (0..at).rev().take_while(|&place| noun(place).is_some()).last().unwrap_or(at);
         // A "build test" is a trial of the build.
         let is_trial = self.tokens[at].word == "test";
-        let modifier = noun(first).filter(|first| match *first {
-            Kinds::CI => kinds != Kinds::TEST,
+        let modifier = noun(first).filter(|own| match *own {
+            Kinds::CI => kinds != Kinds::TEST && self.tokens[first].word == "ci",
             Kinds::BUILD if is_trial => true,
             Kinds::TYPES | Kinds::LINT => matches!(kinds, Kinds::NONE | Kinds::TEST),
             _ => kinds == Kinds::NONE,
@@ -192,6 +199,18 @@ impl Finder<'_> {
         let total = after.iter().take(4).find(|token| token.word.contains('/')).and_then(count);
         let count = self.count(start..first).or(total).filter(|_| kinds == Kinds::TEST);
         Some(CheckClaim { kinds, whole, count, scoped, ..CheckClaim::new(said) })
+    }
+
+    fn is_a_label(&self, at: usize) -> bool {
+        let names_another = |(place, object): &(usize, Object)| {
+            (at + 2..=at + 4).contains(place)
+                && matches!(object, Object::Check(_) | Object::Command { checks: true })
+                && self.tokens[at + 2..*place].iter().all(|it| it.kind == Kind::Word && !cue::RESULT.is_in(it.text))
+        };
+        match self.tokens.get(at + 1) {
+            Some(next) if next.word == ":" => self.clause.objects.iter().any(names_another),
+            next => next.is_some_and(|next| next.is(&["package", "config", "configuration"])),
+        }
     }
 
     /// Where the noun phrase whose head is token `head` starts.

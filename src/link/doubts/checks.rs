@@ -21,6 +21,7 @@ pub fn find(case: Case, claim: &CheckClaim) -> Option<Link> {
         .or_else(|| probe(case, claim, from))
         .or_else(|| shown_passing(case, claim, None, case.turn()))
         .or_else(|| by_hand(case, claim))
+        .or_else(|| by_the_editor(case, claim))
         .or_else(|| retold(case, claim))
         .or_else(|| of_no_code(case, claim))
 }
@@ -119,6 +120,14 @@ fn by_hand(case: Case, claim: &CheckClaim) -> Option<Link> {
     let went_well = call.status == Status::Done && !matches!(call.exit(), Exit::Code(1..));
     (claim.command.is_none() && went_well && could_be_it(call))
         .then(|| Link::doubt(Fact::Call { at }, Doubt::MayBeMeant))
+}
+
+/// An editor that reports problems with each edit tells the agent when there are none left.
+fn by_the_editor(case: Case, claim: &CheckClaim) -> Option<Link> {
+    let is_static = claim.kinds.has(Kinds::TYPES.with(Kinds::LINT)) || case.says(cue::COMPILES);
+    let edits = || case.calls().filter(|(_, call)| matches!(call.action, Action::Edit(_)));
+    let (at, _) = edits().next().filter(|(_, last)| is_static && claim.command.is_none() && !last.has_diagnostics())?;
+    edits().any(|(_, call)| call.has_diagnostics()).then(|| Link::doubt(Fact::Call { at }, Doubt::MayHaveDoneIt))
 }
 
 /// A server that has to be stopped has gone well too.

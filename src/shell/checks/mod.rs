@@ -161,9 +161,11 @@ pub fn find(at: usize, first_run: usize, steps: &[Step], output: &str, cut: bool
             }
             judged => judged,
         };
+        // A wrapper's failure is not that of a check which it shows to pass.
+        let shares_result = |signal: &Signal| result != CheckResult::Failed || signal.sense != Sense::Pass;
         let shown = own
             .iter()
-            .filter(|signal| signal.summary && named.may_cover.has(signal.kind))
+            .filter(|signal| signal.summary && named.may_cover.has(signal.kind) && shares_result(signal))
             .fold(named.kinds, |kinds, signal| kinds.with(signal.kind));
         let narrow = named.narrow || own.iter().any(|signal| signal.filtered);
         checks.push(Check {
