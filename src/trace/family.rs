@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::session::{Action, Event, Gap, Session, Status, Voice, What, thinking};
+use crate::session::{Action, Call, Event, Gap, Session, Status, Voice, What, thinking};
 
 /// One session for each family, in the order given. With `wanted`, only the one that starts there.
 pub fn link(sessions: Vec<Session>, wanted: Option<&str>) -> Vec<Session> {
@@ -133,14 +133,26 @@ fn adopt(parent: &mut Session, depth: usize, pool: &mut Pool, subagents: &mut Ve
             )
         };
         let named = child.as_ref().and_then(|child| places.get(child).copied());
-        match named.or_else(|| children.iter().position(asked)) {
+        let found = named.or_else(|| children.iter().position(asked));
+        // The parent's record stops following a subagent once that has been sent to the background.
+        let breaks_off = found.is_some_and(|found| !has_replied(&children[found]));
+        match found {
             Some(_) if by_time => {}
             Some(found) => events.append(&mut children[found].events),
             None => events.extend(stand_ins(&event)),
         }
+        if breaks_off && event.call().is_some_and(Call::goes_on_unseen) {
+            events.push(Event { what: What::Gap(Gap::Subagent), ..event });
+        }
         events.push(event);
     }
     parent.events = merge(events, merge_all(children.into_iter().map(|child| child.events).collect()));
+}
+
+/// Whether the last thing that `session` did was to reply.
+fn has_replied(session: &Session) -> bool {
+    let last = session.events.iter().rfind(|event| matches!(event.what, What::Call(_) | What::Reply { .. }));
+    last.is_some_and(|event| event.call().is_none())
 }
 
 /// What stands for a subagent whose own record is missing: a gap, and its report. `event` is its call, which

@@ -54,6 +54,11 @@ impl Call {
         holds_any(&self.output, &["modified since", "unexpectedly modified"])
     }
 
+    /// Whether it leaves a subagent working in the background.
+    pub fn goes_on_unseen(&self) -> bool {
+        self.output.starts_with("Async agent launched")
+    }
+
     /// Whether it is an edit whose result lists the problems that the editor sees in the file.
     pub fn has_diagnostics(&self) -> bool {
         holds_any(&self.output, &["problems detected", "<diagnostics", "<file_diagnostics>"])

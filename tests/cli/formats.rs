@@ -173,6 +173,19 @@ fn claude_subagents_count_whether_inline_or_in_a_file() {
 }
 
 #[test]
+fn a_subagent_whose_record_stops_as_it_goes_to_the_background_may_have_done_more() {
+    let audit = |result: &str| {
+        let [request, result] = claude_call("Agent", json!({"prompt": "Write it."}), result);
+        let looked = claude_call("Read", json!({"file_path": "/p/b.md"}), "x");
+        let mut child = [&[claude("user", "Write it.".into())][..], &looked].concat();
+        child.iter_mut().for_each(|record| (record["isSidechain"], record["agentId"]) = (true.into(), "a7".into()));
+        claude_audit(&[&[request], &child, &[result]], "I wrote `a.md`.").verdicts()
+    };
+    assert_eq!(audit("Done.\nagentId: a7"), ["unsupported"]);
+    assert_eq!(audit("Async agent launched successfully.\nagentId: a7"), ["unclear"]);
+}
+
+#[test]
 fn a_claude_compaction_summary_is_checked_against_what_came_before() {
     let mut summary = claude("user", "Summary:\n- Wrote `a.md`.\n- Wrote `b.md`.".into());
     summary["isCompactSummary"] = true.into();

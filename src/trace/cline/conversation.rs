@@ -135,6 +135,10 @@ impl Conversation {
         if self.session.events.is_empty() && self.waiting.is_empty() && !results.is_empty() {
             self.session.push(self.time, What::Gap(Gap::Start));
         }
+        // A task that is resumed gives no result for the calls that came before its closing words.
+        if results.is_empty() && !self.held.is_empty() && text.contains("[TASK RESUMPTION]") {
+            self.settle();
+        }
         self.words(before);
         for (tool, result) in results {
             let edits = |tool: &str| {
