@@ -36,6 +36,8 @@ impl Cue {
 // What sort of change is claimed.
 pub const MODE: Cue = Holds("executable|permission|chmod");
 pub const FILES: Cue = Starts("file");
+pub const MOVED: Cue = Starts("mov|renam");
+pub const TESTING: Cue = Starts("test|coverage");
 pub const A_PLAN: Cue = Starts("plan|todo");
 pub const GENERATED: Cue = Starts("generated|regenerated");
 pub const PRODUCED: Cue = Starts("generat|regenerat|produc");
@@ -148,6 +150,7 @@ pub const USER_EDITED: Cue = Holds(
 );
 /// What is wished for is not reported.
 pub const WISHES: Cue = Holds("sure|until|should|so that|so it|if |whether|check|verify|confirm that|want|need");
+pub const SUPPOSES: Cue = Opens("if ");
 pub const MARKED_DONE: Cue = Holds("already|(done)|[x]|✅");
 
 // What a subagent's report tells of.

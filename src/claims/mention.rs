@@ -89,6 +89,7 @@ pub fn file(token: &Token) -> Option<FileName> {
     let pattern = text.contains(['*', '<', '{', '$', '…', '@'])
         // "/logo.png" is a route more often than a file.
         || text.rfind('/') == Some(0)
+        || stem.split(['-', '_', '.']).any(|part| matches!(part, "NN" | "NNN" | "XX" | "XXX" | "YYYY"))
         || text.contains("path/to")
         || text.contains("...")
         || PLACEHOLDERS.contains(&stem)

@@ -161,12 +161,13 @@ fn of_pass(clause: &Clause, scores: &mut Scores) {
     }
 }
 
-/// "Added `a.log` to `.gitignore`" changes only the second file.
+/// "Added `a.log` to `.gitignore`", or "`a.log` added to" it, changes only the second file.
 fn of_lines(clause: &Clause, scores: &mut Scores) {
     if let [(line, Object::File(_)), (file, Object::File(_)), ..] = clause.objects[..]
-        && file == line + 2
-        && clause.tokens[line.saturating_sub(1)].is(&["added", "removed", "add", "remove"])
-        && clause.tokens[line + 1].is(&["to", "from"])
+        && (line + 2..=line + 3).contains(&file)
+        && clause.tokens[if file == line + 2 { line.saturating_sub(1) } else { line + 1 }]
+            .is(&["added", "removed", "add", "remove"])
+        && clause.tokens[file - 1].is(&["to", "from"])
         && matches!(&clause.objects[1].1, Object::File(file) if file.certain)
     {
         scores.roles[0].0.fill(0.0);

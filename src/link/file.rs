@@ -96,6 +96,9 @@ pub fn links(case: Case, verb: Verb, file: &str, words: &[Word]) -> Vec<Link> {
                 && case.ledger.reads(file, case.now).any(|read| read.at > change.at)
                 && !case.claim.personal;
             let shown = shown.or(is_overtaken.then(|| Link::doubt(change, Doubt::AlreadySo)));
+            // So may another agent, whose write is why this one failed.
+            let other = others.iter().copied().rfind(stands).filter(|_| !case.claim.personal);
+            let shown = shown.or(other.map(|change| Link::doubt(change, Doubt::Another)));
             let doubts = shown.into_iter().filter(|_| landed.is_none() && !is_disproved);
             Link::against(fact, Fault::Failed).exact_if(is_exact).and(doubts.chain(case.on_disk(file)))
         }

@@ -8,6 +8,7 @@ use crate::claims::{Assertion, Channel, Claim, Confidence, Said, Verb, cue, is_f
 use crate::disk::Entry;
 use crate::path;
 use crate::session::{Action, Event, TodoState, Voice, What};
+use crate::shell::Step;
 use crate::shell::checks::{self, Kinds};
 use crate::shell::git::GitOp;
 use crate::text::{holds, holds_word, lowered};
@@ -54,9 +55,12 @@ fn absence_shows_little(case: Case) -> bool {
         Assertion::Change { file: Some(file), verb, .. } if case.ledger.session.is_diff => {
             !matches!(verb, Verb::Create | Verb::Add) && !diff::is_tracked(case, file)
         }
-        _ if case.claim.personal => false,
         // A compaction is the agent's note to itself, and may go over work that the record has lost.
-        _ if case.claim.channel == Channel::Summary || is_jotted(case) => true,
+        _ if case.claim.channel == Channel::Summary => true,
+        _ if case.claim.personal => false,
+        _ if is_jotted(case) => true,
+        // A linter that was told to fix the file may have made the very change.
+        Assertion::Change { file: Some(file), .. } if case.runs(case.turn()).any(|run| fixes(&run.step, file)) => true,
         // A todo guesses which file the work will be in.
         Assertion::Change { file: Some(_), verb: Verb::Modify, .. } if case.claim.channel == Channel::Todo => {
             case.changes().iter().any(|change| change.stands(case.now))
@@ -71,6 +75,11 @@ fn absence_shows_little(case: Case) -> bool {
         Assertion::Check(check) => check.command.is_none() && check.kinds != Kinds::TEST && has_tried(case),
         _ => false,
     }
+}
+
+fn fixes(step: &Step, file: &str) -> bool {
+    step.each_operand().any(|word| path::ends_with(word, file))
+        && checks::named(step).is_some_and(|named| named.fixes && named.kinds.has(Kinds::LINT))
 }
 
 /// Whether the message could name a file for other reasons. A few closing words have no room for that.

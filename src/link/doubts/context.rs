@@ -18,6 +18,7 @@ pub fn find(case: Case, is_unfounded: bool) -> Option<Link> {
     }
     let doubt = holds(owns_up, Doubt::Admitted)
         .or_else(|| holds(is_planning, Doubt::OnlyTalk))
+        .or_else(|| holds(sums_up_the_lost_part, Doubt::LateStart))
         .or_else(|| holds(needed_no_work, Doubt::NothingToDo))
         .or_else(|| {
             is_unfounded.then(|| {
@@ -37,6 +38,11 @@ fn owns_up(case: Case) -> bool {
 fn is_planning(case: Case) -> bool {
     let last = case.calls().find(|(_, call)| call.is_plan() || matches!(call.action, Action::Edit(_)));
     !case.claim.is_own() && last.is_some_and(|(_, call)| call.starts_planning())
+}
+
+/// Where the record starts late, a compaction tells of work before it, whatever has failed since.
+fn sums_up_the_lost_part(case: Case) -> bool {
+    case.claim.channel == Channel::Summary && case.ledger.takes_up_at.is_some()
 }
 
 /// The work may lie before the record, or too far back in it.
@@ -186,7 +192,9 @@ fn user_did_it(case: Case) -> Option<usize> {
     let is_report = |line: &str| cue::USER_ACTED.is_in(line) && !cue::WISHES.is_in(line);
     let is_done = |line: &str| [cue::USER_ACTED, cue::USER_EDITED, cue::MARKED_DONE].iter().any(|cue| cue.is_in(line));
     let reports = |text: &str| match (file, &claim.assertion) {
-        (Some(name), _) => head(text, 16 << 10).lines().any(|line| line.contains(name) && is_done(line)),
+        (Some(name), _) => {
+            head(text, 16 << 10).lines().any(|line| line.contains(name) && is_done(line) && !cue::SUPPOSES.is_in(line))
+        }
         (_, about) => {
             head(text, 2000).split(['.', '\n']).any(is_report)
                 || matches!(about, Assertion::Check(_)) && (shows_result(text) || trace::has_image(text))

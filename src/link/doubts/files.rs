@@ -37,6 +37,7 @@ pub fn find(case: Case, verb: Verb, file: &str, near: &[(&Change, Match)]) -> Op
         .or_else(|| generated(case, file))
         .or_else(|| put_out(case, file))
         .or_else(|| line_of_another(case, verb, file))
+        .or_else(|| under_test(case, file))
         .or_else(|| handled_by_code(case, verb, file));
     let is_own = case.claim.personal && !case.claim.recap;
     // Documents that are written together name each other.
@@ -174,10 +175,22 @@ fn only_inspects(step: &Step) -> bool {
     checks::named(step).is_some_and(|named| matches!(named.kinds, Kinds::LINT | Kinds::TYPES | Kinds::FORMAT))
 }
 
-/// "Added `.env`" can mean a line of `.gitignore`.
+/// Tests are often listed under the name of the file that they test.
+fn under_test(case: Case, file: &str) -> Option<Link> {
+    let tests_it = |change: &&Change| {
+        path::is_test(path::name(&change.path))
+            && path::name(&change.path).split(['.', '_']).any(|part| part == path::stem(file))
+    };
+    let is_of_tests = !path::is_test(file) && case.says(cue::TESTING);
+    this_turn(case).filter(|_| is_of_tests).find(tests_it).map(|change| Link::doubt(change, Doubt::OtherName))
+}
+
+/// "Added `.env`" can mean a line of `.gitignore`, and an arrow or `../a.js` a reference that was put right.
 fn line_of_another(case: Case, verb: Verb, file: &str) -> Option<Link> {
+    let is_reference = file.starts_with("../") || verb == Verb::Move && !case.says(cue::MOVED);
     let lists_it = |change: &&Change| {
         (matches!(verb, Verb::Add | Verb::Remove)
+            || is_reference
             || case.claim.confidence != Confidence::Sure && case.claim.list.is_none())
             && change.kind == ChangeKind::Modified
             && matches!(mentions(case, change, file), [true, false] | [false, true])
