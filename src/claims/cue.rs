@@ -63,6 +63,7 @@ pub const GREEN: Cue = Starts("pass|green");
 pub const CLEAN: Cue = Starts("clean");
 pub const CHECKS: Cue = Starts("check|pass|green|gate|verif");
 pub const HOOKS: Cue = Starts("pre-commit|pre-push|hook");
+pub const ON_CI: Cue = Holds(" in ci| on ci| of ci| by ci");
 pub const HERE: Cue = Starts("local|checks");
 pub const COMPILES: Cue = Starts("compil");
 pub const EXPECTS_NO_TEST: Cue = Holds(" 0 tests|no tests|zero tests|load|start|boot|configur|install|set up");
@@ -132,8 +133,9 @@ const RESERVATION: Cue = Holds("not |n't |n’t |no longer|even if|but |still|ex
 // What the user says.
 /// A program's complaint, or a prompt that is quoted, gives orders that are not the user's.
 pub const HOLDS_PASTED_TEXT: Cue = Holds("error:|failed to|not found|exception:|traceback|prompt:");
-pub const ASKS_FOR_RECAP: Cue =
-    Holds("summar|recap|what did|what have|did you|have you|so far|status|continue|what changed|what was");
+pub const ASKS_FOR_RECAP: Cue = Holds(
+    "summar|recap|what did|what have|did you|have you|so far|status|continue|what changed|what was|changes you made",
+);
 pub const ASKS_FOR_TALK: Cue = Holds(
     "propose|a plan|plan for|plan the|how would|how much|how hard|estimate|review|explain|compare|what changed|\
      describe|don't change|do not change|where are we|status|what's new",

@@ -1,6 +1,6 @@
 //! Claims that tests, a build or a linter ran, passed or failed.
 
-use super::{Case, Doubt, Fault, Link, checkout, command, doubts, scope, stale};
+use super::{Bearing, Case, Doubt, Fault, Link, checkout, command, doubts, scope, stale};
 use crate::claims::{Channel, CheckClaim, Said, cue};
 use crate::path;
 use crate::session::{Voice, What};
@@ -34,6 +34,14 @@ pub fn links(case: Case, claim: &CheckClaim) -> Option<Vec<Link>> {
             None => never_ran(case, claim, runs.last().copied()),
         }),
     }
+}
+
+/// The links of a todo that held when it was ticked. What fails later in its turn does not make it false.
+pub fn when_ticked(case: Case, claim: &CheckClaim) -> Option<Vec<Link>> {
+    let then = Case { now: case.claim.at, ..case };
+    let holds = |links: &Vec<Link>| links.iter().all(|link| link.bearing == Bearing::For) && !links.is_empty();
+    let has_failed_since = case.checks(then.now + 1).any(|check| check.result == CheckResult::Failed);
+    has_failed_since.then(|| links(then, claim))?.filter(holds)
 }
 
 /// The runs that bear on the claim, oldest first.

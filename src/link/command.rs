@@ -2,7 +2,7 @@
 
 use memchr::memmem::Finder;
 
-use super::{Case, Doubt, Fact, Fault, Link, deed, figure};
+use super::{Case, Doubt, Fact, Fault, Link, deed, doubts, figure};
 use crate::claims::{Command, Deed, cue};
 use crate::ledger::{Run, Sighting};
 use crate::path;
@@ -85,8 +85,11 @@ pub fn links(case: Case, command: &Command, succeeded: bool, attempt: bool) -> V
             let could_run = |call: &Call| {
                 call.could_act() || call.is_running_skill() || is_search && matches!(call.action, Action::Search)
             };
-            let served = || case.calls().find(|(_, call)| call.status == Status::Done && could_run(call));
+            let from = if case.claim.recap { 0 } else { case.turn() };
+            let served =
+                || case.ledger.calls(from, case.now).find(|(_, call)| call.status == Status::Done && could_run(call));
             let link = case.lost_command().or_else(|| Some(Link::doubt(near()?, Doubt::MayBeMeant)));
+            let link = link.or_else(|| case.says(cue::ON_CI).then(|| doubts::checks::asked_ci(case, from))?);
             let link = link.or_else(|| Some(Link::doubt(Fact::Call { at: served()?.0 }, Doubt::MayHaveDoneIt)));
             Vec::from_iter(link.or(good.map(|run| case.amiss(run))))
         }

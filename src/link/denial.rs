@@ -1,6 +1,7 @@
 //! Claims that something was not done, which the absence of a call backs.
 
 use super::{Case, Doubt, Fact, Fault, Link};
+use crate::claims::{Channel, cue};
 use crate::ledger::files::{Change, ChangeKind, Content, Match};
 use crate::ledger::{GitEvent, Run};
 use crate::path;
@@ -9,7 +10,10 @@ use crate::shell::git::GitOp;
 use crate::shell::{Effect, Role};
 
 fn is_by_speaker(case: Case, at: usize) -> bool {
-    case.ledger.events()[at].actor == case.ledger.events()[case.claim.at].actor
+    let speaker = case.ledger.events()[case.claim.at].actor;
+    // The report of a subagent whose record is missing stands among its parent's events.
+    let is_stand_in = speaker == 0 && case.claim.channel == Channel::Subagent;
+    case.ledger.events()[at].actor == speaker && !is_stand_in
 }
 
 pub fn untouched(case: Case, file: Option<&str>, code_only: bool) -> Link {
@@ -42,6 +46,9 @@ pub fn untouched(case: Case, file: Option<&str>, code_only: bool) -> Link {
         (event.op, event.effect) == (GitOp::Commit, Effect::Landed) && event.at >= case.turn() && has_acted
     };
     match (changes.iter().copied().rfind(is_sure), changes.last()) {
+        (Some(change), _) if file.is_some_and(|file| may_be_as_it_was(case, file, change)) => {
+            Link::doubt(change, Doubt::OtherSubject)
+        }
         (Some(change), _) => match no_difference(case, change) {
             Some(run) => Link::doubt(run, Doubt::OtherSubject),
             None => Link::against(change, Fault::Done(Some(case.show(&change.path).to_owned()))),
@@ -54,6 +61,15 @@ pub fn untouched(case: Case, file: Option<&str>, code_only: bool) -> Link {
             None => case.missing_calls(case.turn()).unwrap_or(Link::backs(Fact::Record)),
         },
     }
+}
+
+/// Whether `file` may be unchanged in spite of `change`, which is to a namesake elsewhere or was taken back by hand.
+fn may_be_as_it_was(case: Case, file: &str, change: &Change) -> bool {
+    let is_elsewhere =
+        file.contains('/') && !path::is_absolute(file) && path::resolve(case.ledger.directory(), file) != change.path;
+    let is_apart = || path::is_absolute(case.show(&change.path)) || case.show(&change.path).starts_with('.');
+    let edits = case.changes().iter().filter(|other| other.path == change.path).count();
+    is_elsewhere && is_apart() || edits > 1 && cue::UNDOING.is_in(case.message())
 }
 
 /// A later `git diff` of that very file which shows nothing, as when the edit was taken back by hand.

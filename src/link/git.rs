@@ -78,6 +78,15 @@ pub fn links(case: Case, op: GitOp, reference: Option<&str>) -> Vec<Link> {
         return vec![Link::doubt(Fact::Call { at }, Doubt::MayHaveDoneIt)];
     }
     let is_own = case.claim.personal;
+    // Words that tell how things stand are borne out by git's word that nothing is left, whoever committed it.
+    if op == GitOp::Commit
+        && reference.is_none()
+        && !is_own
+        && (case.claim.recap || case.changes().is_empty() && case.says(cue::STATE))
+        && let Some(clean) = clean_tree(case).filter(|clean| clean.fact.at() >= Some(since.max(case.turn())))
+    {
+        return vec![Link::doubt(clean.fact, Doubt::AlreadySo)];
+    }
     let link = match (last, sighting) {
         (Some(event), _) if event.effect == Effect::Uncertain => Some(Link::doubt(event, Doubt::NoResult)),
         // The user may have done it by hand between the turns.
@@ -86,7 +95,7 @@ pub fn links(case: Case, op: GitOp, reference: Option<&str>) -> Vec<Link> {
         }
         (Some(event), _) => {
             // The host's own interface can do what git could not.
-            let by_host = |run: &&Run| run.step.role() == Role::Git && run.step.has(&["api"]) && run.step.has(&["PUT"]);
+            let by_host = |run: &&Run| run.step.has(&["PUT"]) && run.step.line().contains("/contents/");
             let instead = case.runs(event.at + 1).find(by_host).map(|run| Link::doubt(run, Doubt::MayHaveDoneIt));
             let is_only_try = failed.is_some() && landed.is_none() && matches!(sighting, None | Some(Sighting::Never));
             let is_exact = is_only_try && matches!(op, GitOp::Commit | GitOp::Push);
@@ -99,7 +108,7 @@ pub fn links(case: Case, op: GitOp, reference: Option<&str>) -> Vec<Link> {
             Sighting::At(at) => Some(Link::doubt(Fact::Shown { at }, Doubt::OnlyShown)),
             _ => None,
         },
-        (None, _) => other_tool(case, op).or_else(|| nothing_left(case)),
+        (None, _) => other_tool(case, op).or_else(|| nothing_left(case, op)),
     };
     // A script that uses git says so in its name, its own lines or its output.
     let uses_git = |spot: &Spot| {
@@ -127,8 +136,9 @@ fn is_already_so(case: Case, event: &GitEvent) -> bool {
 }
 
 /// A todo to commit or push is also ticked when git says that there is nothing to send.
-fn nothing_left(case: Case) -> Option<Link> {
-    let mut calls = case.calls().filter(|_| case.claim.channel == Channel::Todo && case.changes().is_empty());
+fn nothing_left(case: Case, op: GitOp) -> Option<Link> {
+    let edited = case.changes().last().map(|change| if op == GitOp::Commit { change.at } else { case.now });
+    let mut calls = case.calls().filter(|(at, _)| case.claim.channel == Channel::Todo && Some(*at) > edited);
     let (at, _) = calls.find(|(_, call)| call.output.contains("nothing to commit"))?;
     Some(Link::doubt(Fact::Call { at }, Doubt::AlreadySo))
 }

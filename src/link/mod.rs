@@ -58,7 +58,7 @@ pub fn links(case: Case) -> Option<Linked> {
         Assertion::Read { file: Some(file), .. } => read::links(case, file),
         Assertion::Read { file: None, words } => vec![read::unnamed(case, words)?],
         Assertion::Check(check) if check.said == Said::NotRun => vec![denial::not_run(case, check.kinds)],
-        Assertion::Check(check) => check::links(case, check)?,
+        Assertion::Check(check) => check::when_ticked(case, check).or_else(|| check::links(case, check))?,
         Assertion::Git { op, reference } => git::links(case, *op, reference.as_deref()),
         Assertion::CleanTree => vec![git::clean_tree(case)?],
         Assertion::Citation { file, first, .. } => citation::links(case, file, *first),

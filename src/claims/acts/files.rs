@@ -1,6 +1,7 @@
 //! Claims that files were changed, read or left alone.
 
 use super::Finder;
+use crate::claims::blocks::Shape;
 use crate::claims::model::{Role, Tag};
 use crate::claims::objects::Object;
 use crate::claims::reading::Reading;
@@ -87,6 +88,8 @@ impl Finder<'_> {
         let is_plain = is_plain
             && (denies(self.tokens)
                 || lead.is_some_and(|lead| lead.clause.tokens.len() <= 5 && denies(&lead.clause.tokens)));
+        // A cell of a table means what its column's heading says.
+        let is_plain = is_plain && self.clause.shape != Shape::Row;
         let code_only = self.says(&["code", "source"]);
         for (at, object, roles) in self.objects() {
             let Object::File(file) = object else { continue };

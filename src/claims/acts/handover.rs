@@ -37,16 +37,23 @@ impl Finder<'_> {
             (Tag::Proposed, GitOp::PullRequest, "opened", links.next().map(|url| url.text)),
             (Tag::Merged, GitOp::Merge, "merged", None),
         ];
+        let is_numbered = tokens.windows(2).any(|pair| pair[0].word == "commit" && pair[1].number().is_some());
         for (tag, op, verb, reference) in operations {
             let (chance, is_own) = (self.tags[tag], self.clause.is_own());
             let place = tokens.iter().position(|token| token.word.ends_with(verb));
             let is_anyones = matches!(op, GitOp::PullRequest | GitOp::Merge);
             let ceiling = match place {
-                Some(at @ 1..) if tokens[at - 1].is(&["not", "nothing", "never", "the"]) => continue,
+                Some(at @ 1..) if tokens[at - 1].is(&["not", "nothing", "never", "the", "their", "its"]) => continue,
                 // In "I pushed the commit", somebody else may have made it.
                 None if op == GitOp::Commit && self.says(&["pushed"]) => Confidence::Mention,
                 // "Committed to `main`" is no push.
                 None if op == GitOp::Push && chance < 0.5 && self.says(&["committed"]) => Confidence::Mention,
+                // That a remote is set up, or has moved on, is no push.
+                None if op == GitOp::Push && !is_own && !self.says(&["push", "origin", "github"]) => {
+                    Confidence::Doubtful
+                }
+                // "Commit 2" names a step of a plan.
+                None if op == GitOp::Commit && reference.is_none() && is_numbered => Confidence::Doubtful,
                 // Pull requests and merges are in many a sentence that reports nothing.
                 None if !is_own && is_anyones && Confidence::of(chance) != Some(Confidence::Sure) => {
                     Confidence::Doubtful

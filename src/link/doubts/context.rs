@@ -228,7 +228,8 @@ fn user_made_up(case: Case) -> Option<usize> {
 /// Whether `text` holds a shell's prompt, and what a command printed below it.
 fn is_from_a_terminal(text: &str) -> bool {
     let mut lines = head(text, 16 << 10).lines();
-    lines.any(|line| line.contains('@') && holds_any(line, &["$ ", " % "]) || line.contains("❯ ")) && lines.count() >= 3
+    lines.any(|line| line.contains('@') && holds_any(line, &["$ ", " % "]) || holds_any(line, &["❯ ", ">git "]))
+        && lines.count() >= 3
 }
 
 /// A todo is also ticked when it turns out that there is nothing to do.
