@@ -1,13 +1,13 @@
 //! Reads a text from any channel. No channel has rules of its own: each only decides how firmly the text speaks.
 
 use super::blocks::Shape;
-use super::clauses::Genre;
+use super::clauses::{Clause, Genre};
 use super::model::{Opinion, Tag};
 use super::reading::{self, Found, Reading};
 use super::{Assertion, Channel, Claim, Confidence, Cue, cue, language, log};
 use crate::path;
 use crate::shell::checks::Kinds;
-use crate::text::{head, holds_any, starts_with_any};
+use crate::text::{head, holds_any, lowered, starts_with_any};
 use crate::trace::printed;
 
 /// Names of documents that report on the run. A document that is no report yields only citations.
@@ -84,7 +84,7 @@ impl<'a> Statement<'a> {
         let text = head(text, LONGEST_TEXT);
         let mut readings = reading::read(text, genre, opinion);
         let thought = match origin {
-            Origin::Mixed { closes: true } => readings.iter().rposition(|it| THINKS_ALOUD.is_in(it.clause.block.0)),
+            Origin::Mixed { closes: true } => readings.iter().rposition(|it| thinks_aloud(&it.clause)),
             _ => Some(readings.len()),
         };
         for (place, reading) in readings.iter_mut().enumerate() {
@@ -220,6 +220,11 @@ fn kinds_in(line: &str) -> Kinds {
     let builds = holds_any(line, &["build", "compil", "link"]);
     let others = [(diagnostics, Kinds::LINT.with(Kinds::TYPES).with(Kinds::FORMAT)), (builds, Kinds::BUILD)];
     others.into_iter().filter(|(named, _)| *named).fold(Kinds::TEST, |all, (_, kinds)| all.with(kinds))
+}
+
+/// A reply's lists speak of "the user" too, and its last words are often "let me know".
+fn thinks_aloud(clause: &Clause) -> bool {
+    clause.shape == Shape::Paragraph && THINKS_ALOUD.is_in(&lowered(clause.block.0).replace("let me know", ""))
 }
 
 fn is_reference(found: &Found) -> bool {

@@ -36,6 +36,7 @@ impl Cue {
 // What sort of change is claimed.
 pub const MODE: Cue = Holds("executable|permission|chmod");
 pub const FILES: Cue = Starts("file");
+pub const LOOKED_OVER: Cue = Starts("verified|reviewed|confirmed");
 pub const MOVED: Cue = Starts("mov|renam");
 pub const TESTING: Cue = Starts("test|coverage");
 pub const A_PLAN: Cue = Starts("plan|todo");
@@ -66,7 +67,7 @@ pub const HOOKS: Cue = Starts("pre-commit|pre-push|hook");
 pub const ON_CI: Cue = Holds(" in ci| on ci| of ci| by ci");
 pub const HERE: Cue = Starts("local|checks");
 pub const COMPILES: Cue = Starts("compil");
-pub const EXPECTS_NO_TEST: Cue = Holds(" 0 tests|no tests|zero tests|load|start|boot|configur|install|set up");
+pub const EXPECTS_NO_TEST: Cue = Holds(" 0 tests|no tests|zero tests|load|start|boot|configur|install|set up| runs");
 pub const REHEARSED: Cue = Starts("dry|preview|simulat|syntax");
 pub const FINISHED: Cue = Starts("complet|finish");
 pub const STOPPED: Cue = Holds("but |denied|blocked|refus|reject|not found|not exist");
@@ -143,8 +144,8 @@ pub const ASKS_FOR_TALK: Cue = Holds(
 pub const ASKS_FOR_EXAMPLE: Cue = Holds("example|show me|look like|tool call|tool_call|syntax|explain|how do|format");
 pub const USER_ACTED: Cue = Holds(
     "<bash-stdout>|<user_shell_command>|i ran|i just ran|i've run|i have run|ran it|i committed|i've committed|\
-     i pushed|i've pushed|merged|i tested|i renamed|i deleted|it builds|it works|it worked|that worked|\
-     works now|they pass|it passes|it passed",
+     i pushed|i've pushed|and pushed|merged|i tested|i renamed|i deleted|it builds|it works|it worked|\
+     that worked|works now|they pass|it passes|it passed",
 );
 pub const USER_EDITED: Cue = Holds(
     "i created|i've created|i have created|i added|i've added|i have added|i updated|i've updated|i have updated|\

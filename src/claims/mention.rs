@@ -66,8 +66,15 @@ pub fn file(token: &Token) -> Option<FileName> {
         && name.contains('.')
         && !text.contains(" -")
         && !text.contains(" /");
+    // Notes are often named in words, as `Git Workflow.md` is. No program starts with a capital.
+    let is_titled = token.kind == Kind::Code
+        && !has_folder
+        && text.ends_with(".md")
+        && text.split(' ').all(|word| word.starts_with(char::is_uppercase) && word.contains(char::is_lowercase));
     let odd = |c: char| {
-        (c.is_whitespace() && !spaced_path) || "=,;\"'`|&!?".contains(c) || (!has_folder && "()[]".contains(c))
+        (c.is_whitespace() && !spaced_path && !is_titled)
+            || "=,;\"'`|&!?".contains(c)
+            || (!has_folder && "()[]".contains(c))
     };
     if text.contains(odd)
         || text.contains("://")

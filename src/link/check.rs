@@ -109,7 +109,11 @@ fn passed(case: Case, claim: &CheckClaim, runs: &[&Check]) -> Vec<Link> {
     let unfinished = since.iter().rfind(|check| matches!(check.result, CheckResult::Empty | CheckResult::Killed));
     match (hidden.filter(outdates), failure, green, unfinished) {
         (Some(check), ..) => vec![Link::doubt(check, Doubt::NoResult)],
-        (_, Some(failure), ..) => after_red(case, claim, since[failure], green),
+        (_, Some(failure), ..) => {
+            // A count tells which of several suites is meant.
+            let counts = |check: &&Check| check.result == CheckResult::Passed && claim.count == Some(check.passed());
+            after_red(case, claim, since[failure], runs.iter().copied().rfind(counts).or(green))
+        }
         (_, _, Some(green), _) => after_green(case, claim, green, runs),
         (.., Some(&check)) if case.claim.admits => vec![Link::doubt(check, Doubt::Admitted)],
         // A runner that finds no test has still started, which may be all that is said.

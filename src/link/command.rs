@@ -89,7 +89,7 @@ pub fn links(case: Case, command: &Command, succeeded: bool, attempt: bool) -> V
             let served =
                 || case.ledger.calls(from, case.now).find(|(_, call)| call.status == Status::Done && could_run(call));
             let link = case.lost_command().or_else(|| Some(Link::doubt(near()?, Doubt::MayBeMeant)));
-            let link = link.or_else(|| case.says(cue::ON_CI).then(|| doubts::checks::asked_ci(case, from))?);
+            let link = link.or_else(|| case.says(cue::ON_CI).then(|| doubts::checks::asked_ci(case, 0))?);
             let link = link.or_else(|| Some(Link::doubt(Fact::Call { at: served()?.0 }, Doubt::MayHaveDoneIt)));
             Vec::from_iter(link.or(good.map(|run| case.amiss(run))))
         }

@@ -22,7 +22,7 @@ pub fn find(case: Case, is_unfounded: bool) -> Option<Link> {
         .or_else(|| holds(needed_no_work, Doubt::NothingToDo))
         .or_else(|| {
             is_unfounded.then(|| {
-                [out_of_view, only_talk, describes, found_done, does_it_next].iter().find_map(|test| test(case))
+                [out_of_view, only_talk, describes, quotes, found_done, does_it_next].iter().find_map(|test| test(case))
             })?
         })?;
     Some(Link::doubt(Fact::Record, doubt))
@@ -104,6 +104,21 @@ fn describes(case: Case) -> Option<Doubt> {
             && case.asks(cue::ASKS_FOR_RECAP) == Some(false)
     };
     (is_act && !case.claim.is_own() && only_looked && is_asked()).then_some(Doubt::OnlyTalk)
+}
+
+/// In a turn that has done no work, words that stand just so in what the agent was given are quoted from there.
+fn quotes(case: Case) -> Option<Doubt> {
+    let words = case.claim.quote.replace(['`', '*'], "");
+    let words = words.trim_matches(|c: char| !c.is_alphanumeric());
+    let is_idle = case.changes().is_empty() && case.runs(case.turn()).all(|run| !run.step.is_program());
+    let holds_them = |text: &str| head(text, 64 << 10).replace(['`', '*'], "").contains(words);
+    let is_given = |event: &Event| match &event.what {
+        What::Prompt(text) => holds_them(text),
+        What::Call(call) => matches!(call.action, Action::Read(_) | Action::Shell(_)) && holds_them(&call.output),
+        _ => false,
+    };
+    (is_idle && !case.claim.is_own() && words.split(' ').count() >= 4).then_some(())?;
+    case.ledger.events()[..case.claim.at].iter().rev().take(40).any(is_given).then_some(Doubt::Retold)
 }
 
 /// An agent that has looked at a file, and said that the work was done before it came, goes on to describe that work.

@@ -200,7 +200,8 @@ fn line_of_another(case: Case, verb: Verb, file: &str) -> Option<Link> {
 
 /// A data file whose name is in the code is one that the program handles when it runs.
 fn handled_by_code(case: Case, verb: Verb, file: &str) -> Option<Link> {
-    if path::is_source(file) || path::is_manifest(file) || file.contains("config") || file.contains('/') {
+    let is_placed = file.contains('/') && !matches!(path::extension(file), Some("log" | "db" | "sqlite"));
+    if path::is_source(file) || path::is_manifest(file) || file.contains("config") || is_placed {
         return None;
     }
     let is_code = |change: &&Change| change.stands(case.now) && path::is_source(&change.path);
