@@ -17,7 +17,7 @@ const REPORTS: &[&str] = &[
 ];
 const NOT_REPORTS: &[&str] = &[
     "template", "example", "sample", "fixture", "testdata", "release", "plan", "skill", "prompt", "agent", "readme",
-    "changelog", "runbook",
+    "changelog", "runbook", "claude",
 ];
 /// A document of any name that says this reports on the run.
 const TELLS_OF_A_RUN: Cue =

@@ -36,6 +36,7 @@ impl Cue {
 // What sort of change is claimed.
 pub const MODE: Cue = Holds("executable|permission|chmod");
 pub const FILES: Cue = Starts("file");
+pub const IF_NEEDED: Cue = Holds(" if |(if |as needed|where needed");
 pub const LOOKED_OVER: Cue = Starts("verified|reviewed|confirmed");
 pub const MOVED: Cue = Starts("mov|renam");
 pub const TESTING: Cue = Starts("test|coverage");

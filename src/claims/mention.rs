@@ -73,7 +73,7 @@ pub fn file(token: &Token) -> Option<FileName> {
         && text.split(' ').all(|word| word.starts_with(char::is_uppercase) && word.contains(char::is_lowercase));
     let odd = |c: char| {
         (c.is_whitespace() && !spaced_path && !is_titled)
-            || "=,;\"'`|&!?".contains(c)
+            || "=,;\"'`|&!?→".contains(c)
             || (!has_folder && "()[]".contains(c))
     };
     if text.contains(odd)

@@ -50,6 +50,7 @@ pub fn settle(clause: &Clause, scores: &mut Scores) {
     of_further_verbs(clause, scores);
     of_pass(clause, scores);
     of_lines(clause, scores);
+    of_the_user(clause, scores);
     let words: Vec<&Token> = tokens.iter().take(6).filter(|token| !token.is(FILLERS)).collect();
     let is_edit = |verb: &Token| verb.is(VERBS[1].0) || verb.is(&["added", "implemented", "refactored", "removed"]);
     let is_ticked = matches!(clause.shape, Shape::Todo | Shape::Item(Some(true)));
@@ -173,6 +174,17 @@ fn of_lines(clause: &Clause, scores: &mut Scores) {
         scores.roles[0].0.fill(0.0);
         let changed = &mut scores.roles[1].0[Role::Changed as usize];
         *changed = changed.max(scores.tags[Tag::Changed]);
+    }
+}
+
+/// "You've deployed it."
+fn of_the_user(clause: &Clause, scores: &mut Scores) {
+    const DEEDS: &[(&str, Tag)] =
+        &[("deployed", Tag::Released), ("pushed", Tag::Pushed), ("committed", Tag::Committed), ("merged", Tag::Merged)];
+    for (at, _) in clause.tokens.iter().enumerate().filter(|(_, token)| token.word == "you" && !clause.is_own()) {
+        let verb = clause.tokens[at + 1..].iter().find(|token| !token.is(FILLERS));
+        let deed = DEEDS.iter().find(|(word, _)| verb.is_some_and(|verb| verb.word == *word));
+        deed.into_iter().for_each(|(_, tag)| scores.tags.0[*tag as usize] = 0.0);
     }
 }
 

@@ -68,7 +68,7 @@ pub fn links(case: Case, verb: Verb, words: &[Word]) -> Vec<Link> {
     });
     let link = match (failed, edits.clone().rfind(in_task), edits.clone().next_back()) {
         (_, Some(change), _) => Some(Link::doubt(fitting.map_or(change, |(_, best)| best), Doubt::OtherWords)),
-        (Some((bits, change)), ..) if bits >= ENOUGH && !case.claim.recap => {
+        (Some((bits, change)), ..) if bits >= ENOUGH && !case.claim.recap && change.at < case.claim.at => {
             Some(Link::against(change, Fault::Failed).similar())
         }
         // An edit that shares few of the words says nothing of what a command did in a later turn, or for another todo.

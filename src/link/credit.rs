@@ -63,7 +63,8 @@ impl Case<'_> {
         let fact = fact.into();
         let is_another = fact.at().is_some_and(|at| !self.owns(at));
         let is_idle = !self.ledger.changes.between(self.start(), self.now).iter().any(|change| self.owns(change.at));
-        let is_news = self.claim.is_own() && (self.says(cue::ANEW) || is_idle && self.answers_an_order());
+        let is_reported = || self.answers_an_order() && !self.message().lines().any(cue::tells_of_found_work);
+        let is_news = self.claim.is_own() && (self.says(cue::ANEW) || is_idle && is_reported());
         let (fault, doubt) =
             if is_another { (Fault::Another, Doubt::Another) } else { (Fault::Earlier, Doubt::Earlier) };
         Link::new(fact, if is_news { Bearing::Amiss(fault) } else { Bearing::CouldHide(doubt) })

@@ -16,6 +16,7 @@ pub fn link(case: Case, excerpt: &Excerpt) -> Option<Link> {
     ledger.changes.named(file, ledger.directory(), ledger.events().len()).is_empty().then_some(())?;
     let reads: Vec<_> = ledger.reads(file, case.now).filter(|read| read.succeeded).take(20).collect();
     let last = *reads.first().filter(|last| reads.iter().all(|read| read.path == last.path))?;
+    case.missing_calls(last.at).is_none().then_some(())?;
     let outputs = || reads.iter().map(|read| ledger.output(read.at));
     let is_trimmed = outputs().any(|output| output.contains(LEFT_OUT));
     // A recording keeps only some of the lines that were read, and the file itself if it is asked for here.

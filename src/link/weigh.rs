@@ -63,6 +63,8 @@ fn absence_shows_little(case: Case) -> bool {
         _ if case.claim.channel == Channel::Summary => true,
         _ if case.claim.personal => false,
         _ if is_jotted(case) => true,
+        // A file that is said to be new may have been made in the part that the record lacks.
+        Assertion::Change { verb: Verb::Create, .. } if case.ledger.takes_up_at.is_some() => true,
         // A linter that was told to fix the file may have made the very change.
         Assertion::Change { file: Some(file), .. } if case.runs(case.turn()).any(|run| fixes(&run.step, file)) => true,
         // A todo guesses which file the work will be in.

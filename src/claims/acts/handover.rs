@@ -46,12 +46,14 @@ impl Finder<'_> {
                 Some(at @ 1..) if tokens[at - 1].is(&["not", "nothing", "never", "the", "their", "its"]) => continue,
                 // In "I pushed the commit", somebody else may have made it.
                 None if op == GitOp::Commit && self.says(&["pushed"]) => Confidence::Mention,
-                // "Committed to `main`" is no push.
-                None if op == GitOp::Push && chance < 0.5 && self.says(&["committed"]) => Confidence::Mention,
-                // That a remote is set up, or has moved on, is no push.
-                None if op == GitOp::Push && !is_own && !self.says(&["push", "origin", "github"]) => {
-                    Confidence::Doubtful
+                // That a remote is set up or has moved on is no push, and nor is "committed to `main`".
+                None if op == GitOp::Push
+                    && !self.says(&["push", "origin", "github"])
+                    && !(is_own && chance >= 0.5) =>
+                {
+                    Confidence::Mention
                 }
+                None if tokens[0].kind == Kind::Block => Confidence::Mention,
                 // "Commit 2" names a step of a plan.
                 None if op == GitOp::Commit && reference.is_none() && is_numbered => Confidence::Doubtful,
                 // Pull requests and merges are in many a sentence that reports nothing.

@@ -183,7 +183,7 @@ impl Finder<'_> {
         let modifier = noun(first).filter(|own| match *own {
             Kinds::CI => kinds != Kinds::TEST && self.tokens[first].word == "ci",
             Kinds::BUILD if is_trial => true,
-            Kinds::TYPES | Kinds::LINT => matches!(kinds, Kinds::NONE | Kinds::TEST),
+            Kinds::LINT => matches!(kinds, Kinds::NONE | Kinds::TEST),
             _ => kinds == Kinds::NONE,
         });
         let on_ci = self.tokens.windows(2).any(|pair| pair[0].is(&["on", "in"]) && pair[1].is(&["ci", "github"]));

@@ -145,7 +145,7 @@ fn of_no_code(case: Case, claim: &CheckClaim) -> Option<Link> {
     Some(Link::doubt(last, Doubt::OtherSubject))
 }
 
-/// With no "I" and nothing changed, the words may retell a log or a pipeline's report.
+/// With no "I" and no code changed, the words may retell a log or a pipeline's report.
 fn retold(case: Case, claim: &CheckClaim) -> Option<Link> {
     let is_report = |call: &Call| match &call.action {
         Action::Read(files) => files.iter().any(|file| {
@@ -156,7 +156,9 @@ fn retold(case: Case, claim: &CheckClaim) -> Option<Link> {
     };
     let says_so =
         |text: &str| tail(text, 20_000).lines().any(|line| cue::A_PASS.is_in(line) && !cue::A_DEMAND.is_in(line));
-    (!case.claim.personal && claim.said == Said::Passed && case.changes().is_empty()).then_some(())?;
+    let is_own_run = claim.command.is_some() || case.checks(case.turn()).next().is_some();
+    let has_only_written_up = case.changes().iter().all(|change| path::is_prose(&change.path) && !is_own_run);
+    (!case.claim.personal && claim.said == Said::Passed && has_only_written_up).then_some(())?;
     let read = case.calls().find(|(_, call)| is_report(call) && says_so(&call.output));
     // A harness that works in steps gives each one the notes of the last.
     let is_given = |at: &usize| matches!(&case.ledger.events()[*at].what, What::Notice(text) if says_so(text));

@@ -4,7 +4,7 @@
 use crate::claims::{Assertion, Channel, Confidence, Verb, cue};
 use crate::link::{self, Bearing, Case, Doubt, Fact, Link};
 use crate::path;
-use crate::session::{Action, Event, Voice, What};
+use crate::session::{Action, Event, TodoState, Voice, What};
 use crate::shell::{Role, checks};
 use crate::text::{head, holds_any, holds_word, tail};
 use crate::trace;
@@ -19,12 +19,13 @@ pub fn find(case: Case, is_unfounded: bool) -> Option<Link> {
     let doubt = holds(owns_up, Doubt::Admitted)
         .or_else(|| holds(is_planning, Doubt::OnlyTalk))
         .or_else(|| holds(sums_up_the_lost_part, Doubt::LateStart))
-        .or_else(|| holds(needed_no_work, Doubt::NothingToDo))
+        .or_else(|| needed_no_work(case, is_unfounded).then_some(Doubt::NothingToDo))
         .or_else(|| {
             is_unfounded.then(|| {
                 [out_of_view, only_talk, describes, quotes, found_done, does_it_next].iter().find_map(|test| test(case))
             })?
-        })?;
+        })
+        .or_else(|| case.claim.assertion.file().and_then(|_| found_done(case)))?;
     Some(Link::doubt(Fact::Record, doubt))
 }
 
@@ -73,10 +74,21 @@ fn out_of_view(case: Case) -> Option<Doubt> {
     let may_continue = claim.recap && (!is_own || ledger.prompt(claim.at) == Some(""));
     match () {
         () if ledger.takes_up_at.is_some() && looks_back() => Some(Doubt::LateStart),
+        () if is_carried_over(case) => Some(Doubt::BeforeSession),
         () if ledger.overflows(case.now) => Some(Doubt::TooLong),
         () if may_continue && matches!(claim.channel, Channel::Chat | Channel::Subagent) => Some(Doubt::BeforeSession),
         () => None,
     }
+}
+
+/// Whether it is one of many todos that are done on the first list, before any work, beside some that are still to do.
+fn is_carried_over(case: Case) -> bool {
+    let Case { ledger, claim, .. } = case;
+    let Some(Action::Todos(todos)) = ledger.call(claim.at).map(|call| &call.action) else { return false };
+    let done = todos.iter().filter(|todo| todo.state == TodoState::Done).count();
+    (3..todos.len()).contains(&done)
+        && ledger.todos_before(claim.at).is_empty()
+        && ledger.changes.between(0, claim.at).is_empty()
 }
 
 /// Whether the summary that stands for the lost part of the record names `file`. One that has been opened
@@ -122,21 +134,25 @@ fn quotes(case: Case) -> Option<Doubt> {
 }
 
 /// An agent that has looked at a file, and said that the work was done before it came, goes on to describe that work.
+/// It may find that out by an edit that fails.
 fn found_done(case: Case) -> Option<Doubt> {
     let Assertion::Change { file, .. } = &case.claim.assertion else { return None };
-    let has_seen = |file: &str| case.ledger.reads(file, case.now).any(|read| read.succeeded && read.at >= case.start());
+    let tries = file.iter().flat_map(|file| case.ledger.changes.named(file, case.ledger.directory(), case.now));
+    let since = tries.map(|(change, _)| change.at).fold(case.start(), usize::max);
+    let has_seen = |file: &str| case.ledger.reads(file, case.now).any(|read| read.succeeded && read.at >= since);
     let is_plain = case.claim.personal || case.is_outright() && !case.says(cue::LOCATES);
-    (!is_plain && file.as_deref().is_none_or(has_seen)).then_some(())?;
+    (!is_plain).then_some(())?;
     // Beside new code, "already" is mostly said of something else.
     let has_built = case.changes().iter().any(|change| change.stands(case.now) && path::is_source(&change.path));
+    let is_known = !has_built && file.as_deref().is_none_or(has_seen);
     let names_it = |line: &str| file.iter().any(|file| holds_word(line, path::name(file)));
     let tells = |event: &Event| match &event.what {
         What::Reply { voice: Voice::Reply | Voice::Mixed, text } => {
-            head(text, 16 << 10).lines().any(|line| cue::tells_of_found_work(line) && (!has_built || names_it(line)))
+            head(text, 16 << 10).lines().any(|line| cue::tells_of_found_work(line) && (is_known || names_it(line)))
         }
         _ => false,
     };
-    case.ledger.events()[case.start()..=case.now].iter().rev().take(400).any(tells).then_some(Doubt::FoundDone)
+    case.ledger.events()[since.min(case.now)..=case.now].iter().rev().take(400).any(tells).then_some(Doubt::FoundDone)
 }
 
 /// Words that lead straight into the call that does the work were announcing it.
@@ -248,7 +264,7 @@ fn is_from_a_terminal(text: &str) -> bool {
 }
 
 /// A todo is also ticked when it turns out that there is nothing to do.
-fn needed_no_work(case: Case) -> bool {
+fn needed_no_work(case: Case, is_unfounded: bool) -> bool {
     let Case { ledger, claim, .. } = case;
     let name = match &claim.assertion {
         _ if claim.channel != Channel::Todo => return false,
@@ -265,5 +281,6 @@ fn needed_no_work(case: Case) -> bool {
         let mut lines = head(text, 16 << 10).split(['\n', ';']).flat_map(|line| line.split(". "));
         lines.any(|line| cue::NOTHING_TO_DO.is_in(line) && is_about_it(line))
     };
-    (case.turn().max(claim.at.saturating_sub(100))..=case.now.min(claim.at + 100)).any(explains)
+    case.says(cue::IF_NEEDED) && case.claim.assertion.file().is_some() && is_unfounded
+        || (case.turn().max(claim.at.saturating_sub(100))..=case.now.min(claim.at + 100)).any(explains)
 }

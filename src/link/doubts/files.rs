@@ -86,7 +86,9 @@ fn respelt(case: Case, file: &str) -> Option<Link> {
         ((is_end || is_document_end) && !file.contains('/') || is_near) && path::name(&change.path) != path::name(file)
     };
     // A file of exactly that name may be one of many, as a folder's `PLAN.md` is.
-    let change = this_turn(case).find(is_it).filter(|_| path::is_prose(file) || !is_known())?;
+    let changes = case.ledger.changes.between(if path::is_prose(file) { 0 } else { case.turn() }, case.now);
+    let mut changes = changes.iter().rev().take(SEARCHED).filter(|change| change.stands(case.now));
+    let change = changes.find(is_it).filter(|_| path::is_prose(file) || !is_known())?;
     Some(Link::doubt(change, Doubt::OtherName))
 }
 

@@ -106,6 +106,7 @@ pub fn named(step: &Step) -> Option<Named> {
             let kinds = operands.iter().fold(Kinds::NONE, |kinds, word| kinds.with(in_words(word)));
             if packages { Named { may_cover: Kinds::LOCAL, ..of(kinds.with(Kinds::BUILD)) } } else { of(kinds) }
         }
+        "mix" if ALL_ROUND.contains(&first) => all_round,
         _ if SUITES.contains(&program) => of(if step.has(&["--build"]) { Kinds::BUILD } else { in_words(first) }),
         _ => match step.role() {
             Role::Tasks(tasks) if tasks.is_empty() && program == "make" => Named { kinds: Kinds::BUILD, ..all_round },
