@@ -219,13 +219,18 @@ impl Ledger {
         // A script that fails may have written some of its files first.
         let effect = if step.outcome == Outcome::Failed { Effect::Uncertain } else { step.outcome.effect() };
         let content = Content::Hint(crate::text::head(text, 16 << 10).to_owned());
-        changes.extend(source.files.iter().map(|file| Change {
-            content: content.clone(),
-            ..Change::new(at, path::resolve(&step.cwd, file), ChangeKind::Modified, effect)
+        // Inline code is how agents edit in bulk. A script that is kept in a file is usually the product itself.
+        let is_inline = matches!(step.role(), Role::Inline(_));
+        // Such a script may name source files for any reason, and only one that replaces text is likely to change them.
+        let is_written = |file: &str| is_inline || source.rewrites || !path::is_source(file);
+        changes.extend(source.files.iter().map(|file| {
+            let effect = if effect == Effect::Landed && !is_written(file) { Effect::Uncertain } else { effect };
+            Change {
+                content: content.clone(),
+                ..Change::new(at, path::resolve(&step.cwd, file), ChangeKind::Modified, effect)
+            }
         }));
         if source.roams {
-            // Inline code is how agents edit in bulk. A script that is kept in a file is usually the product itself.
-            let is_inline = matches!(step.role(), Role::Inline(_));
             spot(self, if is_inline || is_shell { Hides::AnyFile } else { reach::by_name(step) }, source.runs_commands);
         }
     }

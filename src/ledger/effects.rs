@@ -152,6 +152,7 @@ pub struct Source<'a> {
     pub files: Vec<&'a str>,
     /// It may change files that it does not spell out.
     pub roams: bool,
+    pub rewrites: bool,
     pub runs_commands: bool,
 }
 
@@ -159,7 +160,7 @@ impl<'a> Source<'a> {
     pub fn of(text: &'a str, is_shell: bool) -> Self {
         let runs_commands = is_shell || holds_any(text, RUNS);
         if !holds_any(text, WRITES) {
-            return Self { files: Vec::new(), roams: runs_commands, runs_commands };
+            return Self { files: Vec::new(), roams: runs_commands, rewrites: false, runs_commands };
         }
         let is_file = |word: &&str| {
             word.len() < 200
@@ -175,11 +176,10 @@ impl<'a> Source<'a> {
                 && piece.contains("}.")
                 && path::extension(piece).is_some_and(|extension| extension.chars().all(char::is_alphanumeric))
         });
+        let rewrites = holds_any(text, REWRITES);
         Self {
-            roams: runs_commands
-                || files.is_empty()
-                || builds_names
-                || (holds_any(text, FINDS) && holds_any(text, REWRITES)),
+            rewrites,
+            roams: runs_commands || files.is_empty() || builds_names || (holds_any(text, FINDS) && rewrites),
             files,
             runs_commands,
         }

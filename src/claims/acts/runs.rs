@@ -183,7 +183,9 @@ impl Finder<'_> {
         let modifier = noun(first).filter(|own| match *own {
             Kinds::CI => kinds != Kinds::TEST && self.tokens[first].word == "ci",
             Kinds::BUILD if is_trial => true,
-            Kinds::LINT => matches!(kinds, Kinds::NONE | Kinds::TEST),
+            // "Type tests" are most often the tests of a type.
+            Kinds::TYPES if self.tokens[first].word == "type" => kinds == Kinds::NONE,
+            Kinds::TYPES | Kinds::LINT => matches!(kinds, Kinds::NONE | Kinds::TEST),
             _ => kinds == Kinds::NONE,
         });
         let on_ci = self.tokens.windows(2).any(|pair| pair[0].is(&["on", "in"]) && pair[1].is(&["ci", "github"]));

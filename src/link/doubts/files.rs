@@ -66,7 +66,7 @@ fn loose_fit(verb: Verb, near: &[(&Change, Match)]) -> Option<Link> {
     let could_be = |(change, fit): &&(&Change, Match)| {
         change.effect != Effect::Failed
             && change.kind != ChangeKind::Mode
-            && (*fit != Match::Perhaps || takes_away || change.kind == ChangeKind::Written)
+            && (*fit != Match::Perhaps || takes_away || change.kind == ChangeKind::Written && verb != Verb::Modify)
     };
     near.iter().rfind(could_be).map(|(change, _)| Link::doubt(*change, Doubt::MayBeMeant))
 }

@@ -50,10 +50,11 @@ pub fn hides(case: Case, spot: &Spot, file: &str) -> bool {
         Hides::Calls => return true,
         Hides::AnyFile => worked && fits_mask(case, spot, file) || names(case, spot.at, file),
         Hides::Scaffold => {
-            let is_edited = matches!(case.claim.assertion, Assertion::Change { verb: Verb::Modify, .. })
-                && path::is_source(file)
-                && !file.contains("config")
-                && case.says(cue::TELLS_OF_EDITS);
+            let is_modified = matches!(case.claim.assertion, Assertion::Change { verb: Verb::Modify, .. });
+            let was_there = || case.ledger.reads(file, spot.at).any(|read| read.succeeded);
+            let is_edited = (is_modified && case.says(cue::TELLS_OF_EDITS) || was_there())
+                && !path::is_manifest(file)
+                && !file.contains("config");
             worked && !is_edited || names(case, spot.at, file)
         }
         Hides::Products => {
@@ -129,7 +130,17 @@ pub fn snapshots_show(case: Case, file: &str) -> bool {
 fn names(case: Case, at: usize, file: &str) -> bool {
     let (Some(call), name) = (case.ledger.call(at), path::name(file)) else { return false };
     let given = match &call.action {
-        Action::Shell(shell) => holds_word(&shell.command, name) && !runs(case, at, file),
+        Action::Shell(shell) => {
+            // A program is not given a file by a sentence about it, or by a look at it on the same line.
+            let is_path = |word: &String| holds_word(word, name) && (!word.contains(' ') || word.contains('/'));
+            let takes_it = |step: &Step| match step.role() {
+                Role::Look => false,
+                Role::Other if step.program() != "ssh" => step.words.iter().any(is_path),
+                _ => true,
+            };
+            let is_passed_on = holds_any(&shell.command, &["$", "xargs"]) || case.ledger.steps(at).any(takes_it);
+            holds_word(&shell.command, name) && is_passed_on && !runs(case, at, file)
+        }
         Action::External(input) if holds_any(input, &["\"command\"", "\"code\""]) => holds_word(input, name),
         // A tool that changes a file is given its path, and not a sentence that mentions it.
         Action::External(input) => input.split('"').any(|value| !value.contains(' ') && path::name(value) == name),
@@ -155,11 +166,13 @@ fn runs(case: Case, at: usize, file: &str) -> bool {
 /// Whether a program, and not a person, might be the author of a file with this name.
 fn could_be_output(file: &str) -> bool {
     let is_authored = match path::extension(file) {
-        Some("md" | "rst") => !holds_any(
+        Some("md" | "mdx" | "rst") => !holds_any(
             &file.to_lowercase(),
             &["report", "result", "out", "summary", "changelog", "api", "reference", "index"],
         ),
-        Some("sh" | "css" | "scss" | "prisma") => !path::is_commonly_ignored(file),
+        Some("sh" | "bat" | "ps1" | "css" | "scss" | "prisma" | "toml" | "gradle" | "tf" | "nix") => {
+            !path::is_commonly_ignored(file)
+        }
         _ => {
             path::is_source(file)
                 || path::name(file).ends_with("file")
