@@ -1,5 +1,7 @@
 //! Whether a text is in a language that the model was not trained on.
 
+use super::tokens::Token;
+
 /// Whether `text` is prose in some language other than English.
 pub fn is_foreign(text: &str) -> bool {
     const ENGLISH: &[&str] = &[
@@ -25,4 +27,10 @@ pub fn is_foreign(text: &str) -> bool {
         .count();
     let other = among(OTHER) + other_script / 4;
     other > 1 && other > 2 * among(ENGLISH) + 1
+}
+
+/// Whether several words of a sentence have letters that English lacks.
+pub fn has_foreign_words(tokens: &[Token]) -> bool {
+    let is_foreign = |token: &&Token| token.word.contains(|c: char| c.is_alphabetic() && !c.is_ascii());
+    tokens.iter().filter(is_foreign).count() >= 2
 }

@@ -13,7 +13,7 @@ const EXTENSIONS: &str = "rs go py js jsx ts tsx mjs cjs mts cts java kt kts cs 
     sln ipynb log tmp svg png jpg gif pdf prisma nix tmpl j2 snap patch diff plist service hs sol R r tex bib xaml \
     bazel bzl razor cshtml erb twig elm clj ml jl nim groovy mm pl hcl tfvars cmake mk gemspec rake ejs hbs njk jinja \
     liquid gql wgsl glsl cu fs vb psm1 webmanifest mdc po pyi sbt props targets storyboard xib pbxproj \
-    xcconfig gd tscn qml vim fish kdl pkl cabal cljs fsproj vcxproj resx sty Rmd qmd jpeg webp ico";
+    xcconfig gd tscn qml vim fish kdl pkl cabal cljs fsproj vcxproj resx sty Rmd qmd jpeg webp ico ino tpp cxx hh asm";
 const BARE_NAMES: &[&str] = &[
     "Makefile", "Dockerfile", "Gemfile", "Rakefile", "Justfile", "justfile", "Procfile", "LICENSE", "CODEOWNERS",
     "Jenkinsfile",
@@ -104,7 +104,8 @@ pub fn file(token: &Token) -> Option<FileName> {
     // Code has members such as `.config` and `.src`, which are no more than such an ending.
     let is_setting = |ending: &&str| name.starts_with('.') && name.len() > ending.len() + 2 && name.ends_with(ending);
     let is_hidden = DOT_FILES.iter().any(is_setting) || name == ".env" || name.starts_with(".env.");
-    let certain = (known || BARE_NAMES.contains(&name) || is_hidden) && !product && !member && !pattern;
+    let certain =
+        (known || BARE_NAMES.contains(&name) || stem == "Dockerfile" || is_hidden) && !product && !member && !pattern;
     let plausible = certain
         || DOCUMENTS.contains(&text)
         || (known && pattern)

@@ -39,6 +39,10 @@ pub fn read(text: &str, genre: Genre, opinion: Opinion) -> Vec<Reading<'_>> {
             None if is_foreign => clause.objects.iter().filter_map(|(_, object)| mentioned(object)).collect(),
             None => Vec::new(),
         };
+        // The model has not learnt other languages, whose sentences can stand among English ones.
+        if language::has_foreign_words(&clause.tokens) {
+            found.iter_mut().for_each(|found| found.confidence = found.confidence.max(Confidence::Doubtful));
+        }
         acts::citations(&clause, matches!(genre, Genre::Report | Genre::Document), &mut found);
         let lead = clause.lead.map(|lead| &readings[lead]);
         if !is_foreign && genre != Genre::Document {

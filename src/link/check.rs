@@ -36,10 +36,11 @@ pub fn links(case: Case, claim: &CheckClaim) -> Option<Vec<Link>> {
     }
 }
 
-/// The links of a todo that held when it was ticked. What fails later in its turn does not make it false.
+/// The links of a todo that may have held when it was ticked. What fails later in its turn does not make it false.
 pub fn when_ticked(case: Case, claim: &CheckClaim) -> Option<Vec<Link>> {
     let then = Case { now: case.claim.at, ..case };
-    let holds = |links: &Vec<Link>| links.iter().all(|link| link.bearing == Bearing::For) && !links.is_empty();
+    let is_fair = |link: &Link| matches!(link.bearing, Bearing::For | Bearing::CouldHide(_));
+    let holds = |links: &Vec<Link>| links.iter().any(is_fair);
     let has_failed_since = case.checks(then.now + 1).any(|check| check.result == CheckResult::Failed);
     has_failed_since.then(|| links(then, claim))?.filter(holds)
 }
