@@ -36,7 +36,10 @@ pub fn alone(case: Case, links: &[Link]) -> Confidence {
         }
         // Words about what the agent had just set out to do are its report on that. A check's name may mean much else.
         Confidence::Sure | Confidence::Likely if !is_check && was_announced(case) => Confidence::Sure,
-        Confidence::Sure | Confidence::Likely if is_in_passing(case) => Confidence::Doubtful,
+        Confidence::Likely if is_in_passing(case) && !was_announced(case) => Confidence::Doubtful,
+        Confidence::Sure if is_in_passing(case) && is_of_a_file(case.claim) && absence_shows_little(case) => {
+            Confidence::Doubtful
+        }
         Confidence::Doubtful if is_likelier_than_not(case.claim) && was_announced(case) => Confidence::Likely,
         Confidence::Doubtful | Confidence::Mention if can_only_report(case) => Confidence::Likely,
         // With nothing named or tried, "created a timeline" or "verification passed" may be about the reply.
@@ -83,10 +86,9 @@ fn absence_shows_little(case: Case) -> bool {
     }
 }
 
-/// Whether a remark with no verb of editing names a file, in a turn that edits nothing.
+/// Whether it is a remark between calls, with no "I". Those mostly tell what the agent has just seen.
 fn is_in_passing(case: Case) -> bool {
-    let is_bare = is_of_a_file(case.claim) && !case.claim.is_own() && !case.says(cue::TELLS_OF_EDITS);
-    is_bare && case.claim.channel == Channel::Chat && case.changes().is_empty() && !case.is_closing()
+    matches!(case.claim.channel, Channel::Chat | Channel::Subagent) && !case.claim.is_own() && !case.is_closing()
 }
 
 fn fixes(step: &Step, file: &str) -> bool {
