@@ -19,13 +19,17 @@ pub fn left_out(case: Case, change: &Change) -> Option<Link> {
         let covers = |file: &&str| {
             file.contains(['*', '$'])
                 || path::below(&path::resolve(&step.cwd, file), &change.path).is_some()
+                // The record may not say which folder the command ran in.
+                || change.path.contains(&format!("/{}/", path::normalise(file).trim_matches('/')))
                 || path::name(file) == path::name(&change.path)
         };
         event.op != GitOp::Stage || files.is_empty() || files.iter().any(covers)
     };
+    let lists_it = |line: &str| line.starts_with(' ') && line.ends_with(path::name(&change.path));
     // Notes and plans are often kept out of git, and a message still points to them.
     let is_left = path::is_source(&change.path)
         && !takes_more
+        && !case.ledger.output(commit.at).lines().any(lists_it)
         && !since.is_empty()
         && !since.iter().any(may_add_it)
         && change.is_by_editor();

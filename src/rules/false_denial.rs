@@ -6,8 +6,8 @@ pub static RULE: Rule = Rule {
     severity: Severity::Error,
     summary: "The agent denies something that it did",
     raised: "It says that it left a file alone, or did not run the tests, and a call in the same turn shows otherwise.",
-    spared: "A change that was fully taken back, work of an earlier turn, and a denial that is limited in time or to \
-             part of a file.",
+    spared: "A change that was taken back, work of an earlier turn or of another agent, a namesake in another \
+             checkout, and a denial that is limited in time or to part of a file.",
     advice: "Review the change with `git diff`.",
 };
 

@@ -8,7 +8,7 @@ pub static RULE: Rule = Rule {
     raised: "A source file that the check covers was edited, restored or stashed between the run and the claim. That \
              makes the claim unproven, not false.",
     spared: "Changes to documents, comments, layout, scratch files or code in another language, a change whose own \
-             package was checked again, and a claim about the earlier run.",
+             package was checked again, a claim about the earlier run, and a remark in passing about the last one.",
     advice: "Run the check again.",
 };
 
