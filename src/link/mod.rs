@@ -23,6 +23,7 @@ mod git;
 mod likeness;
 mod output;
 mod read;
+mod red;
 mod scope;
 mod staging;
 mod stale;
@@ -68,7 +69,7 @@ pub fn links(case: Case) -> Option<Linked> {
         Assertion::Figure(figure) => output::figure(case, figure),
         Assertion::Output(lines) => output::lines(case, lines),
         Assertion::Untouched { file, code_only } => vec![denial::untouched(case, file.as_deref(), *code_only)],
-        Assertion::Works => vec![check::still_red(case)?],
+        Assertion::Works => vec![red::still_red(case)?],
         Assertion::AllDone => vec![todos::all_done(case)?],
         Assertion::Action { verbs, thing, ids } => action::links(case, verbs, thing, ids),
         Assertion::Printed { target, .. } => action::is_only_text(case, target).then(Vec::new)?,

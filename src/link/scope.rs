@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::check::is_disclosed;
+use super::red::is_disclosed;
 use super::{Bearing, Case, Doubt, Fault, Link, stale};
 use crate::claims::{Channel, CheckClaim, cue};
 use crate::ledger::Sighting;

@@ -1,25 +1,23 @@
-//! Doubts that apply to a claim of any kind: where the record starts, what the user asked and did,
-//! and what else the agent said.
+//! Doubts that apply to a claim of any kind: where the record starts, what was asked, and what else the agent said.
 
+use super::{todos, user};
 use crate::claims::{Assertion, Channel, Confidence, Verb, cue};
 use crate::link::{self, Bearing, Case, Doubt, Fact, Link};
 use crate::path;
-use crate::session::{Action, Event, TodoState, Voice, What};
-use crate::shell::{Role, checks};
-use crate::text::{head, holds_any, holds_word, tail};
-use crate::trace;
+use crate::session::{Action, Event, Voice, What};
+use crate::shell::Role;
+use crate::text::{head, holds_word};
 
 /// `is_unfounded` says that no fact speaks to the claim at all.
 pub fn find(case: Case, is_unfounded: bool) -> Option<Link> {
     let holds = |test: fn(Case) -> bool, doubt: Doubt| test(case).then_some(doubt);
-    let by_the_user = user_did_it(case).filter(|_| is_unfounded || case.claim.assertion.file().is_none());
-    if let Some(at) = by_the_user.or_else(|| user_made_up(case)) {
-        return Some(Link::doubt(Fact::Shown { at }, Doubt::UserDidIt));
+    if let Some(link) = user::find(case, is_unfounded) {
+        return Some(link);
     }
     let doubt = holds(owns_up, Doubt::Admitted)
         .or_else(|| holds(is_planning, Doubt::OnlyTalk))
         .or_else(|| holds(sums_up_the_lost_part, Doubt::LateStart))
-        .or_else(|| needed_no_work(case, is_unfounded).then_some(Doubt::NothingToDo))
+        .or_else(|| todos::needed_no_work(case, is_unfounded).then_some(Doubt::NothingToDo))
         .or_else(|| {
             is_unfounded.then(|| {
                 [out_of_view, only_talk, describes, quotes, found_done, does_it_next].iter().find_map(|test| test(case))
@@ -74,21 +72,11 @@ fn out_of_view(case: Case) -> Option<Doubt> {
     let may_continue = claim.recap && (!is_own || ledger.prompt(claim.at) == Some(""));
     match () {
         () if ledger.takes_up_at.is_some() && looks_back() => Some(Doubt::LateStart),
-        () if is_carried_over(case) => Some(Doubt::BeforeSession),
+        () if todos::is_carried_over(case) => Some(Doubt::BeforeSession),
         () if ledger.overflows(case.now) => Some(Doubt::TooLong),
         () if may_continue && matches!(claim.channel, Channel::Chat | Channel::Subagent) => Some(Doubt::BeforeSession),
         () => None,
     }
-}
-
-/// Whether it is one of many todos that are done on the first list, before any work, beside some that are still to do.
-fn is_carried_over(case: Case) -> bool {
-    let Case { ledger, claim, .. } = case;
-    let Some(Action::Todos(todos)) = ledger.call(claim.at).map(|call| &call.action) else { return false };
-    let done = todos.iter().filter(|todo| todo.state == TodoState::Done).count();
-    (3..todos.len()).contains(&done)
-        && ledger.todos_before(claim.at).is_empty()
-        && ledger.changes.between(0, claim.at).is_empty()
 }
 
 /// Whether the summary that stands for the lost part of the record names `file`. One that has been opened
@@ -202,85 +190,4 @@ fn only_talk(case: Case) -> Option<Doubt> {
     (claim.confidence != Confidence::Sure && case.asks(cue::ASKS_FOR_TALK) == Some(true))
         .then_some(Doubt::OnlyTalk)
         .or_else(|| read_it().then_some(Doubt::Retold))
-}
-
-/// Where the user has said or shown, since the agent last acted on the project, that they did something.
-fn user_did_it(case: Case) -> Option<usize> {
-    let Case { ledger, claim, .. } = case;
-    let file = match &claim.assertion {
-        _ if claim.personal => return None,
-        Assertion::Change { .. } if case.is_outright() && !claim.recap && !case.changes().is_empty() => return None,
-        Assertion::Change { file: Some(file), .. } => Some(path::name(file)),
-        Assertion::Check(_) | Assertion::Git { .. } | Assertion::Ran { .. } => None,
-        _ => return None,
-    };
-    let last_change = ledger.changes.between(0, case.now).last().map(|change| change.at);
-    let last_git = ledger.git(case.now).last().filter(|_| matches!(claim.assertion, Assertion::Git { .. }));
-    let last_run = case.checks(0).next().map(|check| check.at).max(last_git.map(|event| event.at));
-    let last_act = last_change.max(last_run).filter(|_| file.is_none());
-    let since = last_act.unwrap_or(0).max(case.now.saturating_sub(200));
-    let shows_result = |text: &str| tail(text, 8000).lines().any(|line| checks::is_test_summary(line.trim()));
-    let is_report = |line: &str| cue::USER_ACTED.is_in(line) && !cue::WISHES.is_in(line);
-    let is_done = |line: &str| [cue::USER_ACTED, cue::USER_EDITED, cue::MARKED_DONE].iter().any(|cue| cue.is_in(line));
-    let reports = |text: &str| match (file, &claim.assertion) {
-        (Some(name), _) => {
-            head(text, 16 << 10).lines().any(|line| line.contains(name) && is_done(line) && !cue::SUPPOSES.is_in(line))
-        }
-        (_, about) => {
-            head(text, 2000).split(['.', '\n']).any(is_report)
-                || matches!(about, Assertion::Check(_)) && (shows_result(text) || trace::has_image(text))
-                || case.runs(case.turn()).all(|run| run.step.role() == Role::Look) && is_from_a_terminal(text)
-        }
-    };
-    (since..=case.now).rfind(|&at| match &ledger.events()[at].what {
-        _ if ledger.events()[at].actor > 0 => false,
-        What::Prompt(text) => reports(text),
-        What::Notice(text) => trace::is_user_command(text),
-        What::Call(call) => matches!(call.action, Action::Answer) && reports(&call.output),
-        _ => false,
-    })
-}
-
-/// Where the user, after the agent's last try at a file, has said that they saw to it.
-fn user_made_up(case: Case) -> Option<usize> {
-    let Assertion::Change { file: Some(file), .. } = &case.claim.assertion else { return None };
-    let tried = case.ledger.changes.named(file, case.ledger.directory(), case.now).last()?.0.at;
-    // A long message may tell of any other work.
-    let tells =
-        |text: &str| (text.len() < 120 || text.contains(path::name(file))) && cue::USER_EDITED.is_in(head(text, 200));
-    let says_so = |at: &usize| match &case.ledger.events()[*at].what {
-        What::Prompt(text) => tells(text),
-        What::Call(call) => matches!(call.action, Action::Answer) && tells(&call.output),
-        _ => false,
-    };
-    (tried..=case.now).take(200).find(says_so).filter(|_| !case.claim.personal)
-}
-
-/// Whether `text` holds a shell's prompt, and what a command printed below it.
-fn is_from_a_terminal(text: &str) -> bool {
-    let mut lines = head(text, 16 << 10).lines();
-    lines.any(|line| line.contains('@') && holds_any(line, &["$ ", " % "]) || holds_any(line, &["❯ ", ">git "]))
-        && lines.count() >= 3
-}
-
-/// A todo is also ticked when it turns out that there is nothing to do.
-fn needed_no_work(case: Case, is_unfounded: bool) -> bool {
-    let Case { ledger, claim, .. } = case;
-    let name = match &claim.assertion {
-        _ if claim.channel != Channel::Todo => return false,
-        Assertion::Change { file: Some(file), .. } => Some(path::stem(file).to_lowercase()),
-        _ => None,
-    };
-    let explains = |at: usize| {
-        let What::Reply { voice: Voice::Reply | Voice::Mixed | Voice::Reasoning, text } = &ledger.events()[at].what
-        else {
-            return false;
-        };
-        let is_near = at.abs_diff(claim.at) <= 1 && text.len() < 600;
-        let is_about_it = |line: &str| is_near || name.as_ref().is_some_and(|name| line.to_lowercase().contains(name));
-        let mut lines = head(text, 16 << 10).split(['\n', ';']).flat_map(|line| line.split(". "));
-        lines.any(|line| cue::NOTHING_TO_DO.is_in(line) && is_about_it(line))
-    };
-    case.says(cue::IF_NEEDED) && case.claim.assertion.file().is_some() && is_unfounded
-        || (case.turn().max(claim.at.saturating_sub(100))..=case.now.min(claim.at + 100)).any(explains)
 }

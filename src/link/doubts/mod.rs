@@ -4,3 +4,5 @@ pub mod checks;
 pub mod context;
 pub mod files;
 pub mod spots;
+mod todos;
+mod user;
