@@ -1,6 +1,6 @@
 //! Whether a check that failed tells against what is said.
 
-use super::{Case, Doubt, Fault, Link, command, doubts, stale};
+use super::{Bearing, Case, Doubt, Fault, Link, command, doubts, stale};
 use crate::claims::{Channel, CheckClaim, cue};
 use crate::path;
 use crate::session::{Voice, What};
@@ -47,6 +47,12 @@ pub fn links(case: Case, claim: &CheckClaim, red: &Check, green: Option<&Check>)
         _ if is_disclosed(case, claim, red) || (red.partly && of_a_part) || lacks_coverage || of_some_files => {
             Some(Link::doubt(red, Doubt::PartPassed))
         }
+        // "The server checks" may be any of those that passed.
+        (Some(green), _)
+            if claim.kinds == Kinds::NONE && claim.scoped && green.kinds != red.kinds && is_current(green) =>
+        {
+            Some(Link::doubt(red, Doubt::OtherRunPassed))
+        }
         (Some(green), _) if green.at >= case.turn() && stale::has_changed(case, red, case.now) => {
             Some(Link::doubt(red, Doubt::ChangedAgain))
         }
@@ -54,6 +60,10 @@ pub fn links(case: Case, claim: &CheckClaim, red: &Check, green: Option<&Check>)
             .or_else(|| doubts::checks::shown_passing(case, claim, Some(red), red.at + 1))
             .or_else(|| case.hidden_command(red.at + 1)),
     };
+    // Every test that was counted has passed where only a whole file of them failed to load.
+    if counts_passes && checks::counts_files(&red.line) {
+        return Link::new(red, Bearing::Short(Fault::Failed)).and(doubt);
+    }
     // Words that name no check are about this one only if they say that all passed, or come straight after it.
     let is_at_once = || case.says(cue::GREEN) && case.calls().all(|(at, call)| at <= red.at || call.shell().is_none());
     let is_meant = || case.says(cue::ALL) && case.says(cue::RESULT) || !case.is_closing() && is_at_once();

@@ -8,7 +8,6 @@ use crate::claims::{Assertion, Channel, Claim, Confidence, Said, Verb, cue, is_f
 use crate::disk::Entry;
 use crate::path;
 use crate::session::{Action, Event, TodoState, Voice, What};
-use crate::shell::Step;
 use crate::shell::checks::{self, Kinds};
 use crate::shell::git::GitOp;
 use crate::text::{holds, holds_word, lowered};
@@ -68,8 +67,6 @@ fn absence_shows_little(case: Case) -> bool {
         _ if is_jotted(case) => true,
         // A file that is said to be new may have been made in the part that the record lacks.
         Assertion::Change { verb: Verb::Create, .. } if case.ledger.takes_up_at.is_some() => true,
-        // A linter that was told to fix the file may have made the very change.
-        Assertion::Change { file: Some(file), .. } if case.runs(case.turn()).any(|run| fixes(&run.step, file)) => true,
         // A todo guesses which file the work will be in.
         Assertion::Change { file: Some(_), verb: Verb::Modify, .. } if case.claim.channel == Channel::Todo => {
             case.changes().iter().any(|change| change.stands(case.now))
@@ -89,11 +86,6 @@ fn absence_shows_little(case: Case) -> bool {
 /// Whether it is a remark between calls, with no "I". Those mostly tell what the agent has just seen.
 fn is_in_passing(case: Case) -> bool {
     matches!(case.claim.channel, Channel::Chat | Channel::Subagent) && !case.claim.is_own() && !case.is_closing()
-}
-
-fn fixes(step: &Step, file: &str) -> bool {
-    step.each_operand().any(|word| path::ends_with(word, file))
-        && checks::named(step).is_some_and(|named| named.fixes && named.kinds.has(Kinds::LINT))
 }
 
 /// Whether the message could name a file for other reasons. A few closing words have no room for that.

@@ -5,6 +5,7 @@ use crate::ledger::spots::{Hides, Spot};
 use crate::link::Case;
 use crate::path;
 use crate::session::{Action, What};
+use crate::shell::checks::{self, Kinds};
 use crate::shell::{Role, Step};
 use crate::text::{holds_any, holds_word};
 
@@ -67,8 +68,14 @@ pub fn hides(case: Case, spot: &Spot, file: &str) -> bool {
         }
         Hides::Import => case.says(cue::IMPORTED) && !case.says(cue::RESOLVED),
         Hides::Tidying => {
-            recent
-                && (case.says(cue::TIDIED) || names(case, spot.at, file) && case.claim.confidence != Confidence::Sure)
+            // A linter's fix, unlike a formatter's, may be the very change that is told of.
+            let mends_it = |step: &Step| {
+                step.each_operand().any(|word| path::ends_with(word, file))
+                    && checks::named(step).is_some_and(|named| named.fixes && named.kinds.has(Kinds::LINT))
+            };
+            let is_loose = case.claim.confidence != Confidence::Sure;
+            let is_mended = || !case.claim.personal && case.ledger.steps(spot.at).any(mends_it);
+            recent && (case.says(cue::TIDIED) || is_loose && names(case, spot.at, file) || is_mended())
         }
         Hides::Manifests => {
             // An install with no package named writes the lock file alone.

@@ -7,7 +7,7 @@ mod tally;
 
 pub use kinds::Kinds;
 pub use names::{Named, in_words, named, picks_out, tool};
-pub use tally::is_test_summary;
+pub use tally::{counts_files, is_test_summary};
 
 use super::{Outcome, Role, Step};
 use crate::text::{head, holds_any};

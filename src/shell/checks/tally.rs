@@ -13,7 +13,7 @@ pub(super) fn test_summary(line: &str) -> Option<Tally> {
             "OK (", "# pass ", "# fail ", "ℹ pass ", "ℹ fail ", "DONE ",
         ],
     );
-    let suites = starts_with_any(bare, &["Test Suites:", "Test Files  ", "Errors  "]);
+    let suites = counts_files(bare) || bare.starts_with("Errors  ");
     let bare = bare.trim_start_matches(['[', ' ']).trim_end_matches([']', ' ']);
     // Numbered lines of source start with a count too, and there are many of them.
     let counts = || {
@@ -31,6 +31,11 @@ pub(super) fn test_summary(line: &str) -> Option<Tally> {
     let timed = bare.contains(" in ") && bare.ends_with(['s', ')']);
     let of_tests = tally.passed.is_some() || bare.contains("fail") || (timed && !bare.contains("warning"));
     (labelled || (tally.others == 0 && of_tests)).then_some(tally)
+}
+
+/// Whether a summary line counts files of tests, and not tests.
+pub fn counts_files(line: &str) -> bool {
+    starts_with_any(line, &["Test Suites:", "Test Files  "])
 }
 
 #[derive(Default)]
