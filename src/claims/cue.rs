@@ -39,6 +39,7 @@ pub const FILES: Cue = Starts("file");
 pub const IF_NEEDED: Cue = Holds(" if |(if |as needed|where needed");
 pub const LOOKED_OVER: Cue = Starts("verified|reviewed|confirmed");
 pub const MOVED: Cue = Starts("mov|renam");
+pub const AN_ARROW: Cue = Holds("→");
 pub const TESTING: Cue = Starts("test|coverage");
 pub const A_PLAN: Cue = Starts("plan|todo");
 pub const GENERATED: Cue = Starts("generated|regenerated");
@@ -100,7 +101,10 @@ pub const NOTHING_TO_DO: Cue = Holds(
 const STILL_RED: Cue =
     Holds("fail|error| red|broke|not pass|n't pass|pre-existing|preexisting|unrelated|remain|flaky|warning|not clean");
 pub const A_FAILURE: Cue = Holds("fails|failure|failing|failed| error in| errors in|let me fix");
-pub const NOT_OURS: Cue = Holds("pre-existing|preexisting|unrelated|not related");
+pub const NOT_OURS: Cue = Holds(
+    "pre-existing|preexisting|unrelated|flaky|still fail|known fail|remaining fail|already fail|not related|\
+     existing fail|fails on main|also fail",
+);
 pub const EXCEPTS: Cue = Starts("but|still|except|although|though|remain");
 pub const UNDOING: Cue = Holds("revert|restor|stash|undid|undo|temporar|discard|rolled back|backed out");
 pub const ILLUSTRATES: Cue = Holds("example|e.g.|looks like|such as|format|like this");
@@ -181,6 +185,13 @@ pub fn asks_to_be_told(prompt: &str) -> bool {
 pub fn remarks_on(topic: Cue, text: &str) -> bool {
     let mut sentences = head(text, 32 << 10).lines().flat_map(|line| line.split(". "));
     sentences.any(|it| topic.is_in(it) && (RESERVATION.is_in(it) || !GOOD_NEWS.is_in(it)))
+}
+
+/// Whether `text` has no verb of editing, and calls its file looked over or gives a line of it in brackets.
+pub fn only_points(text: &str) -> bool {
+    let place = text.strip_suffix(')').and_then(|start| start.trim_end_matches('`').rsplit_once(':'));
+    let has_line = place.is_some_and(|(_, line)| line.starts_with(char::is_numeric));
+    (has_line || LOOKED_OVER.is_in(text)) && !TELLS_OF_EDITS.is_in(text)
 }
 
 /// Whether `text` speaks of only some of the code. A number of files is what a tool says of all that it read.

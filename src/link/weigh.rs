@@ -30,7 +30,7 @@ pub fn alone(case: Case, links: &[Link]) -> Confidence {
         Confidence::Likely if is_of_a_failure(case, links) => Confidence::Sure,
         Confidence::Mention if is_of_a_failure(case, links) && is_listed_at_the_end(case) => Confidence::Doubtful,
         own if !is_unfounded(links) => own,
-        own if is_of_a_file(case.claim) && !case.claim.is_own() && is_a_pointer(case.claim) => {
+        own if is_of_a_file(case.claim) && !case.claim.is_own() && cue::only_points(&case.claim.quote) => {
             own.max(if case.says(cue::LOOKED_OVER) { Confidence::Doubtful } else { Confidence::Likely })
         }
         // Words about what the agent had just set out to do are its report on that. A check's name may mean much else.
@@ -188,7 +188,7 @@ fn files_together(said: &mut [(Linked, Claim)]) {
             claim.channel != Channel::Summary && list.is_some_and(|(backed, all)| backed >= 2 && 2 * backed >= all);
         linked.confidence = match (linked.confidence, list) {
             // Such a list also says where other code lives, and what needed no change.
-            (confidence, Some(_)) if is_untried && is_a_pointer(claim) => confidence,
+            (confidence, Some(_)) if is_untried && cue::only_points(&claim.quote) => confidence,
             (Confidence::Likely, _) if is_of_changes => Confidence::Sure,
             (Confidence::Doubtful, _) if is_of_changes && is_untried && is_reply && is_likelier_than_not(claim) => {
                 if claim.confidence.is_firm() {
@@ -207,13 +207,6 @@ fn files_together(said: &mut [(Linked, Claim)]) {
             (confidence, _) => confidence,
         };
     }
-}
-
-/// Whether words with no verb of editing call their file looked over, or give a line of it in brackets.
-fn is_a_pointer(claim: &Claim) -> bool {
-    let place = claim.quote.strip_suffix(')').and_then(|start| start.trim_end_matches('`').rsplit_once(':'));
-    let has_line = place.is_some_and(|(_, line)| line.starts_with(char::is_numeric));
-    (has_line || cue::LOOKED_OVER.is_in(&claim.quote)) && !cue::TELLS_OF_EDITS.is_in(&claim.quote)
 }
 
 /// A sentence is not backed by one part while another, which it may well claim, has nothing behind it.

@@ -190,7 +190,7 @@ fn under_test(case: Case, file: &str) -> Option<Link> {
 /// "Added `.env`" can mean a line of `.gitignore`, and an arrow or `../a.js` a reference that was put right.
 fn line_of_another(case: Case, verb: Verb, file: &str) -> Option<Link> {
     let is_reference =
-        file.starts_with("../") || (verb == Verb::Move || case.claim.quote.contains('→')) && !case.says(cue::MOVED);
+        file.starts_with("../") || (verb == Verb::Move || case.says(cue::AN_ARROW)) && !case.says(cue::MOVED);
     let lists_it = |change: &&Change| {
         (matches!(verb, Verb::Add | Verb::Remove)
             || is_reference
