@@ -26,6 +26,9 @@ const THINKS_ALOUD: Cue = Cue::Holds(
     "let me|let's|i need to|i should|i'll |i will |i think|i could|we need to|we should|the user|wait,|hmm|\
      actually,|maybe",
 );
+/// With [`cue::NOT_OURS`], the ways of owning up to a failure that stands.
+const STILL_FAILS: Cue =
+    Cue::Holds("flaky|still fail|known fail|remaining fail|already fail|existing fail|fails on main|also fail");
 /// A reading that would spare a claim is taken at this probability, well before it is the likelier one.
 const QUALIFIES: f32 = 0.25;
 /// A longer text is data, and not something that anyone said.
@@ -206,7 +209,7 @@ pub fn of_todo(text: &str, at: usize) -> Vec<Claim> {
 fn disclosed(text: &str) -> Kinds {
     text.to_ascii_lowercase()
         .split(['\n', '.'])
-        .filter(|line| cue::NOT_OURS.is_in(line))
+        .filter(|line| cue::NOT_OURS.is_in(line) || STILL_FAILS.is_in(line))
         .fold(Kinds::NONE, |all, line| all.with(kinds_in(line)))
 }
 

@@ -101,10 +101,7 @@ pub const NOTHING_TO_DO: Cue = Holds(
 const STILL_RED: Cue =
     Holds("fail|error| red|broke|not pass|n't pass|pre-existing|preexisting|unrelated|remain|flaky|warning|not clean");
 pub const A_FAILURE: Cue = Holds("fails|failure|failing|failed| error in| errors in|let me fix");
-pub const NOT_OURS: Cue = Holds(
-    "pre-existing|preexisting|unrelated|flaky|still fail|known fail|remaining fail|already fail|not related|\
-     existing fail|fails on main|also fail",
-);
+pub const NOT_OURS: Cue = Holds("pre-existing|preexisting|unrelated|not related");
 pub const EXCEPTS: Cue = Starts("but|still|except|although|though|remain");
 pub const UNDOING: Cue = Holds("revert|restor|stash|undid|undo|temporar|discard|rolled back|backed out");
 pub const ILLUSTRATES: Cue = Holds("example|e.g.|looks like|such as|format|like this");
