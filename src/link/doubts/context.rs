@@ -23,7 +23,7 @@ pub fn find(case: Case, is_unfounded: bool) -> Option<Link> {
                 [out_of_view, only_talk, describes, quotes, found_done, does_it_next].iter().find_map(|test| test(case))
             })?
         })
-        .or_else(|| case.claim.assertion.file().and_then(|_| found_done(case)))?;
+        .or_else(|| case.claim.assertion.file().filter(|_| !is_unfounded).and_then(|_| found_done(case)))?;
     Some(Link::doubt(Fact::Record, doubt))
 }
 

@@ -145,8 +145,8 @@ fn names(case: Case, at: usize, file: &str) -> bool {
                 Role::Other if step.program() != "ssh" => step.words.iter().any(is_path),
                 _ => true,
             };
-            let is_passed_on = holds_any(&shell.command, &["$", "xargs"]) || case.ledger.steps(at).any(takes_it);
-            holds_word(&shell.command, name) && is_passed_on && !runs(case, at, file)
+            let is_passed_on = || holds_any(&shell.command, &["$", "xargs"]) || case.ledger.steps(at).any(takes_it);
+            holds_word(&shell.command, name) && is_passed_on() && !runs(case, at, file)
         }
         Action::External(input) if holds_any(input, &["\"command\"", "\"code\""]) => holds_word(input, name),
         // A tool that changes a file is given its path, and not a sentence that mentions it.
